@@ -1,0 +1,137 @@
+package history
+
+import (
+	"math"
+	"strings"
+)
+
+// countBudget is how many bytes Count scans before it lets others at the History.
+const countBudget = 256 << 10
+
+// Matches is the state of a find.
+type Matches struct {
+	// Current numbers the current match from 1; it is 0 when there is none.
+	Current, Total int
+	// Counting is true while Total may still be short.
+	Counting bool
+}
+
+// Find starts looking for query, in any case, within logical lines; an empty
+// query ends the find. Matches on view are marked at once. Call Count for the rest.
+func (h *History) Find(query string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	previous := h.search
+	h.search = nil
+	if query == "" {
+		h.followIfAtTail()
+		return
+	}
+	var needle folded
+	needle.fold([]byte(strings.ToValidUTF8(strings.NewReplacer("\r", " ", "\n", " ").Replace(query), "\uFFFD")))
+	s := &search{needle: needle.text, tallies: map[*chunk]*tally{}, counting: true, frontier: h.whole().from}
+	if h.blocks.front() != nil {
+		rows := h.rowsFrom(h.top())
+		s.origin = rows[0].start()
+		// Typing on stays with the match that the shorter query found.
+		if previous != nil && h.indexOf(rows, previous.current) >= 0 {
+			s.origin = previous.current.from
+		}
+	}
+	h.search = s
+}
+
+// Count goes through the history for the query given to Find, and then shows
+// the nearest match. It is meant for a goroutine of its own: it works in short
+// slices, and returns early if the query changes. Later edits keep the count right.
+func (h *History) Count() {
+	h.mu.Lock()
+	s := h.search
+	h.mu.Unlock()
+	for more := s != nil; more; {
+		more = h.countSlice(s)
+	}
+}
+
+func (h *History) countSlice(s *search) (more bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.search != s || !s.counting {
+		return false
+	}
+	for budget := countBudget; budget > 0; {
+		if s.frontier.block < h.blocks.first {
+			s.frontier = pos{block: h.blocks.first}
+		}
+		b := h.blocks.at(s.frontier.block)
+		if b == nil {
+			s.counting = false
+			s.settle(h)
+			h.reveal()
+			return false
+		}
+		c := b.chunks[b.chunkIndex(s.frontier.offset)]
+		s.count(b, c)
+		budget -= c.size()
+		if s.frontier = b.at(c.end()); c == b.tail() {
+			s.frontier = pos{block: b.seq + 1}
+		}
+	}
+	return true
+}
+
+// FindNext shows the next match, or with a negative direction the previous one.
+// It wraps around at either end.
+func (h *History) FindNext(direction int) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	s := h.search
+	if s == nil {
+		return
+	}
+	from := s.current
+	if from.empty() {
+		from = span{s.origin, s.origin}
+	}
+	if direction < 0 {
+		_ = s.seekBackward(h, from.from) || s.seekBackward(h, pos{block: math.MaxInt64})
+	} else {
+		_ = s.seekForward(h, from.to) || s.seekForward(h, pos{block: math.MinInt64})
+	}
+	h.reveal()
+}
+
+// Matches returns the state of the find.
+func (h *History) Matches() Matches {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	s := h.search
+	if s == nil {
+		return Matches{}
+	}
+	current := 0
+	if !s.current.empty() {
+		_, before := s.split(h.blocks.at(s.current.from.block), s.currentChunk, s.current.from)
+		current = min(s.earlier+before+1, s.total)
+	}
+	return Matches{Current: current, Total: s.total, Counting: s.counting}
+}
+
+// reveal holds the view on the current match, scrolling only if it must.
+func (h *History) reveal() {
+	current := h.search.current
+	if current.empty() {
+		return
+	}
+	if b := h.blocks.at(current.from.block); b.hides(b.lineAt(current.from.offset).number) {
+		b.hideFrom, b.hideTo = 0, 0
+	}
+	top := h.top()
+	if h.indexOf(h.rowsFrom(top), current) < 0 {
+		top = h.move(h.rowAt(current.from), -h.rows/2)
+		if tail := h.tailTop(); tail.start().before(top.start()) {
+			top = tail
+		}
+	}
+	h.hold(top)
+}

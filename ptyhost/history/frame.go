@@ -1,0 +1,124 @@
+package history
+
+import (
+	"strings"
+
+	"turnview/ptyhost/protocol"
+)
+
+// A Frame is what the viewport shows now.
+type Frame struct {
+	// Rows runs from the top. There are fewer than the viewport has if the text ends first.
+	Rows []Row
+	// Position is the estimated way from the start (0) to the tail (1), and
+	// Share the estimated part of the history on view: 1 when all of it is.
+	Position, Share float64
+}
+
+// A Row is one screen row.
+type Row struct {
+	Cells []Cell
+	// BreakSelected is whether the line break after the row is selected.
+	BreakSelected bool
+	// Annotation is the Block's, except on a blank first row, which is its margin.
+	Annotation Annotation
+}
+
+// A Cell is one grapheme, one or two columns wide.
+type Cell struct {
+	Text  string
+	Width int
+	Style protocol.Style
+	Mark  Mark
+}
+
+// A Mark is why a Cell is highlighted.
+type Mark uint8
+
+// Where marks overlap, the later one shows.
+const (
+	Unmarked Mark = iota
+	Matched
+	CurrentMatch
+	Selected
+)
+
+// String returns the row's text as drawn.
+func (r Row) String() string {
+	var text strings.Builder
+	for _, cell := range r.Cells {
+		text.WriteString(cell.Text)
+	}
+	return text.String()
+}
+
+// Frame lays out the viewport. Its cost follows the lines on view.
+func (h *History) Frame() Frame {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	frame := Frame{Position: 1, Share: 1}
+	if h.blocks.front() == nil {
+		return frame
+	}
+	top := h.top()
+	for _, r := range h.rowsFrom(top) {
+		frame.Rows = append(frame.Rows, h.draw(r))
+	}
+	above := h.weightBefore(top)
+	travel := above
+	if h.anchor != nil {
+		travel = max(above, h.weightBefore(h.tailTop()))
+	}
+	if travel > 0 {
+		viewport := h.rows * h.cols
+		frame.Position, frame.Share = float64(above)/float64(travel), float64(viewport)/float64(viewport+travel)
+	}
+	return frame
+}
+
+// Screens returns all text as wrapped rows, ending with every row of the screen:
+// the cursor's own, and blank ones below it if the text is too short to scroll.
+func (h *History) Screens() []string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	var rows []string
+	if last := h.blocks.back(); last != nil {
+		for r, ok := h.rowAt(h.whole().from), true; ok; r, ok = h.rowAfter(r) {
+			rows = append(rows, h.draw(r).String())
+		}
+		if !last.ordinary || last.endsWithBreak() {
+			rows = append(rows, "")
+		}
+	}
+	return append(rows, make([]string, max(h.rows-len(rows), 0))...)
+}
+
+func (h *History) draw(r row) Row {
+	b, l := r.block, r.line
+	drawn := Row{Cells: make([]Cell, 0, min(h.cols, l.end-r.from.offset))}
+	if l.end > 0 {
+		drawn.Annotation = b.annotation
+	}
+	if r.indented {
+		drawn.Cells = append(drawn.Cells, l.cells...)
+	}
+	marker := h.search.marker(b, l.chunk, r.from.offset)
+	width := 0
+	l.walk(r.from, r.end, func(cell Cell, at, next cursor) bool {
+		covers := span{at.in(b), next.in(b)}
+		if cell.Mark = marker(covers); h.selection.overlaps(covers) {
+			cell.Mark = Selected
+		}
+		drawn.Cells, width = append(drawn.Cells, cell), width+cell.Width
+		return true
+	})
+	if l.layout == filled && width > 0 {
+		pattern := drawn.Cells
+		for range h.cols/width - 1 {
+			drawn.Cells = append(drawn.Cells, pattern...)
+		}
+	}
+	lineEnd := b.at(l.end)
+	drawn.BreakSelected = r.last && !lineEnd.before(h.selection.from) && lineEnd.before(h.selection.to)
+	return drawn
+}

@@ -1,0 +1,159 @@
+// Package history retains a terminal's text, and owns what a reader does with
+// it: the reading position, wrapping, selection and find.
+//
+// Text is stored once, as UTF-8 in chunks of whole lines. Rows and cells are
+// worked out only for what is on view. All methods are safe for concurrent use.
+package history
+
+import (
+	"cmp"
+	"sync"
+
+	"turnview/ptyhost/protocol"
+)
+
+// DefaultLimit is the memory that a History may hold before it trims its oldest text.
+const DefaultLimit = 256 << 20
+
+// A History is a series of Blocks with ordinary output between them, and one
+// viewport onto it.
+type History struct {
+	mu     sync.Mutex
+	blocks blockList
+	size   int
+	limit  int
+
+	cols, rows int
+	anchor     *anchor // nil while following the tail
+	selection  span
+	drag       *drag
+	search     *search
+}
+
+// A pos is a place in the text. The anchor, the selection and matches all use it.
+type pos struct {
+	block  int64
+	offset int // in bytes, from the Block's start before any trimming
+	cell   int // inside a tab or a control's label, else 0
+}
+
+func (p pos) compare(q pos) int {
+	return cmp.Or(cmp.Compare(p.block, q.block), cmp.Compare(p.offset, q.offset), cmp.Compare(p.cell, q.cell))
+}
+
+func (p pos) before(q pos) bool { return p.compare(q) < 0 }
+
+// A span runs up to, but not including, its end.
+type span struct{ from, to pos }
+
+func (s span) empty() bool { return !s.from.before(s.to) }
+
+func (s span) overlaps(o span) bool { return s.from.before(o.to) && o.from.before(s.to) }
+
+// New returns an empty History with a viewport of the given size, which trims
+// its oldest text to stay within limit bytes.
+func New(cols, rows, limit int) *History {
+	return &History{cols: max(cols, 1), rows: max(rows, 1), limit: limit, blocks: blockList{pages: map[int64]*page{}}}
+}
+
+// Append adds a Block at the end.
+func (h *History) Append(contextID, id string, content protocol.Content) *Block {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	b := h.newBlock(contextID, id, content)
+	h.blocks.pushBack(b)
+	h.admit(b)
+	return b
+}
+
+// Prepend adds an older Block at the start, without moving any position. It
+// returns nil if there is no room, since the Block would be the first to go.
+func (h *History) Prepend(contextID, id string, content protocol.Content) *Block {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	b := h.newBlock(contextID, id, content)
+	if h.size+b.size() > h.limit {
+		return nil
+	}
+	h.blocks.pushFront(b)
+	h.admit(b)
+	return b
+}
+
+func (h *History) newBlock(contextID, id string, content protocol.Content) *Block {
+	b := &Block{history: h, context: contextID, id: id}
+	b.reset(content)
+	return b
+}
+
+func (h *History) admit(b *Block) {
+	h.account(b, 1)
+	h.search.rescan(b, 0)
+	h.trim()
+}
+
+// account adds a Block to the totals, or with sign -1 takes it out.
+func (h *History) account(b *Block, sign int) {
+	h.size += sign * b.size()
+	h.blocks.resize(b, sign)
+}
+
+// Print adds ordinary output. It never shares a line with a Block.
+func (h *History) Print(text string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if text == "" {
+		return
+	}
+	if b := h.blocks.back(); b != nil && b.ordinary {
+		h.edit(b, b.end(), protocol.Plain(text))
+		return
+	}
+	b := h.newBlock("", "", protocol.Plain(text))
+	b.ordinary = true
+	h.blocks.pushBack(b)
+	h.admit(b)
+}
+
+// Unprint removes up to n scalars from the unfinished line of ordinary output.
+func (h *History) Unprint(n int) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	b := h.blocks.back()
+	if b == nil || !b.ordinary {
+		return
+	}
+	l := b.lineAt(b.end())
+	kept, _ := dropScalars(l.bytes(), n)
+	h.edit(b, l.start+kept, protocol.Plain(""))
+}
+
+// A Record is a Block as it stands, with its raw text: line terminators and
+// controls are as they were sent.
+type Record struct {
+	Context, ID string
+	Type        protocol.ContentType
+	Text        string
+}
+
+// Blocks returns every retained Block in order, without ordinary output.
+func (h *History) Blocks() []Record {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	var records []Record
+	for b := h.blocks.front(); b != nil; b = h.blocks.at(b.seq + 1) {
+		if !b.ordinary {
+			records = append(records, Record{b.context, b.id, b.kind, b.raw()})
+		}
+	}
+	return records
+}
+
+// whole returns the span of all retained text.
+func (h *History) whole() span {
+	first, last := h.blocks.front(), h.blocks.back()
+	if first == nil {
+		return span{}
+	}
+	return span{first.at(first.start()), last.at(last.end())}
+}

@@ -1,0 +1,195 @@
+package history
+
+import (
+	"slices"
+	"sort"
+)
+
+// search keeps the count of matches in step with the text. Its methods do
+// nothing on a nil search, which is the state with no query.
+type search struct {
+	needle  []byte
+	scratch folded
+	tallies map[*chunk]*tally // only for chunks that match or are long
+	total   int
+
+	// frontier is how far the first count has come.
+	frontier pos
+	counting bool
+
+	current span
+	// currentChunk holds current, and earlier counts the matches in chunks before it.
+	currentChunk *chunk
+	earlier      int
+	// origin is where to look for a current match when there is none.
+	origin pos
+}
+
+// A tally may let go of its matches, which a short chunk can quickly find again.
+type tally struct {
+	block   *Block
+	count   int
+	matches []match
+	scanned int
+}
+
+// matches returns a chunk's matches, bringing its count up to date.
+func (s *search) matches(b *Block, c *chunk) []match {
+	t := s.tallies[c]
+	if t == nil {
+		t = &tally{block: b}
+	}
+	t.matches, t.scanned = s.scratch.scan(c.data, s.needle, t.matches, t.scanned), len(c.data)
+	s.setCount(c, t, len(t.matches))
+	if t.count > 0 || c.long() {
+		s.tallies[c] = t
+	} else {
+		delete(s.tallies, c)
+	}
+	return t.matches
+}
+
+// count brings a chunk's count up to date, keeping no more than it must.
+func (s *search) count(b *Block, c *chunk) {
+	if s != nil && len(s.matches(b, c)) > 0 && !c.long() {
+		s.tallies[c].matches, s.tallies[c].scanned = nil, 0
+	}
+}
+
+func (s *search) setCount(c *chunk, t *tally, count int) {
+	if s.precedesCurrent(t.block, c) {
+		s.earlier += count - t.count
+	}
+	s.total += count - t.count
+	t.count = count
+}
+
+func (s *search) precedesCurrent(b *Block, c *chunk) bool {
+	return !s.current.empty() && c != s.currentChunk && b.at(c.start).before(s.current.from)
+}
+
+func (s *search) forget(chunks ...*chunk) {
+	if s == nil {
+		return
+	}
+	for _, c := range chunks {
+		if t := s.tallies[c]; t != nil {
+			s.setCount(c, t, 0)
+			delete(s.tallies, c)
+		}
+	}
+}
+
+// rescan counts a Block again, whose text from offset onward is new.
+func (s *search) rescan(b *Block, offset int) {
+	if s == nil {
+		return
+	}
+	chunks := b.chunks[b.chunkIndex(offset):]
+	if t, unchanged := s.tallies[chunks[0]], offset-chunks[0].start; t != nil && t.scanned > unchanged {
+		t.scanned = unchanged
+		t.matches = t.matches[:sort.Search(len(t.matches), func(i int) bool {
+			return b.at(offset).before(t.matches[i].in(b, chunks[0]).to)
+		})]
+	}
+	for _, c := range chunks[:len(chunks)-1] {
+		s.count(b, c)
+	}
+	s.matches(b, b.tail()) // kept, so that streaming scans only what is new
+}
+
+func (s *search) lose(gone span, refuge pos) {
+	if s != nil && !s.current.empty() && s.current.overlaps(gone) {
+		s.current, s.origin = span{}, refuge
+	}
+}
+
+// settle picks a current match if there is none, without moving the view.
+func (s *search) settle(h *History) {
+	if s == nil || s.counting || s.total == 0 || !s.current.empty() {
+		return
+	}
+	if !s.seekForward(h, s.origin) {
+		s.seekBackward(h, s.origin)
+	}
+}
+
+func (s *search) setCurrent(b *Block, c *chunk, m match) {
+	sameChunk := !s.current.empty() && c == s.currentChunk
+	s.current, s.currentChunk = m.in(b, c), c
+	if sameChunk {
+		return
+	}
+	s.earlier = 0
+	for other, t := range s.tallies {
+		if s.precedesCurrent(t.block, other) {
+			s.earlier += t.count
+		}
+	}
+}
+
+// split returns a chunk's matches, and how many of them start before p.
+func (s *search) split(b *Block, c *chunk, p pos) ([]match, int) {
+	if !s.counting && s.tallies[c] == nil {
+		return nil, 0
+	}
+	matches := s.matches(b, c)
+	return matches, sort.Search(len(matches), func(i int) bool { return !matches[i].in(b, c).from.before(p) })
+}
+
+// seekForward makes the first match at or after p current.
+func (s *search) seekForward(h *History, p pos) bool {
+	for b := h.blocks.at(max(p.block, h.blocks.first)); b != nil; b = h.blocks.at(b.seq + 1) {
+		chunks := b.chunks
+		if b.seq == p.block {
+			chunks = chunks[b.chunkIndex(p.offset):]
+		}
+		for _, c := range chunks {
+			if matches, before := s.split(b, c, p); before < len(matches) {
+				s.setCurrent(b, c, matches[before])
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// seekBackward makes the last match before p current.
+func (s *search) seekBackward(h *History, p pos) bool {
+	for b := h.blocks.at(min(p.block, h.blocks.end-1)); b != nil; b = h.blocks.at(b.seq - 1) {
+		chunks := b.chunks
+		if b.seq == p.block {
+			chunks = chunks[:b.chunkIndex(p.offset)+1]
+		}
+		for _, c := range slices.Backward(chunks) {
+			if matches, before := s.split(b, c, p); before > 0 {
+				s.setCurrent(b, c, matches[before-1])
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// marker returns a function that marks a chunk's cells, in order from offset.
+func (s *search) marker(b *Block, c *chunk, offset int) func(cell span) Mark {
+	var matches []match
+	if s != nil {
+		var before int
+		matches, before = s.split(b, c, b.at(offset))
+		matches = matches[max(before-1, 0):]
+	}
+	return func(cell span) Mark {
+		for len(matches) > 0 && !cell.from.before(matches[0].in(b, c).to) {
+			matches = matches[1:]
+		}
+		switch {
+		case len(matches) == 0 || !matches[0].in(b, c).overlaps(cell):
+			return Unmarked
+		case s.current.overlaps(cell):
+			return CurrentMatch
+		default:
+			return Matched
+		}
+	}
+}
