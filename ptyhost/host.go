@@ -1,0 +1,224 @@
+// Package ptyhost runs a child on a pseudo-terminal and is its terminal: it
+// answers OSC 9002 messages, and keeps Blocks and ordinary output in a History.
+package ptyhost
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"turnview/ptyhost/history"
+	"turnview/ptyhost/protocol"
+	"turnview/ptyhost/vt"
+)
+
+const (
+	readSize = 32 << 10
+	// A full reply queue stops the reader, and with it the child.
+	queuedReplies = 256
+	queuedInputs  = 64
+	// hangUpGrace is how long a child has to clean up after Disconnect.
+	hangUpGrace = 3 * time.Second
+)
+
+// ErrExited reports input for a child that has gone.
+var ErrExited = errors.New("the program has exited")
+
+// Config says what to run, and where its output goes. The callbacks are
+// optional. They run on the goroutine that reads the child, in stream order,
+// and hold it up for as long as they take.
+type Config struct {
+	// Command is the program and its arguments.
+	Command []string
+	// Env is the environment; nil means our own. TERM is always set.
+	Env []string
+	// History takes the output, and gives the terminal its first size.
+	History *history.History
+	// OnChange is called after output has been applied.
+	OnChange func()
+	// OnOSC gets the payload of every OSC string but 9002's.
+	OnOSC func(payload []byte)
+	// OnBlock gets each new Block, to annotate it.
+	OnBlock func(contextID, blockID string, block *history.Block)
+}
+
+// An Exit is how a child ended.
+type Exit struct {
+	// Code is the exit status, or 128 plus the number of the signal.
+	Code int
+	// Signal names the signal that killed the child, if one did.
+	Signal string
+	// Contexts lists every Context in opening order. Unclosed lists those that
+	// the child left open, for which the end of the connection proves nothing.
+	Contexts, Unclosed []string
+	// Err is a fault on the terminal's side that ended the connection.
+	Err error
+}
+
+// process is a child on the platform's kind of terminal.
+type process interface {
+	// Read gives io.EOF once the child has exited and all it wrote has been read.
+	io.ReadWriter
+	resize(cols, rows int) error
+	// hangUp closes the terminal, which fails any Read or Write under way.
+	hangUp()
+	kill()
+	exited() <-chan struct{}
+	status() (code int, signal string)
+}
+
+// A Host is the terminal of one child. Its methods are safe for concurrent use.
+type Host struct {
+	config     Config
+	child      process
+	replies    chan []byte
+	inputs     chan []byte
+	done       chan struct{}
+	exit       Exit
+	disconnect sync.Once
+}
+
+// Start runs the child. The Host lasts until the child exits.
+func Start(config Config) (*Host, error) {
+	if len(config.Command) == 0 {
+		return nil, errors.New("no command to run")
+	}
+	cols, rows := config.History.Size()
+	child, err := startProcess(config.Command, config.Env, cols, rows)
+	if err != nil {
+		return nil, fmt.Errorf("cannot start %s: %w", config.Command[0], err)
+	}
+	h := &Host{
+		config: config, child: child, done: make(chan struct{}),
+		replies: make(chan []byte, queuedReplies), inputs: make(chan []byte, queuedInputs),
+	}
+	go h.run()
+	return h, nil
+}
+
+// Send queues input for the child, and takes ownership of it. It waits while 64
+// earlier inputs are unread.
+func (h *Host) Send(input []byte) error {
+	select {
+	case <-h.child.exited():
+		return ErrExited
+	default:
+	}
+	select {
+	case h.inputs <- input:
+		return nil
+	case <-h.child.exited():
+		return ErrExited
+	}
+}
+
+// Resize tells the child of a new size. Whoever shows the History resizes that.
+func (h *Host) Resize(cols, rows int) error { return h.child.resize(cols, rows) }
+
+// Disconnect hangs up on the child, and kills it if it lives another 3 seconds.
+// It does not wait.
+func (h *Host) Disconnect() {
+	h.disconnect.Do(func() {
+		h.child.hangUp()
+		go func() {
+			select {
+			case <-h.child.exited():
+			case <-time.After(hangUpGrace):
+				h.child.kill()
+			}
+		}()
+	})
+}
+
+// Done is closed when the child has exited and all its output has been applied.
+func (h *Host) Done() <-chan struct{} { return h.done }
+
+// Wait returns how the child ended, once [Host.Done] is closed.
+func (h *Host) Wait() Exit {
+	<-h.done
+	return h.exit
+}
+
+func (h *Host) run() {
+	var writer sync.WaitGroup
+	writer.Go(h.write)
+	endpoint := protocol.NewEndpoint(display{h.config})
+	if h.exit.Err = h.read(endpoint); h.exit.Err != nil {
+		h.Disconnect()
+	}
+	<-h.child.exited()
+	h.child.hangUp()
+	writer.Wait()
+	h.exit.Code, h.exit.Signal = h.child.status()
+	h.exit.Contexts = endpoint.Contexts()
+	for _, id := range h.exit.Contexts {
+		if endpoint.IsOpen(id) {
+			h.exit.Unclosed = append(h.exit.Unclosed, id)
+		}
+	}
+	close(h.done)
+}
+
+func (h *Host) read(endpoint *protocol.Endpoint) error {
+	var fault error
+	var encoder protocol.Encoder
+	parser := vt.NewParser(h.config.History, h.config.OnOSC)
+	decoder := protocol.Decoder{Ordinary: parser.Feed, Message: func(message []byte) {
+		var reply []byte
+		if reply, fault = endpoint.Handle(message); reply == nil {
+			return
+		}
+		// Only IDs of nearly 1 MiB make a reply too large, and it cannot be sent without them.
+		if frames, err := encoder.Encode(reply); err == nil {
+			select {
+			case h.replies <- frames:
+			case <-h.child.exited():
+			}
+		}
+	}}
+	buffer := make([]byte, readSize)
+	for fault == nil {
+		n, err := h.child.Read(buffer)
+		_, _ = decoder.Write(buffer[:n])
+		if err != nil {
+			decoder.Flush()
+			parser.End()
+		}
+		if h.config.OnChange != nil {
+			h.config.OnChange()
+		}
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return fmt.Errorf("reading the terminal: %w", err)
+		}
+	}
+	return fault
+}
+
+// write sends each reply or input whole, so that nothing lands between a reply's frames.
+func (h *Host) write() {
+	for {
+		var data []byte
+		select {
+		case data = <-h.replies:
+		case data = <-h.inputs:
+		case <-h.child.exited():
+			return
+		}
+		// A write fails only when the child is going, which the reader reports.
+		_, _ = h.child.Write(data)
+	}
+}
+
+type display struct{ config Config }
+
+func (d display) Append(contextID, blockID string, content protocol.Content) (protocol.DisplayBlock, error) {
+	block := d.config.History.Append(contextID, blockID, content)
+	if d.config.OnBlock != nil {
+		d.config.OnBlock(contextID, blockID, block)
+	}
+	return block, nil
+}
