@@ -28,9 +28,17 @@ type Block struct {
 type Annotation struct {
 	// Turn is the number of the turn that the Block belongs to, or 0.
 	Turn int
-	// Prompt marks the Block that starts a turn.
-	Prompt bool
+	Role Role
 }
+
+// A Role is a Block's part in a turn. Others than those named here are kept too.
+type Role string
+
+// A turn starts with its RolePrompt Block.
+const (
+	RolePrompt Role = "prompt"
+	RoleTool   Role = "tool"
+)
 
 var errTrimmed = &protocol.Error{Code: protocol.ResourceExhausted, Message: "that text has been trimmed from the history"}
 

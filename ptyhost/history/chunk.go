@@ -64,6 +64,11 @@ func (c *chunk) size() int {
 		len(c.lines)*int(unsafe.Sizeof(lineHead{})) + len(c.runs)*int(unsafe.Sizeof(run{}))
 }
 
+// compact gives back the slack that growing has left, which size does not count.
+func (c *chunk) compact() {
+	c.data, c.lines, c.runs = slices.Clone(c.data), slices.Clone(c.lines), slices.Clone(c.runs)
+}
+
 func (c *chunk) end() int { return c.start + len(c.data) }
 
 // long reports a chunk that holds a very long line.

@@ -61,9 +61,17 @@ func (h *History) Append(contextID, id string, content protocol.Content) *Block 
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	b := h.newBlock(contextID, id, content)
+	h.push(b)
+	return b
+}
+
+func (h *History) push(b *Block) {
+	// The Block before has most likely stopped growing.
+	if previous := h.blocks.back(); previous != nil && !previous.tail().long() {
+		previous.tail().compact()
+	}
 	h.blocks.pushBack(b)
 	h.admit(b)
-	return b
 }
 
 // Prepend adds an older Block at the start, without moving any position. It
@@ -111,8 +119,7 @@ func (h *History) Print(text string) {
 	}
 	b := h.newBlock("", "", protocol.Plain(text))
 	b.ordinary = true
-	h.blocks.pushBack(b)
-	h.admit(b)
+	h.push(b)
 }
 
 // Unprint removes up to n scalars from the unfinished line of ordinary output.

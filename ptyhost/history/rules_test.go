@@ -291,7 +291,7 @@ func TestHiddenLines(t *testing.T) {
 func TestScrollToPrompt(t *testing.T) {
 	h := New(10, 2, DefaultLimit)
 	for turn := 1; turn <= 2; turn++ {
-		plain(h, fmt.Sprint("prompt ", turn)).Annotate(Annotation{Turn: turn, Prompt: true})
+		plain(h, fmt.Sprint("prompt ", turn)).Annotate(Annotation{Turn: turn, Role: RolePrompt})
 		plain(h, numbered(1, 3))
 	}
 	for _, step := range []struct {

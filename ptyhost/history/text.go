@@ -131,8 +131,7 @@ func (t *text) breakLine(terminator string) {
 	}
 	c.data = append(c.data, terminator...)
 	if terminator == "\n" && len(c.data) >= chunkBytes {
-		// A full chunk gives back the slack that append left in it.
-		c.data, c.lines, c.runs = slices.Clone(c.data), slices.Clone(c.lines), slices.Clone(c.runs)
+		c.compact()
 		c = &chunk{start: c.end(), firstLine: c.firstLine + len(c.lines)}
 		t.chunks = append(t.chunks, c)
 	}

@@ -82,7 +82,7 @@ func (h *History) ScrollToPrompt(direction int) {
 		}
 	}
 	for b := h.blocks.at(seq); b != nil; b = h.blocks.at(b.seq + step) {
-		if b.annotation.Prompt {
+		if b.annotation.Role == RolePrompt {
 			h.scrollTo(h.rowAt(b.at(b.start())))
 			return
 		}
