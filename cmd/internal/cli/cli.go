@@ -1,0 +1,115 @@
+// Package cli holds the subcommands that turnview and turnview-cli share.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"turnview/session"
+	"turnview/session/agent"
+)
+
+// Version is Turnview's version. FyneApp.toml states it too.
+const Version = "0.1.0"
+
+// A Program is one of Turnview's executables.
+type Program struct {
+	Name string
+	// OpenWindow runs the desktop app until it is closed. It is nil where there is none.
+	OpenWindow func(session.Plan) error
+	// adjust lets tests shorten limits.
+	adjust func(*session.Limits)
+}
+
+// exitStatus is the error of a command that has said all there is to say.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
+// Main runs a command line, given without the program's name, and returns its exit status.
+func (p Program) Main(args []string) int {
+	if len(args) > 0 && args[0] == agent.KeeperCommand {
+		return agent.Keep(args[1:])
+	}
+	root := p.rootCommand()
+	root.AddCommand(p.agentCommand(), captureCommand())
+	root.SetArgs(args)
+	err := root.Execute()
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	} else if err != nil {
+		fmt.Fprintf(os.Stderr, "%s: %v\n", p.Name, err)
+		return session.ExitNotBegun
+	}
+	return session.ExitDone
+}
+
+func (p Program) rootCommand() *cobra.Command {
+	var options session.Options
+	root := &cobra.Command{
+		Use: p.Name, Short: "Talk to a coding agent, in a history that holds still", Version: Version,
+		SilenceUsage: true, SilenceErrors: true,
+		RunE: func(*cobra.Command, []string) error {
+			plan, err := options.Plan()
+			if err != nil {
+				return err
+			}
+			if p.OpenWindow == nil {
+				return fmt.Errorf("this program has no window; run “turnview”, or see “%s --help”", p.Name)
+			}
+			return p.OpenWindow(plan)
+		},
+	}
+	// Cobra would otherwise stop a program that Explorer started.
+	cobra.MousetrapHelpText = ""
+	addOptions(root, &options)
+	return root
+}
+
+func addOptions(command *cobra.Command, options *session.Options) {
+	flags := command.Flags()
+	flags.StringVar(&options.Agent, "agent", "", "demo (the default) or pi")
+	flags.StringVar(&options.Model, "model", "", "a model of Pi's, or local for the demo's model")
+	flags.StringVar(&options.Effort, "effort", "", "how hard the model thinks, such as low or high")
+	flags.StringVar(&options.Project, "project", "", "the folder to work in, for an access level that has one")
+	flags.StringVar(&options.Access, "access", "", "what the agent may do: sample")
+	flags.StringVar(&options.Profile, "profile", "", "standard (the default), or trial for five bounded turns")
+}
+
+func (p Program) agentCommand() *cobra.Command {
+	var options session.Options
+	config := session.Config{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+	command := &cobra.Command{
+		Use: "agent", Short: "Hold a conversation on a terminal that speaks OSC 9002", Args: cobra.NoArgs,
+		Long: "Hold a conversation on a terminal that speaks OSC 9002. Commands are JSON lines on stdin:\n" +
+			`  {"type":"prompt","text":"…"}   {"type":"cancel"}   {"type":"quit"}`,
+		RunE: func(*cobra.Command, []string) (err error) {
+			if config.Plan, err = options.Plan(); err != nil {
+				return err
+			}
+			if p.adjust != nil {
+				p.adjust(&config.Plan.Limits)
+			}
+			ctx, stop := untilSignal()
+			defer stop()
+			return exitStatus(session.Run(ctx, config))
+		},
+	}
+	addOptions(command, &options)
+	command.Flags().BoolVar(&config.Status, "status", false, "send typed status messages in place of markers")
+	command.Flags().BoolVar(&config.Pipes, "pipes", false, "skip the check for a terminal, and raw mode")
+	return command
+}
+
+// untilSignal turns the signals that would end us into a chance to clean up.
+func untilSignal() (context.Context, context.CancelFunc) {
+	// With a handler, a closed stdout is a write error. Ignoring it would be inherited.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+}

@@ -1,0 +1,35 @@
+package keeper
+
+import (
+	"bytes"
+	"os"
+	"strconv"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// adoptOrphans makes every descendant that loses its parent our child, those
+// that called setsid too. The agent also dies if the keeper is killed.
+func adoptOrphans(agent *syscall.SysProcAttr) error {
+	agent.Pdeathsig = syscall.SIGKILL
+	return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+}
+
+func children() (pids []int) {
+	self := strconv.Itoa(os.Getpid())
+	entries, _ := os.ReadDir("/proc")
+	for _, entry := range entries {
+		pid, err := strconv.Atoi(entry.Name())
+		if err != nil {
+			continue
+		}
+		// The line is "pid (name) state ppid …", and the name may hold anything.
+		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat")
+		fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
+		if len(fields) > 1 && string(fields[1]) == self {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}

@@ -1,0 +1,99 @@
+package pi
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"strconv"
+
+	"turnview/session/agent"
+	"turnview/session/agent/internal/keeper"
+)
+
+// rpc is a running Pi: one JSON object a line, each way.
+type rpc struct {
+	*keeper.Runtime
+	lastID int
+}
+
+type command struct {
+	ID        string `json:"id"`
+	Type      string `json:"type"`
+	Message   string `json:"message,omitempty"`
+	Cancelled bool   `json:"cancelled,omitempty"`
+}
+
+// A record is any line from Pi. Fields whose shape depends on Type stay raw.
+type record struct {
+	Type, ID string
+
+	Success bool
+	Error   string
+	Data    json.RawMessage
+
+	Message               json.RawMessage
+	AssistantMessageEvent struct {
+		Type, Delta  string
+		ContentIndex int
+	}
+
+	ToolCallID, ToolName string
+	Args, Result         json.RawMessage
+	IsError              bool
+
+	Method, StatusKey string
+
+	Attempt, MaxAttempts int
+	ErrorMessage         string
+	Aborted              bool
+}
+
+// send returns the ID that the reply will carry.
+func (r *rpc) send(ctx context.Context, c command) string {
+	if c.ID == "" {
+		r.lastID++
+		c.ID = strconv.Itoa(r.lastID)
+	}
+	line, _ := json.Marshal(c) // strings and booleans cannot fail
+	r.Send(ctx, line)
+	return c.ID
+}
+
+// next returns Pi's next record, or [agent.ErrCancelled] if ctx ends or wake is closed.
+func (r *rpc) next(ctx context.Context, wake <-chan struct{}) (record, error) {
+	var rec record
+	select {
+	case line, open := <-r.Lines():
+		if !open {
+			return rec, r.Err()
+		}
+		if len(bytes.TrimSpace(line)) == 0 {
+			return rec, nil
+		}
+		if err := json.Unmarshal(line, &rec); err != nil {
+			return rec, fmt.Errorf("cannot read the line %.120q from Pi: %w", line, err)
+		}
+		return rec, nil
+	case <-wake:
+	case <-ctx.Done():
+	}
+	return rec, agent.ErrCancelled
+}
+
+// ask sends a command that takes no arguments, and decodes its data into answer.
+func (r *rpc) ask(ctx context.Context, cancel <-chan struct{}, question string, answer any) error {
+	id := r.send(ctx, command{Type: question})
+	for {
+		rec, err := r.next(ctx, cancel)
+		switch {
+		case err != nil:
+			return err
+		case rec.Type != "response" || rec.ID != id:
+		case !rec.Success:
+			return fmt.Errorf("the command %s failed in Pi: %s", question, rec.Error)
+		default:
+			return json.Unmarshal(rec.Data, answer)
+		}
+	}
+}

@@ -1,0 +1,72 @@
+package control
+
+import (
+	"bytes"
+	"encoding/base64"
+
+	"github.com/go-json-experiment/json"
+)
+
+// statusPrefix is the number of Turnview's private OSC.
+const statusPrefix = "7787;"
+
+// A StatusType says what a [Status] reports, and so which fields it has.
+type StatusType string
+
+// The status messages. A reader ignores types and fields that it does not know.
+const (
+	// Ready: the child waits for the prompt of Turn, out of TurnLimit if that is not 0.
+	Ready StatusType = "ready"
+	// Accepted: the last prompt is in the history as Turn, and the child is busy.
+	Accepted StatusType = "accepted"
+	// Refused: the last prompt was dropped, for the reason in Text.
+	Refused StatusType = "refused"
+	// Model: the agent uses the model named in Text.
+	Model StatusType = "model"
+	// Annotation: Block of Context, which is appended next, has Role in Turn.
+	Annotation StatusType = "annotation"
+	// TurnEnded: Turn had Outcome. Unsent means that the agent never got its prompt.
+	TurnEnded StatusType = "turn_ended"
+	// Ended: the child is about to exit 0, for the reason in Text.
+	Ended StatusType = "ended"
+	// Failure: the child is about to exit 1 or 2, for the cause in Text.
+	Failure StatusType = "failure"
+)
+
+// An Outcome is how a turn ended.
+type Outcome string
+
+// The outcomes. Only the terminal's side can see that a turn was Interrupted.
+const (
+	Completed   Outcome = "completed"
+	Cancelled   Outcome = "cancelled"
+	Failed      Outcome = "failed"
+	Interrupted Outcome = "interrupted"
+)
+
+// A Status is a message from a child that was started with --status.
+type Status struct {
+	Type      StatusType `json:"type"`
+	Turn      int        `json:"turn,omitzero"`
+	TurnLimit int        `json:"turn_limit,omitzero"`
+	Text      string     `json:"text,omitzero"`
+	Outcome   Outcome    `json:"outcome,omitzero"`
+	Unsent    bool       `json:"unsent,omitzero"`
+	Context   string     `json:"context,omitzero"`
+	Block     string     `json:"block,omitzero"`
+	Role      string     `json:"role,omitzero"`
+}
+
+// Sequence returns the status as an escape sequence.
+func (s Status) Sequence() []byte {
+	return append(base64.StdEncoding.AppendEncode([]byte("\x1b]"+statusPrefix), encode(s)), "\x1b\\"...)
+}
+
+// ParseStatus reads the payload of an OSC string, if it is a status message.
+func ParseStatus(payload []byte) (Status, bool) {
+	var status Status
+	encoded, ours := bytes.CutPrefix(payload, []byte(statusPrefix))
+	data, err := base64.StdEncoding.AppendDecode(nil, encoded)
+	ok := ours && err == nil && json.Unmarshal(data, &status) == nil
+	return status, ok
+}

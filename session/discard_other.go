@@ -1,0 +1,8 @@
+//go:build !linux
+
+package session
+
+import "os"
+
+// Elsewhere the cause reaches a stalled terminal only if it reads again in time.
+func discardOutput(*os.File) {}

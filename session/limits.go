@@ -1,0 +1,66 @@
+package session
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+	"unicode/utf16"
+)
+
+// Limits bound one connection. Where noted, 0 means no limit.
+type Limits struct {
+	// Turns counts cancelled ones too. 0 is no limit.
+	Turns int
+	// PromptBytes and PromptUnits, in UTF-16, bound a prompt. 0 is no limit.
+	PromptBytes, PromptUnits int
+	// CommandBytes bounds a line of input, without its LF.
+	CommandBytes int
+	// SampleReads bounds calls of the sample tool. 0 is no limit.
+	SampleReads int
+	// TurnBytes bounds what one turn shows of the agent's output.
+	TurnBytes int
+	// TurnTime and ConnectionTime are deadlines. 0 is none.
+	TurnTime, ConnectionTime time.Duration
+	// Grace is how long an agent may ignore Cancel or End before it is killed.
+	Grace time.Duration
+	// Negotiation is the wait for the terminal's first answer, and Stall the
+	// wait for a later one, or for a write to make progress.
+	Negotiation, Stall time.Duration
+	// NoRetries switches off the agent's own retries and compaction.
+	NoRetries bool
+}
+
+func standardLimits() Limits {
+	return Limits{
+		PromptBytes: 1 << 20, CommandBytes: 8 << 20, TurnBytes: 64 << 20,
+		Grace: 3 * time.Second, Negotiation: 2 * time.Second, Stall: 30 * time.Second,
+	}
+}
+
+func trialLimits() Limits {
+	limits := standardLimits()
+	limits.Turns, limits.SampleReads, limits.NoRetries = 5, 10, true
+	limits.PromptBytes, limits.PromptUnits = 0, 2000
+	limits.CommandBytes, limits.TurnBytes = 12_100, 1<<20
+	limits.TurnTime, limits.ConnectionTime = time.Minute, 10*time.Minute
+	return limits
+}
+
+// CheckPrompt says why a prompt would be refused, if it would.
+func (l Limits) CheckPrompt(text string) error {
+	units := 0
+	for _, r := range text {
+		units += utf16.RuneLen(r)
+	}
+	switch {
+	case strings.TrimSpace(text) == "":
+		return errors.New("it is empty")
+	case l.PromptBytes > 0 && len(text) > l.PromptBytes:
+		return fmt.Errorf("it has %d bytes, and the limit is %d", len(text), l.PromptBytes)
+	case l.PromptUnits > 0 && units > l.PromptUnits:
+		return fmt.Errorf("it has %d UTF-16 units, and the limit is %d", units, l.PromptUnits)
+	default:
+		return nil
+	}
+}

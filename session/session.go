@@ -1,0 +1,214 @@
+// Package session is the application side of a connection: it takes commands
+// from a terminal, runs turns with an agent, and writes them as Blocks.
+package session
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"turnview/ptyhost/protocol"
+	"turnview/session/agent"
+	"turnview/session/control"
+	"turnview/session/internal/lines"
+)
+
+// The exit statuses of a connection, and of every Turnview command.
+const (
+	ExitDone     = 0
+	ExitFailed   = 1
+	ExitNotBegun = 2
+)
+
+// Config says how to run a connection.
+type Config struct {
+	Plan Plan
+	// Status sends typed status messages in place of the markers.
+	Status bool
+	// Pipes skips the check for a terminal, and raw mode.
+	Pipes                 bool
+	Stdin, Stdout, Stderr *os.File
+}
+
+var (
+	errEOF  = errors.New("the terminal disconnected (end of input)")
+	errQuit = errors.New("session ended by user")
+	errLast = errors.New("trial round limit reached")
+)
+
+// Goroutines: one reads commands, one runs the agent's turn, and the caller's
+// takes from both and does all the writing.
+type connection struct {
+	limits   Limits
+	client   *protocol.Client
+	kind     protocol.ContentType
+	report   *reporter
+	agent    agent.Session
+	commands chan input
+	// quitBy is when the agent must be gone, once End has been asked for.
+	quitBy time.Time
+}
+
+// An input is a command, or the reason that there will be no more.
+type input struct {
+	control.Command
+	err error
+}
+
+// Run holds one connection and returns its exit status, having reported any
+// failure. When ctx ends, the connection fails with its cause. On return no
+// runtime is left, and the terminal's mode is as it was.
+func Run(ctx context.Context, config Config) int {
+	limits := config.Plan.Limits
+	ctx, cancel := withDeadline(ctx, limits.ConnectionTime, "the connection")
+	defer cancel()
+	terminal := &terminal{in: config.Stdin, out: config.Stdout, stall: limits.Stall, hurry: ctx.Done()}
+	report := &reporter{terminal: terminal, stderr: config.Stderr, typed: config.Status}
+	if !config.Pipes {
+		if err := terminal.enterRawMode(); err != nil {
+			report.typed = false
+			report.failure(err)
+			return ExitNotBegun
+		}
+		defer terminal.restoreMode()
+	}
+	c := &connection{limits: limits, report: report, client: protocol.NewClient(config.Stdin, terminal), commands: make(chan input, 1)}
+	if err := c.negotiate(ctx); err != nil {
+		report.failure(err)
+		return ExitNotBegun
+	}
+	go c.readCommands(ctx)
+	if err := c.serve(ctx, config.Plan); err != nil {
+		report.failure(err)
+		return ExitFailed
+	}
+	return ExitDone
+}
+
+func withDeadline(ctx context.Context, limit time.Duration, what string) (context.Context, context.CancelFunc) {
+	if limit == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("%s passed its deadline of %g s", what, limit.Seconds()))
+}
+
+func (c *connection) negotiate(ctx context.Context) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, c.limits.Negotiation,
+		fmt.Errorf("no answer to negotiation in %g s", c.limits.Negotiation.Seconds()))
+	defer cancel()
+	offer, err := c.client.Negotiate(ctx)
+	if err != nil {
+		return fmt.Errorf("%w; open the window with “turnview”, or use “turnview capture”", err)
+	}
+	c.kind = offer.Richest()
+	return nil
+}
+
+// patiently bounds the wait for one of the terminal's replies.
+func (c *connection) patiently(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, c.limits.Stall, fmt.Errorf("the terminal gave no answer for %g s", c.limits.Stall.Seconds()))
+}
+
+func (c *connection) readCommands(ctx context.Context) {
+	reader := bufio.NewReaderSize(c.client.Input(), 64<<10)
+	for {
+		var next input
+		line, err := lines.Read(reader, c.limits.CommandBytes)
+		switch {
+		case errors.Is(err, lines.ErrTooLong):
+			next.err = fmt.Errorf("oversized command: the limit is %d bytes", c.limits.CommandBytes)
+		case errors.Is(err, io.EOF):
+			next.err = errEOF
+		case err != nil:
+			next.err = fmt.Errorf("%w: %w", errEOF, err)
+		default:
+			if next.Command, err = control.ParseCommand(line); err != nil {
+				next.err = fmt.Errorf("malformed command: %w", err)
+			}
+		}
+		select {
+		case c.commands <- next:
+		case <-ctx.Done():
+			return
+		}
+		if next.err != nil || next.Type == control.Quit {
+			return
+		}
+	}
+}
+
+func (c *connection) serve(ctx context.Context, plan Plan) (err error) {
+	if c.agent, err = plan.adapter.Open(plan.agentOptions()); err != nil {
+		return err
+	}
+	end := c.converse(ctx)
+	orderly := errors.Is(end, errQuit) || errors.Is(end, errLast)
+	// After a failure the zero time has passed, so the agent is killed at once.
+	var deadline time.Time
+	if orderly {
+		deadline = c.startQuitting()
+	}
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	if err := c.agent.Close(ctx); !orderly {
+		return errors.Join(end, err)
+	} else if err != nil {
+		return err
+	}
+	return c.report.send(control.Status{Type: control.Ended, Text: end.Error()})
+}
+
+func (c *connection) startQuitting() time.Time {
+	if c.quitBy.IsZero() {
+		c.quitBy = time.Now().Add(c.limits.Grace)
+	}
+	return c.quitBy
+}
+
+// converse runs turns, and returns why there are no more.
+func (c *connection) converse(ctx context.Context) error {
+	for number := 1; c.limits.Turns == 0 || number <= c.limits.Turns; number++ {
+		if err := c.report.send(control.Status{Type: control.Ready, Turn: number, TurnLimit: c.limits.Turns}); err != nil {
+			return err
+		}
+		prompt, err := c.awaitPrompt(ctx)
+		if err != nil {
+			return err
+		}
+		if err := c.runTurn(ctx, number, prompt); err != nil {
+			return err
+		}
+		if !c.quitBy.IsZero() {
+			return errQuit
+		}
+	}
+	return errLast
+}
+
+func (c *connection) awaitPrompt(ctx context.Context) (string, error) {
+	for {
+		select {
+		case <-ctx.Done():
+			return "", context.Cause(ctx)
+		case next := <-c.commands:
+			switch {
+			case next.err != nil:
+				return "", next.err
+			case next.Type == control.Quit:
+				return "", errQuit
+			case next.Type == control.Prompt:
+				refusal := c.limits.CheckPrompt(next.Text)
+				if refusal == nil {
+					return next.Text, nil
+				}
+				if err := c.report.send(control.Status{Type: control.Refused, Text: "prompt not accepted: " + refusal.Error()}); err != nil {
+					return "", err
+				}
+			}
+		}
+	}
+}
