@@ -29,6 +29,24 @@ func (h *History) Following() bool {
 	return h.anchor == nil
 }
 
+// Empty reports whether there is no text.
+func (h *History) Empty() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.blocks.front() == nil
+}
+
+// HasMoreBelow reports whether there is text under the viewport.
+func (h *History) HasMoreBelow() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.hasMoreBelow()
+}
+
+func (h *History) hasMoreBelow() bool {
+	return h.anchor != nil && h.blocks.front() != nil && h.top().start().before(h.tailTop().start())
+}
+
 // Follow moves to the newest text and keeps to it.
 func (h *History) Follow() {
 	h.mu.Lock()
@@ -106,7 +124,7 @@ func (h *History) scrollTo(top row) {
 
 // followIfAtTail lets go of a view that was only held still, not scrolled back.
 func (h *History) followIfAtTail() {
-	if h.blocks.front() != nil && h.drag == nil && h.selection.empty() && !h.top().start().before(h.tailTop().start()) {
+	if h.drag == nil && h.selection.empty() && !h.hasMoreBelow() {
 		h.anchor = nil
 	}
 }

@@ -1,0 +1,35 @@
+// Command turnview is the desktop app, and every subcommand too.
+package main
+
+import (
+	"errors"
+	"os"
+	"runtime"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/app"
+
+	"turnview/cmd/internal/cli"
+	"turnview/session"
+	"turnview/ui"
+)
+
+const appID = "app.turnview.Turnview"
+
+func main() {
+	os.Exit(cli.Program{Name: "turnview", OpenWindow: openWindow}.Main(os.Args[1:]))
+}
+
+func openWindow(plan session.Plan) error {
+	if runtime.GOOS == "linux" && os.Getenv("DISPLAY") == "" && os.Getenv("WAYLAND_DISPLAY") == "" {
+		return errors.New("there is no display to open the window on: neither DISPLAY nor WAYLAND_DISPLAY is set")
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	// FyneApp.toml is found only beside a checkout, so the binary carries the same facts.
+	app.SetMetadata(fyne.AppMetadata{ID: appID, Name: "Turnview", Version: cli.Version, Migrations: map[string]bool{"fyneDo": true}})
+	ui.Run(app.NewWithID(appID), self, plan)
+	return nil
+}

@@ -1,0 +1,60 @@
+package ui
+
+import (
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
+	"fyne.io/fyne/v2/widget"
+)
+
+// A keyEntry offers its keys to the window first. A plain Entry would swallow them.
+type keyEntry struct {
+	widget.Entry
+	window *window
+	// onEnter reports whether it took the key.
+	onEnter func(shifted bool) bool
+	shifted bool
+}
+
+func newKeyEntry(w *window, placeholder string, onEnter func(shifted bool) bool) *keyEntry {
+	e := &keyEntry{window: w, onEnter: onEnter}
+	e.PlaceHolder = placeholder
+	e.ExtendBaseWidget(e)
+	return e
+}
+
+func isShift(key fyne.KeyName) bool {
+	return key == desktop.KeyShiftLeft || key == desktop.KeyShiftRight
+}
+func isEnter(key fyne.KeyName) bool { return key == fyne.KeyReturn || key == fyne.KeyEnter }
+
+// KeyDown tracks Shift, since Fyne's key events carry no modifiers.
+func (e *keyEntry) KeyDown(event *fyne.KeyEvent) {
+	e.shifted = e.shifted || isShift(event.Name)
+	e.Entry.KeyDown(event)
+}
+
+func (e *keyEntry) KeyUp(event *fyne.KeyEvent) {
+	e.shifted = e.shifted && !isShift(event.Name)
+	e.Entry.KeyUp(event)
+}
+
+func (e *keyEntry) FocusLost() {
+	e.shifted = false // its release will go elsewhere
+	e.Entry.FocusLost()
+}
+
+// AcceptsTab lets Tab move on to the buttons.
+func (e *keyEntry) AcceptsTab() bool { return false }
+
+func (e *keyEntry) TypedKey(event *fyne.KeyEvent) {
+	if isEnter(event.Name) && e.onEnter(e.shifted) || e.window.pressed(key{name: event.Name}) {
+		return
+	}
+	e.Entry.TypedKey(event)
+}
+
+func (e *keyEntry) TypedShortcut(shortcut fyne.Shortcut) {
+	if _, isCopy := shortcut.(*fyne.ShortcutCopy); isCopy && e.SelectedText() != "" || !e.window.shortcut(shortcut) {
+		e.Entry.TypedShortcut(shortcut)
+	}
+}

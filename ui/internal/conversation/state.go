@@ -1,0 +1,89 @@
+package conversation
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"turnview/session/control"
+)
+
+// A Phase is what a conversation is doing.
+type Phase int
+
+// The phases.
+const (
+	Offline Phase = iota
+	Connecting
+	Ready
+	// Sending lasts until the child accepts or refuses the prompt.
+	Sending
+	Busy
+	Cancelling
+	Ending
+	Disconnecting
+)
+
+// State is what the window shows of a conversation.
+type State struct {
+	Phase Phase
+	// Turn is the running or the next turn of this connection.
+	Turn, TurnLimit int
+	// Outcome is that of the last turn, until another is accepted.
+	Outcome control.Outcome
+	Model   string
+	// Note says why the connection ended or a prompt was refused; Trouble, that it is bad news.
+	Note    string
+	Trouble bool
+}
+
+// A FormChange tells the form what became of its text.
+type FormChange struct {
+	// Accepted is now in the history. Returned is too, but never reached the agent.
+	Accepted, Returned string
+}
+
+// CanSend reports whether a prompt can be sent.
+func (s State) CanSend() bool { return s.Phase == Offline || s.Phase == Connecting || s.Phase == Ready }
+
+// CanCancel reports whether there is a turn to cancel.
+func (s State) CanCancel() bool { return s.Phase == Sending || s.Phase == Busy }
+
+// CanEnd reports whether there is a connection to end in good order.
+func (s State) CanEnd() bool { return s.CanDisconnect() && s.Phase != Ending }
+
+// CanDisconnect reports whether there is a connection.
+func (s State) CanDisconnect() bool { return s.Phase != Offline && s.Phase != Disconnecting }
+
+var phaseNames = map[Phase]string{
+	Connecting: "Starting…", Ready: "Ready", Sending: "Sending…", Busy: "Working…",
+	Cancelling: "Cancelling…", Ending: "Ending the session…", Disconnecting: "Disconnecting…",
+}
+
+// String is the status line.
+func (s State) String() string {
+	note, _, _ := strings.Cut(s.Note, "\n")
+	if s.Phase == Offline && s.Trouble {
+		return "Stopped · " + note
+	} else if s.Phase == Offline {
+		return sentence(note) + " · Send starts a new session"
+	}
+	parts := []string{phaseNames[s.Phase]}
+	if s.TurnLimit > 0 {
+		parts = append(parts, fmt.Sprintf("turn %d of %d", s.Turn, s.TurnLimit))
+	} else if s.Turn > 0 {
+		parts = append(parts, fmt.Sprint("turn ", s.Turn))
+	}
+	if note != "" {
+		parts = append(parts, note)
+	} else if s.Phase == Ready && s.Outcome != "" {
+		parts = append(parts, "last turn "+string(s.Outcome))
+	}
+	return strings.Join(parts, " · ")
+}
+
+func sentence(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(first)) + text[size:]
+}

@@ -1,0 +1,85 @@
+package conversation
+
+import (
+	"fmt"
+
+	"turnview/ptyhost"
+	"turnview/session/control"
+)
+
+// apply follows a status message. A phase that the person has moved past, such
+// as Ending, is not undone by a message that was already on its way.
+func (c *Conversation) apply(l *link, status control.Status) {
+	s := &c.state
+	switch status.Type {
+	case control.Ready:
+		s.Turn, s.TurnLimit = status.Turn, status.TurnLimit
+		c.becomeReady(l)
+	case control.Accepted:
+		c.form.Accepted, c.running, c.pending, c.hasTurns = c.pending, c.pending, "", true
+		s.Outcome = ""
+		if s.Phase == Sending {
+			s.Phase = Busy
+		}
+	case control.Refused:
+		c.pending, s.Note, s.Trouble = "", status.Text, true
+		if s.CanCancel() || s.Phase == Cancelling {
+			s.Phase = Ready
+		}
+	case control.Model:
+		s.Model = status.Text
+	case control.Annotation:
+		l.annotation = status
+	case control.TurnEnded:
+		if s.Outcome = status.Outcome; status.Unsent {
+			c.form.Returned = c.running
+		}
+		c.running = ""
+	case control.Ended, control.Failure:
+		if l.farewell.Type == "" {
+			l.farewell = status
+		}
+	}
+}
+
+func (c *Conversation) becomeReady(l *link) {
+	// Commands wait for the first Ready, since the child's terminal would echo them until then.
+	held := !l.ready
+	l.ready = true
+	switch phase := c.state.Phase; {
+	case held && phase == Sending:
+		c.command(control.Command{Type: control.Prompt, Text: c.pending})
+	case held && phase == Ending:
+		c.command(control.Command{Type: control.Quit})
+	case phase != Ending && phase != Disconnecting:
+		c.state.Phase = Ready
+	}
+}
+
+func (c *Conversation) finish(l *link, exit ptyhost.Exit) {
+	text, failed := l.farewell.Text, l.farewell.Type != control.Ended
+	switch {
+	case exit.Err != nil:
+		text, failed = exit.Err.Error(), true
+	case text != "":
+	case exit.Signal != "":
+		text = "the agent process was killed by " + exit.Signal
+	default:
+		text = fmt.Sprint("the agent process stopped with exit status ", exit.Code)
+	}
+	if c.running != "" {
+		c.state.Outcome = control.Interrupted
+		text += fmt.Sprintf("; turn %d was interrupted", c.state.Turn)
+	}
+	c.goOffline(text, failed)
+}
+
+func (c *Conversation) goOffline(why string, failed bool) {
+	c.link, c.pending, c.running = nil, "", ""
+	c.state.Phase, c.state.Note, c.state.Trouble = Offline, why, failed
+	if failed {
+		c.remark("Stopped: "+why, true)
+	} else {
+		c.remark(sentence(why)+".", false)
+	}
+}

@@ -1,0 +1,109 @@
+package termview
+
+import (
+	"image/color"
+
+	"turnview/ptyhost/history"
+)
+
+type palette struct {
+	background, foreground color.RGBA
+	// band lies under a prompt, and rule beside a tool call.
+	band, rule, thumb         color.RGBA
+	selection, match, current color.RGBA
+	ansi                      [16]color.RGBA
+}
+
+const ansiBlue = 4
+
+func hex(rgb uint32) color.RGBA {
+	return color.RGBA{uint8(rgb >> 16), uint8(rgb >> 8), uint8(rgb), 0xFF}
+}
+
+func hexes(values [16]uint32) (colors [16]color.RGBA) {
+	for i, value := range values {
+		colors[i] = hex(value)
+	}
+	return colors
+}
+
+var (
+	lightPalette = palette{
+		background: hex(0xFFFFFF), foreground: hex(0x1D2230),
+		band: hex(0xF0F4FC), rule: hex(0xD3D8E2), thumb: hex(0xB4BBC9),
+		selection: hex(0xB9D2FF), match: hex(0xFDEBA6), current: hex(0xFFB63D),
+		ansi: hexes([16]uint32{
+			0x1D2230, 0xC0262D, 0x19733A, 0x8A5A00, 0x2459CC, 0x8B3BB8, 0x0B7080, 0x6B7280,
+			0x596070, 0xD23038, 0x1C8242, 0x976400, 0x2F68E0, 0x9A48C9, 0x0D7C8E, 0x8A91A0,
+		}),
+	}
+	darkPalette = palette{
+		background: hex(0x14171F), foreground: hex(0xDFE3EC),
+		band: hex(0x1D2433), rule: hex(0x363D4E), thumb: hex(0x4A5368),
+		selection: hex(0x2D4A85), match: hex(0x57491A), current: hex(0xF2B84B),
+		ansi: hexes([16]uint32{
+			0x3A4152, 0xFF8585, 0x7FD494, 0xEBC36A, 0x82ACFF, 0xD2A0F5, 0x6CD0DC, 0xC5CAD6,
+			0x8B93A6, 0xFFA3A3, 0x9CE5AD, 0xF5D78E, 0xA3C2FF, 0xE1BBFA, 0x92E2EB, 0xFFFFFF,
+		}),
+	}
+)
+
+// paletteFor returns the palette that suits a window's background.
+func paletteFor(background color.Color) *palette {
+	if color.GrayModel.Convert(background).(color.Gray).Y < 0x80 {
+		return &darkPalette
+	}
+	return &lightPalette
+}
+
+// wireColor is how the protocol gives a colour.
+type wireColor interface {
+	Palette() (index uint8, ok bool)
+	RGB() (r, g, b uint8, ok bool)
+}
+
+func resolve[C wireColor](p *palette, c C, fallback color.RGBA) color.RGBA {
+	if r, g, b, ok := c.RGB(); ok {
+		return color.RGBA{r, g, b, 0xFF}
+	}
+	index, ok := c.Palette()
+	switch {
+	case !ok:
+		return fallback
+	case index < 16:
+		return p.ansi[index]
+	case index < 232:
+		levels, cube := [6]uint8{0, 95, 135, 175, 215, 255}, index-16
+		return color.RGBA{levels[cube/36], levels[cube/6%6], levels[cube%6], 0xFF}
+	default:
+		gray := 8 + 10*(index-232)
+		return color.RGBA{gray, gray, gray, 0xFF}
+	}
+}
+
+const faintAlpha = 172
+
+// colors returns a cell's ink and paper. Marked text drops its own colours,
+// which might not be readable on the mark.
+func (p *palette) colors(cell history.Cell, paper color.RGBA) (fg, bg color.RGBA) {
+	switch cell.Mark {
+	case history.Selected:
+		return p.foreground, p.selection
+	case history.Matched:
+		return p.foreground, p.match
+	case history.CurrentMatch:
+		return lightPalette.foreground, p.current
+	}
+	fg, bg = resolve(p, cell.Style.Foreground, p.foreground), resolve(p, cell.Style.Background, paper)
+	if cell.Style.Inverse {
+		fg, bg = bg, fg
+	}
+	if cell.Style.Faint {
+		fg = color.RGBA{mix(bg.R, fg.R, faintAlpha), mix(bg.G, fg.G, faintAlpha), mix(bg.B, fg.B, faintAlpha), 0xFF}
+	}
+	return fg, bg
+}
+
+func mix(under, over, alpha uint8) uint8 {
+	return uint8((uint(under)*uint(255-alpha) + uint(over)*uint(alpha) + 127) / 255)
+}

@@ -1,0 +1,67 @@
+package ui
+
+import (
+	"image/color"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+)
+
+// Colours of our own, beside Fyne's.
+const (
+	colorQuietText     fyne.ThemeColorName = "quietText"
+	colorNotice        fyne.ThemeColorName = "notice"
+	colorWarningNotice fyne.ThemeColorName = "warningNotice"
+)
+
+// colors holds the light and then the dark value, as 0xRRGGBBAA.
+var colors = map[fyne.ThemeColorName][2]uint32{
+	theme.ColorNameBackground:          {0xF4F5F8FF, 0x1B1F2AFF},
+	theme.ColorNameForeground:          {0x1D2230FF, 0xDFE3ECFF},
+	theme.ColorNamePrimary:             {0x2459CCFF, 0x82ACFFFF},
+	theme.ColorNameForegroundOnPrimary: {0xFFFFFFFF, 0x10141CFF},
+	theme.ColorNameButton:              {0xE2E5ECFF, 0x2E3546FF},
+	theme.ColorNameDisabledButton:      {0xECEEF3FF, 0x212633FF},
+	theme.ColorNameDisabled:            {0x9AA1B0FF, 0x666E82FF},
+	theme.ColorNamePlaceHolder:         {0x6B7280FF, 0x8B93A6FF},
+	theme.ColorNameInputBackground:     {0xFFFFFFFF, 0x14171FFF},
+	theme.ColorNameInputBorder:         {0xCBD1DCFF, 0x3A4254FF},
+	theme.ColorNameSeparator:           {0xDDE1E9FF, 0x2C3242FF},
+	theme.ColorNameMenuBackground:      {0xFFFFFFFF, 0x272D3CFF},
+	theme.ColorNameOverlayBackground:   {0xFFFFFFFF, 0x222735FF},
+	theme.ColorNameFocus:               {0x2459CC2A, 0x82ACFF2A},
+	theme.ColorNameSelection:           {0x2459CC40, 0x82ACFF50},
+	theme.ColorNameError:               {0xC0262DFF, 0xFF8585FF},
+	theme.ColorNameSuccess:             {0x1C8242FF, 0x7FD494FF},
+	colorQuietText:                     {0x596070FF, 0xA2A9BAFF},
+	colorNotice:                        {0xE6EDFBFF, 0x222C42FF},
+	colorWarningNotice:                 {0xFDF1CFFF, 0x3A3220FF},
+}
+
+// windowTheme follows the system's light or dark setting.
+type windowTheme struct{ fyne.Theme }
+
+func (t windowTheme) Color(name fyne.ThemeColorName, variant fyne.ThemeVariant) color.Color {
+	pair, ok := colors[name]
+	if !ok {
+		return t.Theme.Color(name, variant)
+	}
+	value := pair[0]
+	if variant == theme.VariantDark {
+		value = pair[1]
+	}
+	return color.NRGBA{uint8(value >> 24), uint8(value >> 16), uint8(value >> 8), uint8(value)}
+}
+
+func (t windowTheme) Size(name fyne.ThemeSizeName) float32 {
+	switch name {
+	case theme.SizeNameText:
+		return 13
+	case theme.SizeNameCaptionText:
+		return 12
+	case theme.SizeNameInnerPadding:
+		return 7
+	default:
+		return t.Theme.Size(name)
+	}
+}
