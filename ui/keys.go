@@ -71,11 +71,16 @@ func (w *window) bindKeys() {
 
 // pressed reports whether the key is one of the window's.
 func (w *window) pressed(k key) bool {
-	action := w.keys[k]
-	if action == nil || w.Canvas().Overlays().Top() != nil {
+	switch action := w.keys[k]; {
+	case w.question != nil && k.name == fyne.KeyEscape:
+		w.question.Dismiss()
+	case w.question != nil && isEnter(k.name):
+		w.question.Confirm()
+	case action != nil && w.Canvas().Overlays().Top() == nil:
+		action()
+	default:
 		return false
 	}
-	action()
 	w.refresh()
 	return true
 }

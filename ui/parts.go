@@ -50,7 +50,7 @@ type caption struct {
 
 func newCaption() *caption {
 	c := &caption{segment: &widget.TextSegment{Style: widget.RichTextStyle{SizeName: theme.SizeNameCaptionText}}}
-	c.Segments = []widget.RichTextSegment{c.segment}
+	c.Segments, c.Scroll = []widget.RichTextSegment{c.segment}, fyne.ScrollNone
 	c.ExtendBaseWidget(c)
 	return c
 }

@@ -46,6 +46,8 @@ type window struct {
 	welcome fyne.CanvasObject
 	latest  *widget.Button
 	form    *form
+	// question is the dialog on show, if any.
+	question *dialog.ConfirmDialog
 
 	child        conversation.Config
 	plan         session.Plan
@@ -85,7 +87,6 @@ func newWindow(app fyne.App, child conversation.Config) *window {
 		tightColumn(widget.NewSeparator(), inset(w.form.Container, 8, 6)),
 	))
 	w.Resize(fyne.NewSize(920, 700))
-	w.SetCloseIntercept(func() { w.confirmLoss("Close Turnview?", "Close", w.form.hasText(), w.Close) })
 	w.begin(child.Plan)
 	return w
 }
@@ -124,31 +125,22 @@ func (w *window) begin(plan session.Plan) {
 
 func (w *window) newConversation() { w.replaceConversation(w.plan) }
 
+// replaceConversation asks first if there is something to lose, since nothing is stored.
 func (w *window) replaceConversation(plan session.Plan) {
-	w.confirmLoss("Start a new conversation?", "Start new", false, func() { w.begin(plan) })
-}
-
-// confirmLoss asks first if there is something to lose, since nothing is stored.
-func (w *window) confirmLoss(title, verb string, losesDraft bool, proceed func()) {
-	message := "This conversation is not saved. Copy what you want to keep first."
 	if !w.conversation.HasTurns() {
-		if !losesDraft {
-			proceed()
-			return
-		}
-		message = "Your unsent prompt will be lost."
-	}
-	if w.Canvas().Overlays().Top() != nil {
+		w.begin(plan)
 		return
 	}
-	question := dialog.NewConfirm(title, message, func(confirmed bool) {
-		if w.focusPrompt(); confirmed {
-			proceed()
+	const message = "This conversation is not saved. Copy what you want to keep first."
+	w.question = dialog.NewConfirm("Start a new conversation?", message, func(confirmed bool) {
+		if w.question = nil; confirmed {
+			w.begin(plan)
 		}
+		w.focusPrompt()
 	}, w)
-	question.SetConfirmText(verb)
-	question.SetDismissText("Keep it")
-	question.Show()
+	w.question.SetConfirmText("Start new")
+	w.question.SetDismissText("Keep this one")
+	w.question.Show()
 }
 
 func (w *window) shutDown() {
