@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"turnview/fixtures/testkit"
+)
+
+func run(t *testing.T, stdin string, args ...string) (stdout, stderr string, code int) {
+	cmd := exec.Command(self(t), args...)
+	var out, errOut strings.Builder
+	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = testkit.NewHome(t).Env(), strings.NewReader(stdin), &out, &errOut
+	if err := cmd.Run(); cmd.ProcessState == nil {
+		t.Fatal(err)
+	}
+	return out.String(), errOut.String(), cmd.ProcessState.ExitCode()
+}
+
+func TestBadUsageBeginsNothing(t *testing.T) {
+	t.Parallel()
+	for line, want := range map[string]string{
+		"agent":                             "must be a terminal",
+		"agent --status":                    "must be a terminal",
+		"agent --pipes":                     "does not support OSC 9002",
+		"agent --agent codex":               "choose one of: demo, pi",
+		"agent --profile big":               "choose one of: standard, trial",
+		"agent --access full":               "choose one of: sample",
+		"agent --project .":                 `cannot enforce the access level "ask"`,
+		"agent --project . --access sample": "takes no --project",
+		"agent --model m":                   "takes no --model",
+		"agent --agent pi --effort huge":    "choose one of: off, minimal",
+		"--agent nobody":                    "choose one of: demo, pi",
+		"--nonsense":                        "unknown flag",
+		"agnet":                             "agent",
+		"capture":                           "needs a command",
+		"capture --size 0x5 -- true":        "COLUMNSxROWS",
+		"capture --rows --json -- true":     "rows",
+		"capture -- no-such-program":        "no-such-program",
+		"keeper . true":                     "started by Turnview itself",
+	} {
+		if _, stderr, code := run(t, "", strings.Fields(line)...); code != 2 || !strings.Contains(stderr, want) {
+			t.Errorf("%s: exit %d with %q, want 2 with %q", line, code, stderr, want)
+		}
+	}
+}
+
+func TestCapture(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		flags, script, stdin, want string
+		code                       int
+	}{
+		{"", `printf '\033[31ma\tb\033[0m\nc'`, "", "a\tb\nc", 0},
+		{"--size 5x9", "stty size; echo wrapped line; exit 7", "", "9 5\nwrapped line\n", 1},
+		{"--size 5x4 --rows", "echo wrapped", "", "wrapp\ned\n\n\n", 0},
+		{"--size 5x2 --rows", "printf '1\n2\n3'", "", "1\n2\n3\n", 0},
+		{"--json", "echo '<a>'; exit 7", "", `{"exit_code":7,"text":"<a>\n","contexts":[]}` + "\n", 1},
+		{"", `stty -echo; echo go; read x; echo "got $x"; timeout --foreground 0.3 cat; echo $?`, "in\n", "go\ngot in\n124\n", 0},
+	} {
+		args := append(strings.Fields("capture "+c.flags), "--", "sh", "-c", c.script)
+		if stdout, stderr, code := run(t, c.stdin, args...); stdout != c.want || code != c.code {
+			t.Errorf("%q: exit %d with %q %q, want %d with %q", args, code, stdout, stderr, c.code, c.want)
+		}
+	}
+}
+
+func TestCaptureOfTheAgent(t *testing.T) {
+	t.Parallel()
+	stdout, _, code := run(t, prompt("a\x1b")+quit, "capture", "--json", "--", self(t), "agent")
+	var got captured
+	testkit.Check(t, json.Unmarshal([]byte(stdout), &got))
+	if code != 0 || len(got.Contexts) != 1 || !strings.HasPrefix(got.Text, "[ready 1]\n\nYou\na<U+001B>\n") {
+		t.Fatalf("exit %d with %s", code, stdout)
+	}
+	if diff := cmp.Diff(capturedBlock{"turn-1-1", "text/lines", "\nYou\na\x1b"}, got.Contexts[0].Blocks[0]); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestVersionMatchesThePackaging(t *testing.T) {
+	data, err := os.ReadFile("../../../FyneApp.toml")
+	if err != nil || !strings.Contains(string(data), `Version = "`+Version+`"`) {
+		t.Errorf("FyneApp.toml does not state version %s: %v", Version, err)
+	}
+}
