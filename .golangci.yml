@@ -1,0 +1,72 @@
+version: "2"
+
+run:
+  build-tags: [ci, migrated_fynedo]
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+linters:
+  default: standard
+  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, nolintlint, revive, unconvert, unparam]
+  settings:
+    # Which of our packages each one may import. Tests are exempt.
+    depguard:
+      rules:
+        protocol:
+          list-mode: lax
+          files: ["${base-path}/ptyhost/protocol/**", "!$test"]
+          allow: [turnview/ptyhost/protocol]
+          deny: [{pkg: turnview}]
+        history:
+          list-mode: lax
+          files: ["${base-path}/ptyhost/history/**", "!$test"]
+          allow: [turnview/ptyhost/protocol]
+          deny: [{pkg: turnview}]
+        vt:
+          list-mode: lax
+          files: ["${base-path}/ptyhost/vt/**", "!$test"]
+          allow: [turnview/ptyhost/history]
+          deny: [{pkg: turnview}]
+        ptyhost:
+          list-mode: lax
+          files: ["${base-path}/ptyhost/*.go", "!$test"]
+          allow: [turnview/ptyhost/]
+          deny: [{pkg: turnview}]
+        session:
+          list-mode: lax
+          files: ["${base-path}/session/*.go", "!$test"]
+          allow: [turnview/session/, turnview/ptyhost/protocol]
+          deny: [{pkg: turnview}]
+        leaves:
+          list-mode: lax
+          files: ["${base-path}/session/control/**", "${base-path}/session/internal/**", "${base-path}/assets/**", "${base-path}/fixtures/**", "!$test"]
+          deny: [{pkg: turnview}]
+        agent:
+          list-mode: lax
+          files: ["${base-path}/session/agent/**", "!$test"]
+          allow: [turnview/session/agent$, turnview/session/agent/demo, turnview/session/agent/internal, turnview/session/internal, turnview/assets, turnview/fixtures$]
+          deny: [{pkg: turnview}]
+        transcript:
+          list-mode: lax
+          files: ["${base-path}/session/transcript/**", "!$test"]
+          allow: [turnview/session/agent$, turnview/ptyhost/protocol]
+          deny: [{pkg: turnview}]
+        termview:
+          list-mode: lax
+          files: ["${base-path}/ui/termview/**", "!$test"]
+          allow: [turnview/ui/termview, turnview/ptyhost/history, turnview/ptyhost/vt]
+          deny: [{pkg: turnview}]
+        ui:
+          list-mode: lax
+          files: ["${base-path}/ui/*.go", "${base-path}/ui/internal/conversation/**", "!$test"]
+          allow: [turnview/ui/, turnview/ptyhost, turnview/session, turnview/assets]
+          deny: [{pkg: turnview}]
+        headless:
+          list-mode: lax
+          files: [$all, "!${base-path}/ui/**", "!${base-path}/cmd/turnview/*.go"]
+          deny: [{pkg: fyne.io}, {pkg: turnview/ui}]

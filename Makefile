@@ -1,0 +1,33 @@
+# Tools that only tests need live outside the checkout, shared by all clones.
+export TURNVIEW_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/turnview-tools
+
+# Fyne's `ci` tag leaves out OpenGL, which saves minutes of compiling.
+TEST_TAGS := ci,migrated_fynedo
+
+.PHONY: build run test lint bench fuzz tools clean
+
+build:
+	@scripts/setup.sh build
+	go build -tags migrated_fynedo -o bin/turnview ./cmd/turnview
+	CGO_ENABLED=0 go build -o bin/turnview-cli ./cmd/turnview-cli
+
+run: build
+	bin/turnview $(ARGS)
+
+test: build lint
+	go test -race -tags $(TEST_TAGS) -count=1 -p 1 -timeout 20m ./...
+
+lint: tools
+	scripts/lint.sh
+
+bench:
+	go test -tags $(TEST_TAGS) -run '^$$' -bench . ./ptyhost/... ./ui/termview
+
+fuzz:
+	scripts/fuzz.sh
+
+tools:
+	@scripts/setup.sh test
+
+clean:
+	rm -rf bin

@@ -1,0 +1,95 @@
+#!/usr/bin/env bash
+# Installs what is missing to build Turnview ("build"), or to test it too ("test").
+set -euo pipefail
+cd "$(dirname "$0")/.."
+# shellcheck source=scripts/versions.sh
+source scripts/versions.sh
+
+build_packages=(gcc libc6-dev pkg-config libgl-dev libgl1-mesa-dri libx11-dev libxcursor-dev libxrandr-dev
+	libxinerama-dev libxi-dev libxxf86vm-dev libwayland-dev libxkbcommon-dev)
+test_packages=(xvfb openbox xdotool xclip shellcheck fonts-dejavu-core fonts-noto-cjk fonts-noto-color-emoji)
+
+say() { echo "setup: $*" >&2; }
+
+install_packages() {
+	if ! command -v dpkg-query >/dev/null; then
+		say "this is not Debian or Ubuntu, so install the prerequisites in README.md yourself"
+		return
+	fi
+	local package missing=() as_root=()
+	for package in "$@"; do
+		dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -x installed >/dev/null || missing+=("$package")
+	done
+	((${#missing[@]})) || return 0
+	say "installing missing system packages with apt-get: ${missing[*]}"
+	if ((EUID != 0)); then
+		command -v sudo >/dev/null || { say "that needs root, and there is no sudo; install them as root and try again"; exit 1; }
+		as_root=(sudo)
+	fi
+	"${as_root[@]}" apt-get update -qq
+	"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+runs_pi() {
+	"$1" -e 'const [major, minor] = process.versions.node.split(".").map(Number); process.exit(major * 100 + minor >= 2219 ? 0 : 1)' 2>/dev/null
+}
+
+# Pi needs a newer Node than Debian has. The person's own comes first, then
+# conda-forge's, and the npm package of that name is the last resort.
+install_node() {
+	local home=$TURNVIEW_TOOLS/node own
+	runs_pi "$home/bin/node" && return
+	rm -rf "$home"
+	if own=$(command -v node) && runs_pi "$own"; then
+		mkdir -p "$home/bin"
+		ln -s "$("$own" -p process.execPath)" "$home/bin/node"
+	elif command -v micromamba >/dev/null; then
+		say "installing Node.js $node_version from conda-forge into $home"
+		micromamba create -q -y -p "$home" -c conda-forge "nodejs=$node_version"
+	else
+		command -v npm >/dev/null || install_packages npm
+		say "installing Node.js $node_version with npm into $home"
+		local package
+		package=node-linux-$(node -p process.arch)
+		npm_install "$home" "$package@$node_version"
+		ln -s "node_modules/$package/bin" "$home/bin"
+	fi
+}
+
+npm_install() { npm install --prefix "$1" --no-audit --no-fund --no-update-notifier --ignore-scripts --loglevel error "$2"; }
+
+# install_from_npm FOLDER PROGRAM PACKAGE
+install_from_npm() {
+	[[ -x $TURNVIEW_TOOLS/$1/node_modules/.bin/$2 ]] && return
+	command -v npm >/dev/null || install_packages npm
+	say "installing $3 into $TURNVIEW_TOOLS/$1"
+	npm_install "$TURNVIEW_TOOLS/$1" "$3"
+}
+
+install_tools() {
+	: "${TURNVIEW_TOOLS:?run this through make}"
+	mkdir -p "$TURNVIEW_TOOLS"
+	install_node
+	PATH=$TURNVIEW_TOOLS/node/bin:$PATH
+	local version linter=$TURNVIEW_TOOLS/golangci-lint-$golangci_version
+	for version in "${pi_versions[@]}"; do
+		install_from_npm "pi-$version" pi "@earendil-works/pi-coding-agent@$version"
+	done
+	install_from_npm "typescript-$typescript_version" tsc "typescript@$typescript_version"
+	if [[ ! -x $linter/golangci-lint ]]; then
+		say "compiling golangci-lint $golangci_version into $linter, which takes a few minutes"
+		GOBIN=$linter go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$golangci_version"
+	fi
+}
+
+case ${1:-} in
+build) install_packages "${build_packages[@]}" ;;
+test)
+	install_packages "${build_packages[@]}" "${test_packages[@]}"
+	install_tools
+	;;
+*)
+	say "usage: $0 build|test"
+	exit 2
+	;;
+esac
