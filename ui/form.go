@@ -72,11 +72,7 @@ func (f *form) apply(change conversation.FormChange) {
 	}
 	if text != f.prompt.Text {
 		f.prompt.SetText(text)
-		// Fyne moves a cursor that is past the end back to it.
-		f.prompt.CursorRow, f.prompt.CursorColumn = 0, 0
-		if text != "" {
-			f.prompt.Entry.TypedKey(&fyne.KeyEvent{Name: fyne.KeyPageDown})
-		}
+		f.prompt.Entry.TypedKey(&fyne.KeyEvent{Name: fyne.KeyPageDown}) // puts the cursor at the end
 	}
 }
 

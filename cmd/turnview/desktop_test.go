@@ -1,0 +1,135 @@
+//go:build linux
+
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+
+	"turnview/fixtures/testkit"
+)
+
+// A desktop is an X server of the test's own, with a window manager.
+type desktop struct {
+	t    *testing.T
+	home *testkit.Home
+}
+
+func (d desktop) start(cmd *exec.Cmd) {
+	testkit.Check(d.t, cmd.Start())
+	d.t.Cleanup(func() { _, _ = cmd.Process.Signal(syscall.SIGTERM), cmd.Wait() })
+}
+
+func (d desktop) command(name string, args ...string) *exec.Cmd {
+	cmd := exec.Command(name, args...)
+	cmd.Env = d.home.Env()
+	return cmd
+}
+
+func newDesktop(t *testing.T) (d desktop, display string) {
+	for _, program := range []string{"Xvfb", "openbox", "xdotool", "xclip"} {
+		if _, err := exec.LookPath(program); err != nil {
+			testkit.Missing(t, program)
+		}
+	}
+	d = desktop{t, testkit.NewHome(t)}
+	server := d.command("Xvfb", "-displayfd", "1", "-screen", "0", "1280x900x24", "-nolisten", "tcp", "-noreset")
+	announcement, err := server.StdoutPipe()
+	testkit.Check(t, err)
+	d.start(server)
+	number, err := bufio.NewReader(announcement).ReadString('\n')
+	testkit.Check(t, err)
+	display = ":" + strings.TrimSpace(number)
+	d.home.Setenv("DISPLAY", display)
+	d.start(d.command("openbox"))
+	testkit.Eventually(t, "the window manager", func() bool { return d.command("xdotool", "get_desktop").Run() == nil })
+	return d, display
+}
+
+func (d desktop) xdotool(format string, args ...any) string {
+	d.t.Helper()
+	output, err := d.command("xdotool", strings.Fields(fmt.Sprintf(format, args...))...).Output()
+	testkit.Check(d.t, err)
+	return strings.TrimSpace(string(output))
+}
+
+// copies presses keys until the system clipboard satisfies ok.
+func (d desktop) copies(keys, what string, ok func(string) bool) {
+	d.t.Helper()
+	var text string
+	defer func() {
+		if d.t.Failed() {
+			d.t.Logf("clipboard: %q", text)
+		}
+	}()
+	testkit.Eventually(d.t, what, func() bool {
+		d.xdotool("key %s sleep 0.1", keys)
+		output, _ := d.command("xclip", "-out", "-selection", "clipboard").Output()
+		text = string(output)
+		return ok(text)
+	})
+}
+
+func (d desktop) reads(text string) {
+	d.t.Helper()
+	d.copies("ctrl+shift+a ctrl+shift+c Escape", text, func(all string) bool { return strings.Contains(all, text) })
+}
+
+func TestRealWindowWithARealMouse(t *testing.T) {
+	d, display := newDesktop(t)
+	old := "needle\t語 " + strings.Repeat("long enough to wrap ", 12) + "end"
+	pieces := make(chan string)
+	model := testkit.NewModel(t, func(request testkit.Request, reply *testkit.Reply) {
+		if request.Prompt() == "stream" {
+			reply.Relay(pieces)
+		} else {
+			reply.Answer(old + "\nanswer to " + request.Prompt())
+		}
+	})
+	home := testkit.NewHome(t)
+	home.AddPi(testkit.NewPi, model)
+	home.Setenv("DISPLAY", display)
+	home.Setenv("FYNE_SCALE", "1")
+	home.Write(".cache/keep", "")
+	app := exec.Command(testkit.Build(t, "cmd/turnview", "-tags", "migrated_fynedo"), "--agent", "pi")
+	app.Env, app.Stderr = home.Env(), os.Stderr
+	d.start(app)
+	testkit.Eventually(t, "the window to have focus", func() bool {
+		title, _ := d.command("xdotool", "getactivewindow", "getwindowname").Output()
+		return strings.HasPrefix(string(title), "Turnview")
+	})
+	window := d.xdotool("getactivewindow")
+
+	d.xdotool("key o n e Return")
+	d.reads("answer to one")
+	d.xdotool("key s t r e a m Return")
+	pieces <- "streaming\n"
+	d.reads("streaming")
+
+	// From the margin beside the answer's first row to past the end of its last.
+	const rowHeight, firstRow = 19, 45 + 19/2
+	d.xdotool("mousemove --window %[1]s 12 %[2]d sleep 0.2 mousedown 1 sleep 0.2 mousemove --window %[1]s 200 %[2]d sleep 0.2",
+		window, firstRow+4*rowHeight)
+	pieces <- strings.Repeat("more text\n", 100)
+	d.xdotool("sleep 0.5 mousemove --window %s 890 %d sleep 0.2 mouseup 1", window, firstRow+6*rowHeight)
+	d.copies("ctrl+c", "the dragged text", func(text string) bool { return text == old })
+
+	d.xdotool("key x Return ctrl+period")
+	d.reads("more text\n\n■ Cancelled")
+	d.xdotool("key ctrl+l t w o Return")
+	d.reads("answer to two")
+	if requests := model.Requests(); len(requests) != 3 || strings.Join(requests[2].Prompts, " ") != "one stream two" {
+		t.Errorf("requests = %+v", requests)
+	}
+
+	d.xdotool("key alt+F4")
+	testkit.Eventually(t, "closing the window to leave nothing", func() bool { return len(home.Leftovers()) == 0 })
+	if err := app.Wait(); err != nil {
+		t.Errorf("exit: %v", err)
+	}
+}

@@ -1,0 +1,52 @@
+package control
+
+import (
+	"bytes"
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+func TestBadCommandsAreExplained(t *testing.T) {
+	for line, want := range map[string]string{
+		``:                                  "not valid JSON",
+		`{"type":"quit"} x`:                 "not valid JSON",
+		`{"type":"quit","type":"cancel"}`:   "not valid JSON",
+		`{"type":"prompt","text":"\ud800"}`: "not valid JSON",
+		"{\"type\":\"prompt\",\"text\":\"\xff\"}": "not valid JSON",
+		`["quit"]`:                           "must be a JSON object",
+		`null`:                               "is not prompt, cancel or quit",
+		`{"type":"Quit"}`:                    `"Quit" is not prompt, cancel or quit`,
+		`{"type":"prompt"}`:                  `has a "text"`,
+		`{"type":"cancel","text":"x"}`:       `has a "text"`,
+		`{"type":"prompt","text":1}`:         `"text" is unknown or not a string`,
+		`{"type":"prompt","message":"typo"}`: `"message" is unknown`,
+	} {
+		if _, err := ParseCommand([]byte(line)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: err = %v, want %q", line, err, want)
+		}
+	}
+}
+
+func TestCommandMayEndInCRLF(t *testing.T) {
+	if got, err := ParseCommand([]byte(`{"type":"quit"}` + "\r")); err != nil || got.Type != Quit {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func FuzzTextStaysText(f *testing.F) {
+	f.Add("")
+	f.Add("語\n\"}\x1b]9002;\x1b\\\a\u009c")
+	f.Fuzz(func(t *testing.T, text string) {
+		line := Command{Type: Prompt, Text: text}.Line()
+		command, err := ParseCommand(line)
+		if err != nil || bytes.IndexAny(line, "\n\x1b") != len(line)-1 || utf8.ValidString(text) && command.Text != text {
+			t.Errorf("%q went as %q and came back as %q, %v", text, line, command.Text, err)
+		}
+		sequence := Status{Type: Failure, Text: text}.Sequence()
+		status, ok := ParseStatus(sequence[2 : len(sequence)-2])
+		if !ok || bytes.Count(sequence, []byte{0x1b}) != 2 || status.Text != command.Text {
+			t.Errorf("%q went as %q and came back as %q", text, sequence, status.Text)
+		}
+	})
+}
