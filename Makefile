@@ -1,14 +1,16 @@
 # Tools that only tests need live outside the checkout, shared by all clones.
 export TURNVIEW_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/turnview-tools
 
+# Without no_animations, the blinking cursor repaints the whole window all day.
+APP_TAGS := migrated_fynedo,no_animations
 # Fyne's `ci` tag leaves out OpenGL, which saves minutes of compiling.
-TEST_TAGS := ci,migrated_fynedo
+TEST_TAGS := ci,$(APP_TAGS)
 
 .PHONY: build run test lint bench fuzz tools clean
 
 build:
 	@scripts/setup.sh build
-	go build -tags migrated_fynedo -o bin/turnview ./cmd/turnview
+	go build -tags $(APP_TAGS) -o bin/turnview ./cmd/turnview
 	CGO_ENABLED=0 go build -o bin/turnview-cli ./cmd/turnview-cli
 
 run: build

@@ -213,5 +213,5 @@ func (w *window) refresh() {
 	if setVisible(w.latest, w.history.HasMoreBelow()) {
 		w.Content().Refresh() // a hidden button has had no place in the layout
 	}
-	w.view.Refresh()
+	w.view.Update()
 }

@@ -130,7 +130,7 @@ func TestButtonsFollowTheConversation(t *testing.T) {
 	p.types("two")
 	p.press(fyne.KeyReturn, fyne.KeyModifierShift)
 	p.sends("lines")
-	p.sees(p.form.status, "Working… · turn 1 · not sent")
+	p.sees(p.form.status, "Working · turn 1 · not sent")
 	p.wantEnabled("Cancel End Disconnect")
 	test.Tap(p.form.cancel)
 	p.sees(p.form.status, "Ready · turn 2 · last turn cancelled")

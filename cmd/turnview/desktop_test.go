@@ -96,7 +96,7 @@ func TestRealWindowWithARealMouse(t *testing.T) {
 	home.Setenv("DISPLAY", display)
 	home.Setenv("FYNE_SCALE", "1")
 	home.Write(".cache/keep", "")
-	app := exec.Command(testkit.Build(t, "cmd/turnview", "-tags", "migrated_fynedo"), "--agent", "pi")
+	app := exec.Command(testkit.Build(t, "cmd/turnview", "-tags", "migrated_fynedo,no_animations"), "--agent", "pi")
 	app.Env, app.Stderr = home.Env(), os.Stderr
 	d.start(app)
 	testkit.Eventually(t, "the window to have focus", func() bool {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"runtime"
+	"runtime/debug"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/app"
@@ -14,7 +15,12 @@ import (
 	"turnview/ui"
 )
 
-const appID = "app.turnview.Turnview"
+const (
+	appID = "app.turnview.Turnview"
+	// gcPercent is low because the heap is mostly text, which costs nothing to
+	// scan; Go's default would let a long history take twice its size.
+	gcPercent = 30
+)
 
 func main() {
 	os.Exit(cli.Program{Name: "turnview", OpenWindow: openWindow}.Main(os.Args[1:]))
@@ -27,6 +33,9 @@ func openWindow(plan session.Plan) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
 	}
 	// FyneApp.toml is found only beside a checkout, so the binary carries the same facts.
 	app.SetMetadata(fyne.AppMetadata{ID: appID, Name: "Turnview", Version: cli.Version, Migrations: map[string]bool{"fyneDo": true}})

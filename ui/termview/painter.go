@@ -4,6 +4,7 @@ import (
 	"image"
 	"image/color"
 	"image/draw"
+	"iter"
 	"math"
 	"slices"
 
@@ -56,18 +57,41 @@ func (p *painter) edgeAt(at image.Point) (row, column int) {
 	return min(max(at.Y/cell.Y, 0), len(p.drawn)-1), (at.X - p.pixels(leftMargin) + cell.X/2) / cell.X
 }
 
-func (p *painter) paint(frame history.Frame) {
-	for i, old := range p.drawn {
-		var row history.Row
-		if i < len(frame.Rows) {
-			row = frame.Rows[i]
-		}
-		if row.BreakSelected != old.BreakSelected || row.Annotation != old.Annotation || !slices.Equal(row.Cells, old.Cells) {
-			p.paintRow(i, row)
-			p.drawn[i] = row
+// staleRows yields the rows of frame that differ from the picture.
+func (p *painter) staleRows(frame history.Frame) iter.Seq2[int, history.Row] {
+	return func(yield func(int, history.Row) bool) {
+		for i, old := range p.drawn {
+			var row history.Row
+			if i < len(frame.Rows) {
+				row = frame.Rows[i]
+			}
+			same := row.BreakSelected == old.BreakSelected && row.Annotation == old.Annotation && slices.Equal(row.Cells, old.Cells)
+			if !same && !yield(i, row) {
+				return
+			}
 		}
 	}
-	p.paintScrollbar(frame)
+}
+
+func (p *painter) shows(frame history.Frame) bool {
+	for range p.staleRows(frame) {
+		return false
+	}
+	return p.thumb == p.thumbFor(frame)
+}
+
+func (p *painter) paint(frame history.Frame) {
+	for i, row := range p.staleRows(frame) {
+		p.paintRow(i, row)
+		p.drawn[i] = row
+	}
+	p.fill(p.thumb, p.palette.background)
+	if p.thumb = p.thumbFor(frame); !p.thumb.Empty() {
+		// Two overlapping bars leave the corners out.
+		for _, corner := range []image.Point{{X: p.atlas.Stroke}, {Y: p.atlas.Stroke}} {
+			p.fill(image.Rectangle{p.thumb.Min.Add(corner), p.thumb.Max.Sub(corner)}, p.palette.thumb)
+		}
+	}
 }
 
 func (p *painter) paintRow(index int, row history.Row) {
@@ -136,20 +160,14 @@ func (p *painter) paintCell(c history.Cell, origin image.Point, ink color.RGBA, 
 	}
 }
 
-func (p *painter) paintScrollbar(frame history.Frame) {
-	p.fill(p.thumb, p.palette.background)
-	p.thumb = image.Rectangle{}
+func (p *painter) thumbFor(frame history.Frame) image.Rectangle {
 	if frame.Share >= 1 {
-		return
+		return image.Rectangle{}
 	}
 	track, width := p.track(), p.pixels(thumbWidth)
 	height := min(max(int(frame.Share*float64(track.Dy())), p.pixels(minThumbHeight)), track.Dy())
-	p.thumb = image.Rect(0, 0, width, height).Add(image.Pt(track.Min.X+(track.Dx()-width)/2, int(frame.Position*float64(track.Dy()-height))))
-	// Two overlapping bars leave the corners out.
-	round := image.Pt(p.atlas.Stroke, 0)
-	p.fill(image.Rectangle{p.thumb.Min.Add(round), p.thumb.Max.Sub(round)}, p.palette.thumb)
-	round = image.Pt(0, p.atlas.Stroke)
-	p.fill(image.Rectangle{p.thumb.Min.Add(round), p.thumb.Max.Sub(round)}, p.palette.thumb)
+	corner := image.Pt(track.Min.X+(track.Dx()-width)/2, int(frame.Position*float64(track.Dy()-height)))
+	return image.Rect(0, 0, width, height).Add(corner)
 }
 
 func (p *painter) fill(area image.Rectangle, c color.RGBA) {

@@ -42,7 +42,7 @@ func (v *View) overScrollbar() bool {
 }
 
 func (v *View) gestured() {
-	v.Refresh()
+	v.Update()
 	if v.OnGesture != nil {
 		v.OnGesture()
 	}

@@ -27,7 +27,7 @@ var fonts = sync.OnceValue(func() *atlas.Fonts {
 	return atlas.SystemFonts(emoji)
 })
 
-// A View shows a History. Call Refresh, on the UI thread, after the History has changed.
+// A View shows a History. Call Update, on the UI thread, after the History has changed.
 type View struct {
 	widget.BaseWidget
 
@@ -59,6 +59,14 @@ func (v *View) SetHistory(h *history.History) {
 	h.Resize(v.history.Size())
 	v.history = h
 	v.Refresh()
+}
+
+// Update repaints only if the History looks different, because any repaint is of
+// the whole window. Text that streams in out of sight then costs no drawing.
+func (v *View) Update() {
+	if v.painter == nil || !v.painter.shows(v.history.Frame()) {
+		v.Refresh()
+	}
 }
 
 // TextSize returns the text size in Fyne's units.

@@ -194,15 +194,24 @@ func TestRedrawnRowsEqualAFreshPicture(t *testing.T) {
 			h.Append("c", "b", protocol.Plain("語 x")).Annotate(history.Annotation{Role: history.RolePrompt})
 		},
 		h.SelectAll,
-		func() { h.Find("ine 2"); h.Count() },
 		h.ClearSelection,
+		func() { h.Find("ine 2"); h.Count() },
 		func() { h.Scroll(-7) },
 		func() { h.Find("") },
 	} {
-		step()
+		if step(); v.painter.shows(h.Frame()) {
+			t.Errorf("step %d would not be repainted", i)
+		}
 		if !bytes.Equal(v.redraw().Pix, show(h, 1).painter.image.Pix) {
 			t.Errorf("step %d left stale pixels", i)
 		}
+	}
+	if h.Print("out of sight"); h.Following() {
+		t.Fatal("the view should be held")
+	}
+	v.redraw()
+	if h.Print("!"); !v.painter.shows(h.Frame()) {
+		t.Error("text out of sight would cause a repaint")
 	}
 }
 

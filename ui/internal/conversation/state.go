@@ -57,8 +57,8 @@ func (s State) CanEnd() bool { return s.CanDisconnect() && s.Phase != Ending }
 func (s State) CanDisconnect() bool { return s.Phase != Offline && s.Phase != Disconnecting }
 
 var phaseNames = map[Phase]string{
-	Connecting: "Starting…", Ready: "Ready", Sending: "Sending…", Busy: "Working…",
-	Cancelling: "Cancelling…", Ending: "Ending the session…", Disconnecting: "Disconnecting…",
+	Connecting: "Starting", Ready: "Ready", Sending: "Sending", Busy: "Working",
+	Cancelling: "Cancelling", Ending: "Ending the session", Disconnecting: "Disconnecting",
 }
 
 // String is the status line.
