@@ -166,6 +166,7 @@ func (h *Host) read(endpoint *protocol.Endpoint) error {
 	var encoder protocol.Encoder
 	parser := vt.NewParser(h.config.History, h.config.OnOSC)
 	decoder := protocol.Decoder{Ordinary: parser.Feed, Message: func(message []byte) {
+		parser.Break()
 		var reply []byte
 		if reply, fault = endpoint.Handle(message); reply == nil {
 			return
@@ -184,7 +185,7 @@ func (h *Host) read(endpoint *protocol.Endpoint) error {
 		_, _ = decoder.Write(buffer[:n])
 		if err != nil {
 			decoder.Flush()
-			parser.End()
+			parser.Break()
 		}
 		if h.config.OnChange != nil {
 			h.config.OnChange()

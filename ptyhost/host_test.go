@@ -56,6 +56,13 @@ func TestNoOutputIsLostAtExit(t *testing.T) {
 	}
 }
 
+func TestMessageEndsAnUnfinishedEscape(t *testing.T) {
+	host, h := startShell(t, `printf '\033]0;cut\033]9002;1;1;0;0;e30=\033\\shown'`, Config{})
+	if host.Wait(); h.Text() != "shown" {
+		t.Errorf("text = %q", h.Text())
+	}
+}
+
 func TestSignalIsReported(t *testing.T) {
 	host, _ := startShell(t, "kill -9 $$", Config{})
 	if exit := host.Wait(); exit.Code != 137 || exit.Signal != "SIGKILL" {

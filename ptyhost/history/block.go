@@ -137,7 +137,7 @@ func (h *History) remove(gone span, refuge pos) {
 		h.selection = span{}
 	}
 	if h.drag != nil && (lost(h.drag.origin.from) || lost(h.drag.origin.to)) {
-		h.drag = nil
+		h.drag.lost = true
 	}
 	h.search.lose(gone, refuge)
 }
@@ -163,7 +163,7 @@ func (h *History) trim() {
 			h.account(b, 1)
 		default:
 			h.blocks.popFront()
-			b.text, b.checkpoints = text{}, nil
+			b.text, b.checkpoints, b.context, b.id = text{}, nil, "", "" // its owner may hold on to it
 		}
 		h.trimPositions()
 	}

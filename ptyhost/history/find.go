@@ -59,25 +59,19 @@ func (h *History) countSlice(s *search) (more bool) {
 	if h.search != s || !s.counting {
 		return false
 	}
-	for budget := countBudget; budget > 0; {
-		if s.frontier.block < h.blocks.first {
-			s.frontier = pos{block: h.blocks.first}
+	budget := countBudget
+	for b, c := range h.chunksFrom(s.frontier) {
+		if budget <= 0 {
+			s.frontier = b.at(c.start)
+			return true
 		}
-		b := h.blocks.at(s.frontier.block)
-		if b == nil {
-			s.counting = false
-			s.settle(h)
-			h.reveal()
-			return false
-		}
-		c := b.chunks[b.chunkIndex(s.frontier.offset)]
 		s.count(b, c)
 		budget -= c.size()
-		if s.frontier = b.at(c.end()); c == b.tail() {
-			s.frontier = pos{block: b.seq + 1}
-		}
 	}
-	return true
+	s.counting = false
+	s.settle(h)
+	h.reveal()
+	return false
 }
 
 // FindNext shows the next match, or with a negative direction the previous one.
@@ -111,7 +105,8 @@ func (h *History) Matches() Matches {
 	}
 	current := 0
 	if !s.current.empty() {
-		_, before := s.split(h.blocks.at(s.current.from.block), s.currentChunk, s.current.from)
+		b := h.blocks.at(s.current.from.block)
+		_, before := s.split(b, b.chunks[b.chunkIndex(s.current.from.offset)], s.current.from)
 		current = min(s.earlier+before+1, s.total)
 	}
 	return Matches{Current: current, Total: s.total, Counting: s.counting}

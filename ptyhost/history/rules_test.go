@@ -212,6 +212,27 @@ func TestDragHoldsTheViewButAClickDoesNot(t *testing.T) {
 	wantSelection(t, h, "line 6")
 }
 
+func TestClickOnTextThatIsReplacedKeepsFollowing(t *testing.T) {
+	h := New(10, 2, DefaultLimit)
+	b := plain(h, "running")
+	h.Press(0, 3)
+	testkit.Check(t, b.Splice(7, protocol.Plain(numbered(1, 5))))
+	h.Drag(1, 3)
+	h.Release()
+	wantSelection(t, h, "")
+	wantRows(t, h, "line 4", "line 5")
+}
+
+func TestUnseenTextCannotMakeARowEndless(t *testing.T) {
+	for _, unseen := range []string{" ", "\u200b"} {
+		h := New(10, 2, DefaultLimit)
+		h.Append("c", "b", protocol.Lines(protocol.Line{Spans: spans("a" + strings.Repeat(unseen, 1<<17) + "z")}))
+		if r := h.rowAt(pos{}); r.last || r.seen > 2*maxUnseenBytes || !strings.HasSuffix(visible(h)[1], "z") {
+			t.Errorf("a row of %q looks at %d bytes; the view is %q", unseen, r.seen, visible(h))
+		}
+	}
+}
+
 func TestTrimming(t *testing.T) {
 	const limit = 200 << 10
 	h := New(20, 2, limit)

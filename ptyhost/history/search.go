@@ -1,6 +1,7 @@
 package history
 
 import (
+	"iter"
 	"slices"
 	"sort"
 )
@@ -18,9 +19,10 @@ type search struct {
 	counting bool
 
 	current span
-	// currentChunk holds current, and earlier counts the matches in chunks before it.
-	currentChunk *chunk
-	earlier      int
+	// earlier counts the matches in chunks that start before boundary, which is
+	// the start of the chunk that holds, or last held, the current match.
+	boundary pos
+	earlier  int
 	// origin is where to look for a current match when there is none.
 	origin pos
 }
@@ -57,15 +59,11 @@ func (s *search) count(b *Block, c *chunk) {
 }
 
 func (s *search) setCount(c *chunk, t *tally, count int) {
-	if s.precedesCurrent(t.block, c) {
+	if t.block.at(c.start).before(s.boundary) {
 		s.earlier += count - t.count
 	}
 	s.total += count - t.count
 	t.count = count
-}
-
-func (s *search) precedesCurrent(b *Block, c *chunk) bool {
-	return !s.current.empty() && c != s.currentChunk && b.at(c.start).before(s.current.from)
 }
 
 func (s *search) forget(chunks ...*chunk) {
@@ -115,15 +113,37 @@ func (s *search) settle(h *History) {
 }
 
 func (s *search) setCurrent(b *Block, c *chunk, m match) {
-	sameChunk := !s.current.empty() && c == s.currentChunk
-	s.current, s.currentChunk = m.in(b, c), c
-	if sameChunk {
-		return
+	boundary := b.at(c.start)
+	s.earlier += s.countIn(b.history, span{s.boundary, boundary}) - s.countIn(b.history, span{boundary, s.boundary})
+	s.current, s.boundary = m.in(b, c), boundary
+}
+
+// countIn adds up the matches of the chunks that start in a span.
+func (s *search) countIn(h *History, in span) (count int) {
+	for b, c := range h.chunksFrom(in.from) {
+		if !b.at(c.start).before(in.to) {
+			break
+		}
+		if t := s.tallies[c]; t != nil && !b.at(c.start).before(in.from) {
+			count += t.count
+		}
 	}
-	s.earlier = 0
-	for other, t := range s.tallies {
-		if s.precedesCurrent(t.block, other) {
-			s.earlier += t.count
+	return count
+}
+
+// chunksFrom yields the chunk that holds p, and all later ones.
+func (h *History) chunksFrom(p pos) iter.Seq2[*Block, *chunk] {
+	return func(yield func(*Block, *chunk) bool) {
+		for b := h.blocks.at(max(p.block, h.blocks.first)); b != nil; b = h.blocks.at(b.seq + 1) {
+			chunks := b.chunks
+			if b.seq == p.block {
+				chunks = chunks[b.chunkIndex(p.offset):]
+			}
+			for _, c := range chunks {
+				if !yield(b, c) {
+					return
+				}
+			}
 		}
 	}
 }
@@ -139,16 +159,10 @@ func (s *search) split(b *Block, c *chunk, p pos) ([]match, int) {
 
 // seekForward makes the first match at or after p current.
 func (s *search) seekForward(h *History, p pos) bool {
-	for b := h.blocks.at(max(p.block, h.blocks.first)); b != nil; b = h.blocks.at(b.seq + 1) {
-		chunks := b.chunks
-		if b.seq == p.block {
-			chunks = chunks[b.chunkIndex(p.offset):]
-		}
-		for _, c := range chunks {
-			if matches, before := s.split(b, c, p); before < len(matches) {
-				s.setCurrent(b, c, matches[before])
-				return true
-			}
+	for b, c := range h.chunksFrom(p) {
+		if matches, before := s.split(b, c, p); before < len(matches) {
+			s.setCurrent(b, c, matches[before])
+			return true
 		}
 	}
 	return false

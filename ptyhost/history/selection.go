@@ -5,6 +5,8 @@ import "strings"
 // A drag is a selection that is being made.
 type drag struct {
 	origin span
+	// lost is set when the text at origin has gone.
+	lost bool
 	// wasFollowing lets a mere click leave the view as it found it.
 	wasFollowing bool
 }
@@ -26,7 +28,7 @@ func (h *History) Press(row, column int) {
 func (h *History) Drag(row, column int) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.drag == nil {
+	if h.drag == nil || h.drag.lost {
 		return
 	}
 	head := h.edgeAt(row, column)

@@ -8,6 +8,10 @@ import (
 // checkpointGap is how much of a long line is wrapped again to find a row in it.
 const checkpointGap = 1024
 
+// maxUnseenBytes bounds the hidden spaces or zero-width text in one row, and
+// with that the cost of laying it out.
+const maxUnseenBytes = 16 << 10
+
 // A row is the part of a line that fits the width.
 type row struct {
 	block *Block
@@ -68,7 +72,8 @@ func (b *Block) wrap(l line, from cursor, cols int) row {
 		if l.layout == byWord && hasWord && !isSpace && (afterSpace || afterWide && isWide) {
 			canBreak, breakEnd, breakNext = true, wordEnd, c
 		}
-		if next.column-from.column > cols && c.column > from.column && next.column > c.column {
+		full := next.column-from.column > cols && c.column > from.column && next.column > c.column
+		if full || next.column == c.column && c.offset-from.offset > maxUnseenBytes {
 			r.end, r.next, r.seen = c, c, next.offset
 			if l.layout == byWord && isSpace && hasWord {
 				r.end = wordEnd
@@ -89,9 +94,9 @@ func (b *Block) wrap(l line, from cursor, cols int) row {
 }
 
 func (l line) skipSpaces(c cursor) (end cursor, seen int) {
-	for c.offset < l.end {
+	for limit := c.offset + maxUnseenBytes; c.offset < l.end; {
 		glyph, next := l.step(c)
-		if len(glyph) != 1 || glyph[0] != ' ' {
+		if len(glyph) != 1 || glyph[0] != ' ' || c.offset > limit {
 			return c, next.offset
 		}
 		c = next

@@ -111,16 +111,18 @@ func (b *Block) Seal() error {
 }
 
 func (b *Block) edit(kind string, content Content, body func(Content) object) error {
-	id, err := b.send(kind, body(content))
-	if err == nil {
-		b.state = id
-	}
-	if !errors.Is(err, ErrMessageSize) {
-		return err
+	if content.leastSize() < MaxMessageBytes {
+		id, err := b.send(kind, body(content))
+		if err == nil {
+			b.state = id
+		}
+		if !errors.Is(err, ErrMessageSize) {
+			return err
+		}
 	}
 	head, tail, ok := content.halve()
 	if !ok {
-		return err
+		return ErrMessageSize
 	}
 	if err := b.edit(kind, head, body); err != nil {
 		return err

@@ -68,6 +68,24 @@ func encodeStyle(style Style) object {
 	return fields
 }
 
+// leastSize is a lower bound on the encoded size, far cheaper than encoding.
+func (c Content) leastSize() int {
+	size := len(c.Text) + leastSpansSize(c.Spans)
+	for _, line := range c.Lines {
+		size += len(`{"spans":[]}`) + leastSpansSize(line.Spans)
+	}
+	return size
+}
+
+func leastSpansSize(spans []Span) (size int) {
+	for _, span := range spans {
+		if size += len(`{"text":""}`) + len(span.Text); span.Style != (Style{}) {
+			size += len(`,"style":{"bold":true}`)
+		}
+	}
+	return size
+}
+
 // halve splits c so that the first part, extended by the second, equals c.
 func (c Content) halve() (head, tail Content, ok bool) {
 	switch {

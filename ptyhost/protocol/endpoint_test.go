@@ -94,6 +94,7 @@ func TestRulesBeyondTheVectors(t *testing.T) {
 		"wrong direction":  {`{"version":1,"kind":"context.open.response","request_id":"r","body":{}}`, ""},
 		"an ID too many":   {`{"version":1,"kind":"context.open","request_id":"r","context_id":"c","body":{}}`, "invalid_message"},
 		"numbers by value": {appendOp("1", "text/plain", `"abc"`), "", cutOp("2", "1", "1e0", `""`), "", cutOp("3", "2", "1.0", `""`), "invalid_content_boundary"},
+		"huge number":      {cutOp("1", "0", "1e999", `""`), "invalid_message"},
 		"empty array":      {appendOp("1", "text/plain", `"abc"`), "", cutOp("2", "1", "1", `[]`), "invalid_content"},
 		"a bad schema consumes the ID": {
 			op("1", "seal", `,"x":1`), "invalid_message", op("1", "seal", `,"x":1`), "operation_id_reused",

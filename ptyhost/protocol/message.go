@@ -1,6 +1,10 @@
 package protocol
 
 import (
+	"errors"
+	"math"
+	"strconv"
+
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -60,6 +64,18 @@ func (m message) encode() ([]byte, error) {
 	return json.Marshal(m, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 }
 
+// clampNumbers is the slow way to read a number like 1e999, which is valid JSON
+// and so is owed a reply.
+var clampNumbers = json.WithUnmarshalers(json.UnmarshalFromFunc(func(d *jsontext.Decoder, value *any) error {
+	if *value = nil; d.PeekKind() != '0' {
+		return errors.ErrUnsupported
+	}
+	text, err := d.ReadValue()
+	number, _ := strconv.ParseFloat(string(text), 64)
+	*value = max(min(number, math.MaxFloat64), -math.MaxFloat64)
+	return err
+}))
+
 // received is a message that is whole enough to be answered.
 type received struct {
 	message
@@ -71,7 +87,7 @@ type received struct {
 // library refuses invalid UTF-8, duplicate keys, lone surrogates and trailing data.
 func receive(data []byte, kinds map[string][]string) *received {
 	var value any
-	if json.Unmarshal(data, &value) != nil {
+	if json.Unmarshal(data, &value) != nil && json.Unmarshal(data, &value, clampNumbers) != nil {
 		return nil
 	}
 	fields, _ := value.(object)

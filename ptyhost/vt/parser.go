@@ -68,8 +68,10 @@ func (p *Parser) Feed(output []byte) {
 	p.flush()
 }
 
-// End marks the end of the output, which may cut a character short.
-func (p *Parser) End() {
+// Break marks where the output ends or a protocol message cuts in. Either ends
+// an unfinished character or escape sequence.
+func (p *Parser) Break() {
+	p.state = ground
 	p.dropPartial()
 	p.flush()
 }

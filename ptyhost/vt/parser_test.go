@@ -16,7 +16,7 @@ func parse(output string, pieceSize int) (text string, oscs []string) {
 	for piece := range slices.Chunk([]byte(output), pieceSize) {
 		parser.Feed(piece)
 	}
-	parser.End()
+	parser.Break()
 	return h.Text(), oscs
 }
 
