@@ -107,8 +107,7 @@ func (s *session) environment() []string {
 	return env
 }
 
-// start runs Pi and checks its choices, since Pi lets bad ones pass.
-func (s *session) start(ctx context.Context, turn agent.Turn) error {
+func (s *session) launch() error {
 	if s.scratch == "" {
 		if err := s.prepare(); err != nil {
 			return fmt.Errorf("preparing Pi's scratch folder: %w", err)
@@ -121,6 +120,16 @@ func (s *session) start(ctx context.Context, turn agent.Turn) error {
 		return err
 	}
 	s.runtime = &rpc{Runtime: process}
+	return nil
+}
+
+// start waits for Pi and checks its choices, since Pi lets bad ones pass.
+func (s *session) start(ctx context.Context, turn agent.Turn) error {
+	if s.runtime == nil {
+		if err := s.launch(); err != nil {
+			return err
+		}
+	}
 	var facts struct {
 		Model    model
 		Models   []model
@@ -143,7 +152,7 @@ func (s *session) start(ctx context.Context, turn agent.Turn) error {
 	case s.options.Effort != "" && !slices.Contains(facts.Levels, s.options.Effort):
 		return fmt.Errorf("the model %s has no effort %q; choose one of: %s", facts.Model, s.options.Effort, strings.Join(facts.Levels, ", "))
 	}
-	s.commands = nil
+	s.ready, s.commands = true, nil
 	for _, command := range facts.Commands {
 		s.commands = append(s.commands, "/"+command.Name)
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"turnview/session/agent"
 	"turnview/session/agent/demo"
@@ -15,6 +16,11 @@ import (
 
 // LocalModel is the model name for the demo's model, served to Pi on loopback.
 const LocalModel = "local"
+
+// startUpGrace lets a Pi that is starting exit by itself. Killed while it holds
+// the lock on the person's settings, it leaves the lock behind, and the next Pi
+// silently ignores those settings and may pick another provider.
+const startUpGrace = 2 * time.Second
 
 var efforts = []string{"off", "minimal", "low", "medium", "high", "xhigh", "max"}
 
@@ -56,6 +62,8 @@ type session struct {
 	scratch string
 	local   *demo.Server
 	runtime *rpc
+	// ready is whether runtime has started and its choices have been checked.
+	ready bool
 	// commands are the names that Pi would run in place of a prompt.
 	commands    []string
 	sampleReads int
@@ -66,9 +74,12 @@ func (s *session) Run(ctx context.Context, turn agent.Turn) error {
 		s.kill()
 		turn.Emit(agent.Event{Kind: agent.Notice, Text: "Pi had stopped. A new one takes over the conversation."})
 	}
-	if s.runtime == nil && !turn.Cancelled() {
+	if !s.ready && !turn.Cancelled() {
 		if err := s.start(ctx, turn); err != nil {
-			s.kill()
+			// After a mere cancel Pi goes on starting, for the next turn.
+			if !errors.Is(err, agent.ErrCancelled) || ctx.Err() != nil {
+				s.kill()
+			}
 			return err
 		}
 	}
@@ -79,16 +90,23 @@ func (s *session) Run(ctx context.Context, turn agent.Turn) error {
 }
 
 func (s *session) kill() {
-	if s.runtime != nil {
-		s.runtime.Kill()
-		s.runtime = nil
+	if s.runtime == nil {
+		return
 	}
+	if !s.ready {
+		ctx, cancel := context.WithTimeout(context.Background(), startUpGrace)
+		defer cancel()
+		s.runtime.Stop(ctx)
+	}
+	s.runtime.Kill()
+	s.runtime, s.ready = nil, false
 }
 
 func (s *session) Close(ctx context.Context) error {
-	if s.runtime != nil {
+	if s.ready {
 		s.runtime.Stop(ctx)
 	}
+	s.kill()
 	var err error
 	if s.local != nil {
 		err = s.local.Close()

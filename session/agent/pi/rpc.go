@@ -45,8 +45,8 @@ type record struct {
 	Method, StatusKey string
 
 	Attempt, MaxAttempts int
-	ErrorMessage         string
-	Aborted              bool
+	ErrorMessage, Reason string
+	Aborted, WillRetry   bool
 }
 
 // send returns the ID that the reply will carry.

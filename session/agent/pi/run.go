@@ -21,27 +21,29 @@ type run struct {
 	turn     agent.Turn
 	promptID string
 
-	started, aborting, settled bool
+	started, compacting, aborting, settled bool
 	// marked is whether the extension has said that the model call now beginning is aborted.
 	marked   bool
 	messages int
 	// stopReason and failure are those of the last assistant message.
 	stopReason string
 	failure    error
+	// overflow is a failure that Pi is trying to mend by compacting.
+	overflow error
 }
 
 func (r *run) follow(ctx context.Context) error {
 	pi := r.session.runtime
 	r.promptID = pi.send(ctx, command{Type: "prompt", Message: r.asText(r.turn.Prompt)})
-	r.turn.Emit(agent.Event{Kind: agent.Sent})
 	for !r.settled {
 		// Pi acknowledges an abort that comes before agent_start, and runs anyway.
 		var cancel <-chan struct{}
-		if r.started && !r.aborting {
+		if (r.started || r.compacting) && !r.aborting {
 			cancel = r.turn.Cancel
 		}
 		rec, err := pi.next(ctx, cancel)
-		if errors.Is(err, agent.ErrCancelled) && ctx.Err() == nil {
+		// A Pi that compacts first would send the prompt after it, so that one is killed.
+		if errors.Is(err, agent.ErrCancelled) && ctx.Err() == nil && r.started {
 			r.aborting = true
 			pi.send(ctx, command{Type: "abort"})
 			continue
@@ -87,6 +89,7 @@ func (r *run) handle(ctx context.Context, rec record) error {
 		return r.checkAcceptance(rec)
 	case "agent_start":
 		r.started = true
+		r.turn.Emit(agent.Event{Kind: agent.Sent})
 	case "agent_settled":
 		r.settled = true
 	case "message_update":
@@ -106,11 +109,9 @@ func (r *run) handle(ctx context.Context, rec record) error {
 		r.failure = nil
 		r.notice(fmt.Sprintf("That attempt failed: %s\nPi is trying again (%d of %d).", rec.ErrorMessage, rec.Attempt, rec.MaxAttempts))
 	case "compaction_start":
-		r.notice("Pi is compacting the conversation.")
+		r.startCompaction(rec)
 	case "compaction_end":
-		if rec.ErrorMessage != "" && !rec.Aborted {
-			r.notice("Compacting failed: " + rec.ErrorMessage)
-		}
+		r.endCompaction(rec)
 	case "extension_error":
 		return errors.New("the Turnview extension failed in Pi: " + rec.Error)
 	case "extension_ui_request":
@@ -125,6 +126,26 @@ func (r *run) handle(ctx context.Context, rec record) error {
 }
 
 func (r *run) notice(text string) { r.turn.Emit(agent.Event{Kind: agent.Notice, Text: text}) }
+
+func (r *run) startCompaction(rec record) {
+	if r.compacting = true; rec.Reason == "overflow" && r.failure != nil {
+		r.overflow, r.failure = r.failure, nil
+		r.notice("That attempt failed: " + r.overflow.Error())
+	}
+	r.notice("Pi is compacting the conversation.")
+}
+
+func (r *run) endCompaction(rec record) {
+	if !rec.Aborted {
+		if rec.ErrorMessage != "" {
+			r.notice("Compacting failed: " + rec.ErrorMessage)
+		}
+		if !rec.WillRetry {
+			r.failure = cmp.Or(r.failure, r.overflow)
+		}
+	}
+	r.compacting, r.overflow = false, nil
+}
 
 func (r *run) checkAcceptance(rec record) error {
 	if rec.ID == r.promptID && !rec.Success {
