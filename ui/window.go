@@ -84,7 +84,7 @@ func newWindow(app fyne.App, child conversation.Config) *window {
 	w.SetContent(container.New(stackedLayout{},
 		tightColumn(inset(top, 6, 6), widget.NewSeparator()),
 		container.NewStack(w.view, w.welcome, inset(inset(corner, 0, 0), 0, 10)),
-		tightColumn(widget.NewSeparator(), inset(w.form.Container, 8, 6)),
+		tightColumn(widget.NewSeparator(), inset(w.form.Container, 8, 8)),
 	))
 	w.Resize(fyne.NewSize(920, 700))
 	w.begin(child.Plan)
