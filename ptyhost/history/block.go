@@ -17,34 +17,19 @@ type Block struct {
 	context, id string
 	ordinary    bool
 	annotation  Annotation
-
-	hideFrom, hideTo int // line numbers
+	notes       *notes
 
 	checkpoints []checkpoint
 	wrappedAt   int // the width for which checkpoints hold
 }
 
-// An Annotation is what is known of a Block beyond the protocol.
-type Annotation struct {
-	// Turn is the number of the turn that the Block belongs to, or 0.
-	Turn int
-	Role Role
-}
-
-// A Role is a Block's part in a turn. Others than those named here are kept too.
-type Role string
-
-// A turn starts with its RolePrompt Block.
-const (
-	RolePrompt Role = "prompt"
-	RoleTool   Role = "tool"
-)
-
 var errTrimmed = &protocol.Error{Code: protocol.ResourceExhausted, Message: "that text has been trimmed from the history"}
 
 func (b *Block) at(offset int) pos { return pos{block: b.seq, offset: offset} }
 
-func (b *Block) size() int { return blockOverhead + len(b.context) + len(b.id) + b.stored }
+func (b *Block) size() int {
+	return blockOverhead + len(b.context) + len(b.id) + b.stored + b.notes.size()
+}
 
 func (b *Block) evicted() bool { return b.chunks == nil }
 
@@ -60,7 +45,7 @@ func (b *Block) Update(content protocol.Content) error {
 	h.search.forget(b.chunks...)
 	h.account(b, -1)
 	b.reset(content)
-	b.checkpoints = nil
+	b.checkpoints, b.notes = nil, nil
 	h.admit(b)
 	return nil
 }
@@ -81,35 +66,6 @@ func (b *Block) Splice(drop int, content protocol.Content) error {
 	return nil
 }
 
-// Annotate sets what is known of the Block beyond its content.
-func (b *Block) Annotate(annotation Annotation) {
-	b.history.mu.Lock()
-	defer b.history.mu.Unlock()
-	b.annotation = annotation
-}
-
-// Hide folds away the lines from up to to, counted from 0; an empty range
-// unfolds. The first line always shows. Copy and find include hidden text.
-func (b *Block) Hide(from, to int) {
-	b.history.mu.Lock()
-	defer b.history.mu.Unlock()
-	b.hideFrom, b.hideTo = from, to
-}
-
-func (b *Block) hides(number int) bool {
-	return number >= b.hideFrom && number < b.hideTo && number > b.firstLine()
-}
-
-// shownLine returns the line with the given number, or the nearest one before
-// it that is on show.
-func (b *Block) shownLine(number int) line {
-	number = min(number, b.lastLine())
-	if b.hides(number) {
-		number = max(b.hideFrom-1, b.firstLine())
-	}
-	return b.line(number)
-}
-
 // edit replaces everything from cut onward.
 func (h *History) edit(b *Block, cut int, content protocol.Content) {
 	if end := b.end(); cut < end {
@@ -118,8 +74,10 @@ func (h *History) edit(b *Block, cut int, content protocol.Content) {
 	h.search.forget(b.chunks[b.chunkIndex(cut)+1:]...)
 	b.dropCheckpointsFrom(cut)
 	h.account(b, -1)
+	h.newLines -= b.lastLine()
 	b.truncate(cut)
 	b.add(content)
+	h.newLines += b.lastLine()
 	h.account(b, 1)
 	h.search.rescan(b, cut)
 	h.trim()
@@ -136,8 +94,8 @@ func (h *History) remove(gone span, refuge pos) {
 	if h.selection.overlaps(gone) || lost(h.selection.from) {
 		h.selection = span{}
 	}
-	if h.drag != nil && (lost(h.drag.origin.from) || lost(h.drag.origin.to)) {
-		h.drag.lost = true
+	if h.origin != nil && (lost(h.origin.from) || lost(h.origin.to)) {
+		h.origin = nil
 	}
 	h.search.lose(gone, refuge)
 }
@@ -152,18 +110,22 @@ func (h *History) trim() {
 		cut := max(h.size+b.size()-h.limit, len(first.data)/8)
 		isAll := len(b.chunks) == 1 && b == h.blocks.back()
 		switch {
+		case b.notes != nil && len(b.notes.source) > 0:
+			b.notes.source = nil // it would no longer match the text
+			h.account(b, 1)
+			h.search.count(b, first, noBudget)
 		case cut < len(first.data) && (first.long() || isAll):
 			b.cutFront(cut)
 			b.dropCheckpointsBefore(b.lineAt(b.start()).end)
 			h.account(b, 1)
-			h.search.count(b, first)
+			h.search.count(b, first, noBudget)
 		case len(b.chunks) > 1:
 			b.dropFirstChunk()
 			b.dropCheckpointsBefore(b.start())
 			h.account(b, 1)
 		default:
 			h.blocks.popFront()
-			b.text, b.checkpoints, b.context, b.id = text{}, nil, "", "" // its owner may hold on to it
+			b.text, b.checkpoints, b.notes, b.context, b.id = text{}, nil, nil, "", "" // its owner may hold on to it
 		}
 		h.trimPositions()
 	}

@@ -18,7 +18,15 @@ type page struct {
 }
 
 // An amount of text, from which a number of rows can be estimated.
-type amount struct{ lines, bytes int }
+type amount struct{ lines, bytes, prompts int }
+
+func (b *Block) amount() amount {
+	a := amount{lines: b.lastLine() - b.firstLine() + 1, bytes: b.end() - b.start()}
+	if b.annotation.Role == RolePrompt {
+		a.prompts = 1
+	}
+	return a
+}
 
 func (l *blockList) at(seq int64) *Block {
 	if seq < l.first || seq >= l.end {
@@ -65,6 +73,7 @@ func (l *blockList) resize(b *Block, sign int) {
 	total, part := &l.pages[b.seq>>pageBits].amount, b.amount()
 	total.lines += sign * part.lines
 	total.bytes += sign * part.bytes
+	total.prompts += sign * part.prompts
 }
 
 // seek walks from the front, by whole pages where it can, until stop is true

@@ -1,12 +1,9 @@
 package history
 
-import (
-	"math"
-	"strings"
-)
+import "math"
 
 // countBudget is how many bytes Count scans before it lets others at the History.
-const countBudget = 256 << 10
+const countBudget = 128 << 10
 
 // Matches is the state of a find.
 type Matches struct {
@@ -16,20 +13,35 @@ type Matches struct {
 	Counting bool
 }
 
-// Find starts looking for query, in any case, within logical lines; an empty
-// query ends the find. Matches on view are marked at once. Call Count for the rest.
-func (h *History) Find(query string) {
+// A Query is what to find. It matches within logical lines, and composed and
+// decomposed accents match each other.
+type Query struct {
+	Text string
+	// Case tells upper from lower case. Without it, case folding is Unicode's.
+	Case bool
+	// Word takes only matches with no letter, digit or underscore beside them.
+	Word bool
+	// Regexp reads Text as an RE2 regular expression.
+	Regexp bool
+}
+
+// Find starts looking for a query; one with no text ends the find, and so does
+// a bad pattern, which the error explains. Matches on view are marked at once.
+// Call Count for the rest.
+func (h *History) Find(query Query) error {
+	m, err := newMatcher(query)
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	previous := h.search
 	h.search = nil
-	if query == "" {
+	if query.Text == "" || err != nil {
 		h.followIfAtTail()
-		return
+		return err
 	}
-	var needle folded
-	needle.fold([]byte(strings.ToValidUTF8(strings.NewReplacer("\r", " ", "\n", " ").Replace(query), "\uFFFD")))
-	s := &search{needle: needle.text, tallies: map[*chunk]*tally{}, counting: true, frontier: h.whole().from}
+	s := &search{
+		matcher: m, tallies: map[*chunk]*tally{}, inBlock: map[int64]int{}, inPage: map[int64]int{},
+		counting: true, frontier: h.whole().from,
+	}
 	if h.blocks.front() != nil {
 		rows := h.rowsFrom(h.top())
 		s.origin = rows[0].start()
@@ -39,6 +51,7 @@ func (h *History) Find(query string) {
 		}
 	}
 	h.search = s
+	return nil
 }
 
 // Count goes through the history for the query given to Find, and then shows
@@ -65,7 +78,11 @@ func (h *History) countSlice(s *search) (more bool) {
 			s.frontier = b.at(c.start)
 			return true
 		}
-		s.count(b, c)
+		s.count(b, c, budget)
+		if t := s.tallies[c]; c.long() && t.scanned < len(c.data) {
+			s.frontier = b.at(c.start)
+			return true
+		}
 		budget -= c.size()
 	}
 	s.counting = false
@@ -119,7 +136,7 @@ func (h *History) reveal() {
 		return
 	}
 	if b := h.blocks.at(current.from.block); b.hides(b.lineAt(current.from.offset).number) {
-		b.hideFrom, b.hideTo = 0, 0
+		b.notes.closed, b.notes.toggled = false, true
 	}
 	top := h.top()
 	if h.indexOf(h.rowsFrom(top), current) < 0 {
@@ -129,4 +146,5 @@ func (h *History) reveal() {
 		}
 	}
 	h.hold(top)
+	h.anchor.shift = 0
 }

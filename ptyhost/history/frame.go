@@ -6,10 +6,17 @@ import (
 	"turnview/ptyhost/protocol"
 )
 
+// partRows is how many rows can show in part: one for the odd pixels, one for Shift.
+const partRows = 2
+
 // A Frame is what the viewport shows now.
 type Frame struct {
 	// Rows runs from the top. There are fewer than the viewport has if the text ends first.
 	Rows []Row
+	// Below is up to two more rows, which may show in part.
+	Below []Row
+	// Shift is the part of the top row that is scrolled out of sight.
+	Shift float64
 	// Position is the estimated way from the start (0) to the tail (1), and
 	// Share the estimated part of the history on view: 1 when all of it is.
 	Position, Share float64
@@ -18,10 +25,19 @@ type Frame struct {
 // A Row is one screen row.
 type Row struct {
 	Cells []Cell
+	Look
+}
+
+// A Look is all there is to a Row beside its cells.
+type Look struct {
 	// BreakSelected is whether the line break after the row is selected.
 	BreakSelected bool
 	// Annotation is the Block's, except on a blank first row, which is its margin.
 	Annotation Annotation
+	// Code is whether the row is code or its heading, and CodeHeading the latter.
+	Code, CodeHeading bool
+	// Fold is whether the row starts the heading of a Fold, and Closed whether that is closed.
+	Fold, Closed bool
 }
 
 // A Cell is one grapheme, one or two columns wide.
@@ -61,9 +77,11 @@ func (h *History) Frame() Frame {
 		return frame
 	}
 	top := h.top()
-	for _, r := range h.rowsFrom(top) {
+	for _, r := range h.layOut(top, h.rows+partRows) {
 		frame.Rows = append(frame.Rows, h.draw(r))
 	}
+	whole := min(len(frame.Rows), h.rows)
+	frame.Rows, frame.Below, frame.Shift = frame.Rows[:whole], frame.Rows[whole:], h.shift()
 	above := h.weightBefore(top)
 	travel := above
 	if h.anchor != nil {
@@ -99,6 +117,12 @@ func (h *History) draw(r row) Row {
 	if l.end > 0 {
 		drawn.Annotation = b.annotation
 	}
+	if heading, _, ok := b.codeAround(l.number); ok {
+		drawn.Code, drawn.CodeHeading = true, heading == l.number
+	}
+	if b.headsFold(l.number) {
+		drawn.Fold, drawn.Closed = r.from.offset == l.start, b.notes.closed
+	}
 	if r.indented {
 		drawn.Cells = append(drawn.Cells, l.cells...)
 	}
@@ -117,6 +141,10 @@ func (h *History) draw(r row) Row {
 		for range h.cols/width - 1 {
 			drawn.Cells = append(drawn.Cells, pattern...)
 		}
+	}
+	if r.last && drawn.Closed {
+		summary, _ := continuationCells([]protocol.Span{{Text: "  " + b.notes.fold.Summary, Style: protocol.Style{Faint: true}}})
+		drawn.Cells = append(drawn.Cells, summary...)
 	}
 	lineEnd := b.at(l.end)
 	drawn.BreakSelected = r.last && !lineEnd.before(h.selection.from) && lineEnd.before(h.selection.to)

@@ -26,8 +26,13 @@ type History struct {
 	cols, rows int
 	anchor     *anchor // nil while following the tail
 	selection  span
-	drag       *drag
-	search     *search
+	// origin is where the selection began, or the last click was.
+	origin *span
+	drag   *drag
+	search *search
+	// newLines counts the lines added since the reader left the tail.
+	newLines int
+	overview overview
 }
 
 // A pos is a place in the text. The anchor, the selection and matches all use it.
@@ -70,6 +75,7 @@ func (h *History) push(b *Block) {
 	if previous := h.blocks.back(); previous != nil && !previous.tail().long() {
 		previous.tail().compact()
 	}
+	h.newLines += b.amount().lines
 	h.blocks.pushBack(b)
 	h.admit(b)
 }

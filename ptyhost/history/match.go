@@ -2,15 +2,23 @@ package history
 
 import (
 	"bytes"
-	"unicode"
+	"errors"
+	"fmt"
+	"regexp"
+	"regexp/syntax"
+	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 const (
 	// maxChunkMatches bounds the memory for matches in one very long line.
 	maxChunkMatches = 1 << 20
-	// scanWindow bounds the text that is folded at a time.
+	// scanWindow is how much text is folded at a time. A longer line is scanned
+	// in overlapping pieces, and a pattern's match may end where one does.
 	scanWindow = 64 << 10
+	minOverlap = 1 << 10
 )
 
 // A spot is a pos inside a chunk, kept small because matches are many.
@@ -28,83 +36,141 @@ func (m match) in(b *Block, c *chunk) span {
 	}
 }
 
-// folded is text as find sees it: in one case, with labels for controls.
-type folded struct {
-	text []byte
-	// shifts lists the characters whose size changed, to lead back to the source.
-	shifts []shift
+func (s spot) before(o spot) bool {
+	return s.offset < o.offset || s.offset == o.offset && s.cell < o.cell
 }
 
-type shift struct {
-	at, size             int
-	sourceAt, sourceSize int
+// A matcher finds a Query in a chunk's bytes.
+type matcher struct {
+	folded
+	needle  []byte
+	pattern *regexp.Regexp // nil for a plain needle
+	word    bool
+	// overlap is longer than any match of the needle.
+	overlap int
 }
 
-func (f *folded) fold(source []byte) {
-	f.text, f.shifts = f.text[:0], f.shifts[:0]
-	for i := 0; i < len(source); {
-		if b := source[i]; b >= ' ' && b < 0x7F {
-			if b >= 'A' && b <= 'Z' {
-				b += 'a' - 'A'
-			}
-			f.text = append(f.text, b)
-			i++
-			continue
+func newMatcher(query Query) (*matcher, error) {
+	text := strings.ToValidUTF8(strings.NewReplacer("\r", " ", "\n", " ").Replace(query.Text), "\uFFFD")
+	// A pattern does its own case folding, so that classes such as \p{Lu} see the text as it is.
+	m := &matcher{folded: folded{keepCase: query.Case || query.Regexp}, word: query.Word}
+	m.fold([]byte(text))
+	m.needle = bytes.Clone(m.text)
+	m.overlap = minOverlap + 2*utf8.UTFMax*len(m.needle)
+	if !query.Regexp {
+		return m, nil
+	}
+	pattern := norm.NFC.String(text)
+	_, err := syntax.Parse(pattern, syntax.Perl)
+	if bad, ok := errors.AsType[*syntax.Error](err); ok {
+		return nil, fmt.Errorf("%s: %s", bad.Code, bad.Expr)
+	}
+	if !query.Case {
+		pattern = "(?i)" + pattern
+	}
+	m.pattern, err = regexp.Compile(pattern)
+	return m, err
+}
+
+// rewind returns from where to scan again when a chunk has changed from offset on.
+func (m *matcher) rewind(c *chunk, offset int) int {
+	// One byte back, since an LF may have joined a CR.
+	start := int(c.lines[c.lineIndex(max(offset-1, 0))].start)
+	if offset-start < scanWindow+m.overlap {
+		return start
+	}
+	return characterStart(c.data, offset-m.overlap)
+}
+
+// scan adds to matches, which are all those that start before scanned. It stops
+// early, and says where, once it has been through budget bytes.
+func (m *matcher) scan(data []byte, matches []match, scanned, budget int) ([]match, int) {
+	for start := scanned; scanned < len(data) && scanned-start < max(budget, 2*scanWindow); {
+		if len(matches) >= maxChunkMatches {
+			return matches, len(data)
 		}
-		at := len(f.text)
-		text, size := label(source[i:])
-		if text != nil {
-			f.text = append(f.text, bytes.ToLower(text)...)
+		end := min(scanned+scanWindow, len(data))
+		reach := end
+		if lastBreak := bytes.LastIndexByte(data[scanned:end], '\n'); end < len(data) && lastBreak >= 0 {
+			end, reach = scanned+lastBreak+1, scanned+lastBreak+1
+		} else if end < len(data) {
+			end, reach = characterStart(data, end), characterStart(data, min(end+m.overlap, len(data)))
+		}
+		m.fold(data[scanned:reach])
+		accept := func(from, to int) bool {
+			found, ok := m.matchAt(data, scanned, from, to)
+			ok = ok && int(found.from.offset) < end && (len(matches) == 0 || !found.from.before(matches[len(matches)-1].to))
+			if ok {
+				matches = append(matches, found)
+			}
+			return ok
+		}
+		if m.pattern != nil {
+			m.findPattern(accept)
 		} else {
-			var r rune
-			r, size = utf8.DecodeRune(source[i:])
-			f.text = utf8.AppendRune(f.text, unicode.ToLower(unicode.ToUpper(r)))
+			m.findNeedle(accept)
 		}
-		if len(f.text)-at != size {
-			f.shifts = append(f.shifts, shift{at, len(f.text) - at, i, size})
+		scanned = end
+	}
+	return matches, scanned
+}
+
+func (m *matcher) findNeedle(accept func(from, to int) bool) {
+	for at := 0; ; {
+		gap := bytes.Index(m.text[at:], m.needle)
+		if gap < 0 {
+			return
 		}
-		i += size
+		if at += gap; accept(at, at+len(m.needle)) {
+			at += len(m.needle)
+		} else {
+			at++
+		}
 	}
 }
 
-// sourceMapper returns a function from offsets in the folded text, which must
-// not go down from call to call, to spots.
-func (f *folded) sourceMapper(base int) func(at int) spot {
-	shifts, delta := f.shifts, base
-	return func(at int) spot {
-		for ; len(shifts) > 0 && shifts[0].at+shifts[0].size <= at; shifts = shifts[1:] {
-			delta += shifts[0].sourceSize - shifts[0].size
+func (m *matcher) findPattern(accept func(from, to int) bool) {
+	for at := 0; at < len(m.text); {
+		length := bytes.IndexAny(m.text[at:], "\r\n")
+		if length < 0 {
+			length = len(m.text) - at
 		}
-		if len(shifts) > 0 && shifts[0].at < at {
-			return spot{uint32(base + shifts[0].sourceAt), uint8(at - shifts[0].at)}
-		}
-		return spot{offset: uint32(at + delta)}
-	}
-}
-
-// scan extends matches, which are all those in data up to scanned, to all of data.
-func (f *folded) scan(data, needle []byte, matches []match, scanned int) []match {
-	// Folding shrinks a character to a third at most, so no match is longer than this.
-	longest := utf8.UTFMax * len(needle)
-	for scanned < len(data) && len(matches) < maxChunkMatches {
-		resume := spot{offset: uint32(runeStart(data, max(scanned-longest, 0)))}
-		if n := len(matches); n > 0 && matches[n-1].to.offset >= resume.offset {
-			resume = matches[n-1].to
-		}
-		scanned = runeStart(data, min(scanned+scanWindow, len(data)))
-		f.fold(data[resume.offset:scanned])
-		source := f.sourceMapper(int(resume.offset))
-		for at := int(resume.cell); ; {
-			gap := bytes.Index(f.text[at:], needle)
-			if gap < 0 {
-				break
+		for _, found := range m.pattern.FindAllIndex(m.text[at:at+length], -1) {
+			if found[0] < found[1] {
+				accept(at+found[0], at+found[1])
 			}
-			from := source(at + gap)
-			at += gap + len(needle)
-			matches = append(matches, match{from, source(at)})
+		}
+		at += length + 1
+	}
+}
+
+// matchAt turns a stretch of the text folded from data[base:] into a match, if it counts as one.
+func (m *matcher) matchAt(data []byte, base, from, to int) (match, bool) {
+	start, wholeStart := m.source(from, false)
+	end, wholeEnd := m.source(to, true)
+	start.offset, end.offset = start.offset+uint32(base), end.offset+uint32(base)
+	if m.pattern == nil && (!wholeStart || !wholeEnd) {
+		return match{}, false
+	}
+	if m.word {
+		before, _ := utf8.DecodeLastRune(m.text[:from])
+		if from == 0 {
+			before, _ = utf8.DecodeLastRune(data[:base])
+		}
+		if after, _ := utf8.DecodeRune(m.text[to:]); isWordRune(before) || isWordRune(after) {
+			return match{}, false
 		}
 	}
-	return matches
+	return match{start, end}, true
+}
+
+// characterStart steps back from at to a character that is not a combining mark, if one is near.
+func characterStart(data []byte, at int) int {
+	at = runeStart(data, at)
+	for limit := at - minOverlap/4; at < len(data) && at > max(limit, 0) && !norm.NFC.Properties(data[at:]).BoundaryBefore(); {
+		at = runeStart(data, at-1)
+	}
+	return at
 }
 
 func runeStart(data []byte, at int) int {

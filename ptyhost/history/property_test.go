@@ -4,12 +4,16 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/clipperhouse/displaywidth"
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
 	"pgregory.net/rapid"
 
 	"turnview/ptyhost/protocol"
@@ -112,7 +116,7 @@ func twinRows(records []Record, cols int) (rows []string) {
 	return rows
 }
 
-var pieces = []string{"a", "A", "ab", " ", "  ", "word ", "\n", "\r", "\t", "\x1b", "\u009b", "語", "é", "\u0301", "👩", "\u200d", "\u212a", "k"}
+var pieces = []string{"a", "A", "ab", " ", "  ", "word ", "\n", "\r", "\t", "\x1b", "\u009b", "語", "é", "\u0301", "👩", "\u200d", "\u212a", "k", "ß", "E", "s"}
 
 func drawText(t *rapid.T) string {
 	text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 8).Draw(t, "text"), "")
@@ -142,7 +146,13 @@ type machine struct {
 	h      *History
 	blocks []*Block
 	texts  []string // untrimmed
-	query  string
+	query  Query
+	found  map[twinKey][]string // the twin is slow
+}
+
+type twinKey struct {
+	line  string
+	query Query
 }
 
 func (m *machine) put(t *rapid.T) (protocol.Content, string) {
@@ -174,10 +184,26 @@ func (m *machine) edit(t *rapid.T) {
 
 func (m *machine) look(t *rapid.T) {
 	small := func() int { return rapid.IntRange(-2, 12).Draw(t, "n") }
-	switch rapid.IntRange(0, 6).Draw(t, "gesture") {
-	case 0:
-		m.query = strings.Join(rapid.SliceOfN(rapid.SampledFrom([]string{"a", "B", "K", "0", ">", "語", " "}), 0, 2).Draw(t, "query"), "")
-		find(m.h, m.query)
+	switch rapid.IntRange(-3, 9).Draw(t, "gesture") {
+	case 0, -1, -2:
+		m.query = Query{Case: rapid.Bool().Draw(t, "case"), Word: small() > 6, Regexp: small() > 6}
+		parts := []string{"a", "B", "K", "0", ">", "語", " ", "ss", "e\u0301", "É", "word"}
+		if m.query.Regexp {
+			parts = append(parts, "(a|b){1,3}", "k?", `\d`)
+		}
+		m.query.Text = strings.Join(rapid.SliceOfN(rapid.SampledFrom(parts), 0, 2).Draw(t, "query"), "")
+		if err := m.h.Find(m.query); err != nil {
+			t.Fatal(err)
+		}
+		m.h.Count()
+	case -3:
+		m.h.MoveSelection(Motion(rapid.IntRange(0, int(RowEnd)).Draw(t, "motion")))
+	case 6:
+		m.h.Extend(Point{small(), float64(small())})
+	case 7:
+		m.h.Glide(float64(small()-5) / 3)
+	case 8:
+		m.h.Release()
 	case 1:
 		m.h.Resize(small(), small())
 	case 2:
@@ -185,9 +211,9 @@ func (m *machine) look(t *rapid.T) {
 	case 3:
 		m.h.ScrollTo(float64(small()) / 10)
 	case 4:
-		m.h.Press(small(), small())
+		m.h.Press(Point{Row: small(), Column: float64(small())}, Unit(rapid.IntRange(0, int(Line)).Draw(t, "unit")))
 	case 5:
-		m.h.Drag(small(), small())
+		m.h.Drag(Point{Row: small(), Column: float64(small())})
 	default:
 		m.h.FindNext(small())
 	}
@@ -224,26 +250,102 @@ func (m *machine) check(t *rapid.T) {
 	if got := h.Screens()[:len(rows)]; !slices.Equal(got, rows) {
 		t.Fatalf("rows = %.20q, want %.20q", got, rows)
 	}
-	if m.query == "" {
-		return
+	if m.query.Text != "" {
+		m.checkFind(t, records)
 	}
-	count := func(text string) int { return strings.Count(strings.ToLower(text), strings.ToLower(m.query)) }
-	want := Matches{Total: count(text)}
-	if want.Total > 0 {
-		want.Current = min(count(h.copy(span{h.whole().from, h.search.current.from}))+1, want.Total)
-		if got := h.copy(h.search.current); !strings.EqualFold(got, m.query) {
-			t.Fatalf("the current match of %q is %q", m.query, got)
+}
+
+// twinFind returns the text of each match in a line, trying every character in turn.
+func twinFind(raw string, query Query) (found []string) {
+	fold := func(text string) string {
+		if !query.Case && !query.Regexp {
+			text = cases.Fold().String(norm.NFD.String(text))
+		}
+		return norm.NFC.String(text)
+	}
+	var characters []string // as copied
+	var starts []int        // of each in line, and then its end
+	var line strings.Builder
+	for raw != "" {
+		r, size := utf8.DecodeRuneInString(raw)
+		parts := strings.Split(twinCopy(raw[:size]), "")
+		if !unicode.IsControl(r) {
+			size = norm.NFC.NextBoundaryInString(raw, true)
+			parts = []string{raw[:size]}
+		}
+		for _, part := range parts {
+			characters, starts = append(characters, part), append(starts, line.Len())
+			line.WriteString(fold(part))
+		}
+		raw = raw[size:]
+	}
+	text, needle, free := line.String(), fold(query.Text), 0
+	starts = append(starts, len(text))
+	take := func(from, to int) {
+		first, wholeStart := slices.BinarySearch(starts, from)
+		end, wholeEnd := slices.BinarySearch(starts, to)
+		if !wholeStart {
+			first--
+		}
+		before, _ := utf8.DecodeLastRuneInString(text[:from])
+		after, _ := utf8.DecodeRuneInString(text[to:])
+		if from < to && first >= free && (wholeEnd || query.Regexp) && (!query.Word || !isWordRune(before) && !isWordRune(after)) {
+			found, free = append(found, strings.Join(characters[first:end], "")), end
 		}
 	}
-	// Trimming inside a run of repeats can shift the matches against the current one.
-	if got := h.Matches(); got != want && (h.whole().from.offset == 0 || got.Total != want.Total) {
-		t.Fatalf("matches of %q = %+v, want %+v", m.query, got, want)
+	if query.Regexp {
+		if !query.Case {
+			needle = "(?i)" + needle
+		}
+		for _, at := range regexp.MustCompile(needle).FindAllStringIndex(text, -1) {
+			take(at[0], at[1])
+		}
+		return found
+	}
+	for _, start := range starts {
+		if strings.HasPrefix(text[start:], needle) {
+			take(start, start+len(needle))
+		}
+	}
+	return found
+}
+
+func (m *machine) checkFind(t *rapid.T, records []Record) {
+	h := m.h
+	var want, got []string
+	for _, record := range records {
+		for line := range strings.FieldsFuncSeq(record.Text, func(r rune) bool { return r == '\r' || r == '\n' }) {
+			key := twinKey{line, m.query}
+			if _, ok := m.found[key]; !ok {
+				m.found[key] = twinFind(line, m.query)
+			}
+			want = append(want, m.found[key]...)
+		}
+	}
+	state, current := h.Matches(), 0
+	for b, c := range h.chunksFrom(h.whole().from) {
+		matches, _ := h.search.split(b, c, pos{})
+		for _, found := range matches {
+			if got = append(got, h.copy(found.in(b, c))); found.in(b, c) == h.search.current {
+				current = len(got)
+			}
+		}
+	}
+	if !slices.Equal(got, want) || state.Total != len(want) {
+		t.Fatalf("%+v: counted %d, found %d, want %d", m.query, state.Total, len(got), len(want))
+	}
+	// Trimming inside a line can shift the matches against the current one.
+	if h.whole().from.offset == 0 && (state.Current != current || current == 0 && len(want) > 0) {
+		t.Fatalf("%+v: the current match is numbered %d, and is number %d", m.query, state.Current, current)
+	}
+	if marked := slices.ContainsFunc(h.Overview(20), func(tick Tick) bool { return tick.Match }); marked != (len(want) > 0) {
+		t.Fatalf("%d matches, but marks on the scrollbar: %v", len(want), marked)
 	}
 }
 
 func agreesWithTwins(t *rapid.T) {
 	limit := rapid.SampledFrom([]int{DefaultLimit, 1500, 90_000}).Draw(t, "limit")
-	m := &machine{h: New(9, 4, limit)}
+	m := &machine{h: New(9, 4, limit), found: map[twinKey][]string{}}
 	t.Repeat(map[string]func(*rapid.T){"edit": m.edit, "look": m.look, "": m.check})
 }
 

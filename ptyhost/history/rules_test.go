@@ -41,13 +41,13 @@ func wantMatches(t *testing.T, h *History, current, total int) {
 }
 
 func dragOver(h *History, fromRow, fromColumn, toRow, toColumn int) {
-	h.Press(fromRow, fromColumn)
-	h.Drag(toRow, toColumn)
+	h.Press(Point{Row: fromRow, Column: float64(fromColumn)}, Character)
+	h.Drag(Point{Row: toRow, Column: float64(toColumn)})
 	h.Release()
 }
 
 func find(h *History, query string) {
-	h.Find(query)
+	_ = h.Find(Query{Text: query})
 	h.Count()
 }
 
@@ -198,7 +198,7 @@ func TestSelectedLineKeepsItsRowThroughAResize(t *testing.T) {
 func TestDragHoldsTheViewButAClickDoesNot(t *testing.T) {
 	h := New(10, 2, DefaultLimit)
 	h.Print(numbered(1, 5))
-	h.Press(1, 0)
+	h.Press(Point{Row: 1, Column: 0}, Character)
 	h.Print(numbered(6, 6))
 	h.Release()
 	wantRows(t, h, "line 5", "line 6")
@@ -215,9 +215,9 @@ func TestDragHoldsTheViewButAClickDoesNot(t *testing.T) {
 func TestClickOnTextThatIsReplacedKeepsFollowing(t *testing.T) {
 	h := New(10, 2, DefaultLimit)
 	b := plain(h, "running")
-	h.Press(0, 3)
+	h.Press(Point{Row: 0, Column: 3}, Character)
 	testkit.Check(t, b.Splice(7, protocol.Plain(numbered(1, 5))))
-	h.Drag(1, 3)
+	h.Drag(Point{Row: 1, Column: 3})
 	h.Release()
 	wantSelection(t, h, "")
 	wantRows(t, h, "line 4", "line 5")
@@ -295,18 +295,6 @@ func TestFindSeesLabelsButNoContinuations(t *testing.T) {
 		find(h, query)
 		wantMatches(t, h, total, total)
 	}
-}
-
-func TestHiddenLines(t *testing.T) {
-	h := New(10, 8, DefaultLimit)
-	b := plain(h, numbered(1, 5))
-	plain(h, "next")
-	b.Hide(0, 4)
-	wantRows(t, h, "line 1", "line 5", "next")
-	dragOver(h, 0, 0, 1, 6)
-	wantSelection(t, h, strings.TrimSpace(numbered(1, 5)))
-	find(h, "line 3")
-	wantRows(t, h, "line 1", "line 2", "line 3", "line 4", "line 5", "next")
 }
 
 func TestScrollToPrompt(t *testing.T) {

@@ -2,6 +2,7 @@ package history
 
 import (
 	"iter"
+	"math"
 	"slices"
 	"sort"
 )
@@ -9,10 +10,11 @@ import (
 // search keeps the count of matches in step with the text. Its methods do
 // nothing on a nil search, which is the state with no query.
 type search struct {
-	needle  []byte
-	scratch folded
+	matcher *matcher
 	tallies map[*chunk]*tally // only for chunks that match or are long
 	total   int
+	// inBlock and inPage add the tallies up, for the scrollbar.
+	inBlock, inPage map[int64]int
 
 	// frontier is how far the first count has come.
 	frontier pos
@@ -27,6 +29,12 @@ type search struct {
 	origin pos
 }
 
+const (
+	// keptMatches is how many matches are kept before short chunks keep only their count.
+	keptMatches = 200_000
+	noBudget    = math.MaxInt
+)
+
 // A tally may let go of its matches, which a short chunk can quickly find again.
 type tally struct {
 	block   *Block
@@ -35,13 +43,17 @@ type tally struct {
 	scanned int
 }
 
-// matches returns a chunk's matches, bringing its count up to date.
-func (s *search) matches(b *Block, c *chunk) []match {
+// matches returns a chunk's matches, bringing its count up to date. While the
+// first count is under way it scans no more than about budget bytes.
+func (s *search) matches(b *Block, c *chunk, budget int) []match {
+	if !s.counting {
+		budget = noBudget
+	}
 	t := s.tallies[c]
 	if t == nil {
 		t = &tally{block: b}
 	}
-	t.matches, t.scanned = s.scratch.scan(c.data, s.needle, t.matches, t.scanned), len(c.data)
+	t.matches, t.scanned = s.matcher.scan(c.data, t.matches, t.scanned, budget)
 	s.setCount(c, t, len(t.matches))
 	if t.count > 0 || c.long() {
 		s.tallies[c] = t
@@ -52,8 +64,8 @@ func (s *search) matches(b *Block, c *chunk) []match {
 }
 
 // count brings a chunk's count up to date, keeping no more than it must.
-func (s *search) count(b *Block, c *chunk) {
-	if s != nil && len(s.matches(b, c)) > 0 && !c.long() {
+func (s *search) count(b *Block, c *chunk, budget int) {
+	if s != nil && len(s.matches(b, c, budget)) > 0 && !c.long() && s.total > keptMatches {
 		s.tallies[c].matches, s.tallies[c].scanned = nil, 0
 	}
 }
@@ -63,7 +75,17 @@ func (s *search) setCount(c *chunk, t *tally, count int) {
 		s.earlier += count - t.count
 	}
 	s.total += count - t.count
+	if count != t.count {
+		addCount(s.inBlock, t.block.seq, count-t.count)
+		addCount(s.inPage, t.block.seq>>pageBits, count-t.count)
+	}
 	t.count = count
+}
+
+func addCount(counts map[int64]int, key int64, n int) {
+	if counts[key] += n; counts[key] == 0 {
+		delete(counts, key)
+	}
 }
 
 func (s *search) forget(chunks ...*chunk) {
@@ -84,16 +106,29 @@ func (s *search) rescan(b *Block, offset int) {
 		return
 	}
 	chunks := b.chunks[b.chunkIndex(offset):]
-	if t, unchanged := s.tallies[chunks[0]], offset-chunks[0].start; t != nil && t.scanned > unchanged {
-		t.scanned = unchanged
-		t.matches = t.matches[:sort.Search(len(t.matches), func(i int) bool {
-			return b.at(offset).before(t.matches[i].in(b, chunks[0]).to)
-		})]
+	first := chunks[0]
+	if t, from := s.tallies[first], s.matcher.rewind(first, offset-first.start); t != nil && t.scanned > from {
+		t.scanned = from
+		t.matches = t.matches[:sort.Search(len(t.matches), func(i int) bool { return int(t.matches[i].from.offset) >= from })]
 	}
+	budget := b.end() - offset + countBudget
 	for _, c := range chunks[:len(chunks)-1] {
-		s.count(b, c)
+		s.count(b, c, budget)
 	}
-	s.matches(b, b.tail()) // kept, so that streaming scans only what is new
+	s.matches(b, b.tail(), budget) // kept, so that streaming scans only what is new
+	if !s.current.empty() && s.current.from.block == b.seq && b.chunks[b.chunkIndex(s.current.from.offset)] == first {
+		s.recheckCurrent(b, first)
+	}
+}
+
+// recheckCurrent is needed because new text can lengthen a match, or end its being a whole word.
+func (s *search) recheckCurrent(b *Block, c *chunk) {
+	matches, before := s.split(b, c, s.current.from)
+	if before < len(matches) && matches[before].in(b, c).from == s.current.from {
+		s.current = matches[before].in(b, c)
+	} else {
+		s.current, s.origin = span{}, s.current.from
+	}
 }
 
 func (s *search) lose(gone span, refuge pos) {
@@ -153,7 +188,7 @@ func (s *search) split(b *Block, c *chunk, p pos) ([]match, int) {
 	if !s.counting && s.tallies[c] == nil {
 		return nil, 0
 	}
-	matches := s.matches(b, c)
+	matches := s.matches(b, c, countBudget)
 	return matches, sort.Search(len(matches), func(i int) bool { return !matches[i].in(b, c).from.before(p) })
 }
 

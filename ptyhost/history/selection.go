@@ -1,48 +1,85 @@
 package history
 
-import "strings"
+// A Unit is the step in which a selection grows.
+type Unit int
 
-// A drag is a selection that is being made.
+// A Word is also a whole path or URL, and a Line is a logical one.
+const (
+	Character Unit = iota
+	Word
+	Line
+)
+
+// A drag is a selection that is being made with the pointer.
 type drag struct {
-	origin span
-	// lost is set when the text at origin has gone.
-	lost bool
+	unit Unit
 	// wasFollowing lets a mere click leave the view as it found it.
 	wasFollowing bool
 }
 
-// Press starts a selection and holds the view still. Rows count from the top of
-// the viewport; column n is the edge before the nth cell.
-func (h *History) Press(row, column int) {
+// A Point is a place in the viewport: a row from the top, and a distance in
+// cells from the left edge.
+type Point struct {
+	Row    int
+	Column float64
+}
+
+// Press starts a selection and holds the view still.
+func (h *History) Press(at Point, unit Unit) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.selection = span{}
 	if h.blocks.front() == nil {
 		return
 	}
-	h.drag = &drag{origin: h.edgeAt(row, column), wasFollowing: h.anchor == nil}
+	origin := h.unitAt(at, unit)
+	h.origin, h.selection = &origin, span{}
+	if unit != Character {
+		h.selection = origin
+	}
+	h.startDrag(unit)
+}
+
+// Extend is a Press that keeps the selection's fixed end, or else that of the last click.
+func (h *History) Extend(to Point) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.blocks.front() == nil {
+		return
+	}
+	head := h.unitAt(to, Character)
+	if h.origin == nil {
+		h.origin = &head
+	}
+	h.selectTo(head)
+	h.startDrag(Character)
+}
+
+func (h *History) startDrag(unit Unit) {
+	h.drag = &drag{unit: unit, wasFollowing: h.anchor == nil}
 	h.hold(h.top())
 }
 
-// Drag moves the free end of the selection that Press started.
-func (h *History) Drag(row, column int) {
+// Drag moves the free end of the selection that Press or Extend started.
+func (h *History) Drag(to Point) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.drag == nil || h.drag.lost {
-		return
+	if h.drag != nil && h.origin != nil {
+		h.selectTo(h.unitAt(to, h.drag.unit))
+		h.hold(h.top())
 	}
-	head := h.edgeAt(row, column)
-	h.selection = h.drag.origin
+}
+
+func (h *History) selectTo(head span) {
+	h.selection = *h.origin
 	if head.from.before(h.selection.from) {
 		h.selection.from = head.from
 	}
 	if h.selection.to.before(head.to) {
 		h.selection.to = head.to
 	}
-	h.hold(h.top())
 }
 
-// Release ends the selection that Press started.
+// Release ends the drag.
 func (h *History) Release() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -50,47 +87,51 @@ func (h *History) Release() {
 		h.anchor = nil
 	}
 	h.drag = nil
-	h.followIfAtTail()
 }
 
 // SelectAll selects the text that there is now. The view stays as it is.
 func (h *History) SelectAll() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.selection, h.drag = h.whole(), nil
+	if h.selection, h.drag = h.whole(), nil; !h.selection.empty() {
+		h.origin = &span{h.selection.from, h.selection.from}
+	}
 }
 
 // ClearSelection selects nothing.
 func (h *History) ClearSelection() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.selection, h.drag = span{}, nil
+	h.selection, h.origin, h.drag = span{}, nil, nil
 	h.followIfAtTail()
 }
 
-// Selection returns the selected text: line breaks are LF, wrapping adds
-// nothing, and controls appear as their labels.
-func (h *History) Selection() string {
+// HasSelection reports whether any text is selected.
+func (h *History) HasSelection() bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.copy(h.selection)
+	return !h.selection.empty()
 }
 
-// Text returns all retained text as Selection would.
-func (h *History) Text() string {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.copy(h.whole())
-}
-
-// edgeAt returns the place at a cell edge. For the middle of a wide character
-// it returns the whole character, so that a selection grows to take it in.
-func (h *History) edgeAt(index, column int) span {
-	rows := h.rowsFrom(h.top())
-	if index >= len(rows) {
-		index, column = len(rows)-1, h.cols+1
+func (h *History) unitAt(at Point, unit Unit) span {
+	rows := h.reachableRows()
+	if at.Row >= len(rows) {
+		at = Point{len(rows) - 1, float64(h.cols + 1)}
 	}
-	r := rows[max(index, 0)]
+	r := rows[max(at.Row, 0)]
+	switch unit {
+	case Line:
+		return span{r.block.at(r.line.start), r.block.at(r.line.end)}
+	case Word:
+		return r.wordAround(r.cellAt(int(at.Column)))
+	default:
+		return r.edgeAt(int(at.Column + 0.5))
+	}
+}
+
+// locate returns the glyph that covers a column and whether it starts there.
+// Past the text it returns the row's end.
+func (r row) locate(column int) (glyph span, atStart bool) {
 	b, edge := r.block, r.end.in(r.block)
 	if r.last {
 		edge = b.at(r.line.end)
@@ -98,95 +139,28 @@ func (h *History) edgeAt(index, column int) span {
 	if r.indented {
 		column -= r.line.width
 	}
-	found := span{edge, edge}
+	glyph = span{edge, edge}
 	r.line.walk(r.from, r.end, func(_ Cell, at, next cursor) bool {
-		switch {
-		case column <= at.column-r.from.column:
-			found = span{at.in(b), at.in(b)}
-		case column < next.column-r.from.column:
-			found = span{at.in(b), next.in(b)}
-		default:
+		if column >= next.column-r.from.column {
 			return true
 		}
+		glyph, atStart = span{at.in(b), next.in(b)}, column <= at.column-r.from.column
 		return false
 	})
-	return found
+	return glyph, atStart
 }
 
-func (h *History) copy(s span) string {
-	if s.empty() {
-		return ""
-	}
-	var out strings.Builder
-	for seq := s.from.block; seq <= s.to.block; seq++ {
-		b := h.blocks.at(seq)
-		part := span{b.at(b.start()), b.at(b.end())}
-		if seq == s.from.block {
-			part.from = s.from
-		}
-		if seq == s.to.block {
-			part.to = s.to
-		}
-		b.copy(&out, part.from, part.to)
-		if seq < s.to.block && !b.endsWithBreak() {
-			out.WriteByte('\n')
-		}
-	}
-	return out.String()
+func (r row) cellAt(column int) span {
+	glyph, _ := r.locate(column)
+	return glyph
 }
 
-func (b *Block) copy(out *strings.Builder, from, to pos) {
-	if from.cell > 0 {
-		cells, size := b.cellsAt(from.offset)
-		if to.offset == from.offset {
-			cells = cells[:min(to.cell, len(cells))]
-		}
-		out.Write(cells[min(from.cell, len(cells)):])
-		from.offset += size
+// edgeAt returns the place before a column. For the middle of a wide character
+// it returns the whole character, so that a selection grows to take it in.
+func (r row) edgeAt(column int) span {
+	glyph, atStart := r.locate(column)
+	if atStart {
+		glyph.to = glyph.from
 	}
-	for _, c := range b.chunks[b.chunkIndex(from.offset) : b.chunkIndex(max(from.offset, to.offset))+1] {
-		c.copy(out, max(from.offset-c.start, 0), min(to.offset-c.start, len(c.data)))
-	}
-	if to.cell > 0 && to.offset >= from.offset {
-		cells, _ := b.cellsAt(to.offset)
-		out.Write(cells[:min(to.cell, len(cells))])
-	}
-}
-
-// cellsAt returns the cells of the tab or control at offset, and its size in the text.
-func (b *Block) cellsAt(offset int) (cells []byte, size int) {
-	l := b.lineAt(offset)
-	if text, size := label(l.from(offset)); text != nil {
-		return text, size
-	}
-	c := cursor{offset: l.start}
-	for c.offset < offset {
-		_, c = l.step(c)
-	}
-	return []byte(strings.Repeat(" ", tabWidth-c.column%tabWidth)), 1
-}
-
-func (c *chunk) copy(out *strings.Builder, from, to int) {
-	for i := from; i < to; i++ {
-		b := c.data[i]
-		if b >= ' ' && b != 0x7F && b != 0xC2 {
-			continue
-		}
-		text, size := label(c.data[i:])
-		switch {
-		case b == '\r':
-			text, size = []byte{'\n'}, 1
-		case b == '\n' && i > 0 && c.data[i-1] == '\r':
-			size = 1
-		case text == nil:
-			continue
-		}
-		out.Write(c.data[from:i])
-		out.Write(text)
-		from = i + size
-		i = from - 1
-	}
-	if from < to {
-		out.Write(c.data[from:to])
-	}
+	return glyph
 }

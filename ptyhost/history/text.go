@@ -46,10 +46,6 @@ func (t *text) endsWithBreak() bool {
 	return t.end() > t.start() && int(tail.lines[len(tail.lines)-1].start) == len(tail.data)
 }
 
-func (t *text) amount() amount {
-	return amount{lines: t.lastLine() - t.firstLine() + 1, bytes: t.end() - t.start()}
-}
-
 func (t *text) chunkIndex(offset int) int {
 	return max(sort.Search(len(t.chunks), func(i int) bool { return t.chunks[i].start > offset })-1, 0)
 }

@@ -1,11 +1,16 @@
 package history
 
-import "sort"
+import (
+	"math"
+	"sort"
+)
 
 // An anchor is a place in the text that keeps its row of the viewport.
 type anchor struct {
 	at  pos
 	row int
+	// shift is the part of the top row that is scrolled out of sight.
+	shift float64
 }
 
 // Resize changes the viewport. It costs nothing until rows are asked for.
@@ -36,11 +41,20 @@ func (h *History) Empty() bool {
 	return h.blocks.front() == nil
 }
 
-// HasMoreBelow reports whether there is text under the viewport.
-func (h *History) HasMoreBelow() bool {
+// Below reports whether there is text under the viewport, and how many of its
+// lines have come since the reader left the tail.
+func (h *History) Below() (more bool, newLines int) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.hasMoreBelow()
+	if !h.hasMoreBelow() {
+		return false, 0
+	}
+	linesUpTo := func(b *Block, number int) int {
+		_, passed := h.blocks.seek(func(a amount) int { return a.lines }, func(next int64, _ int) bool { return next > b.seq })
+		return passed + number - b.firstLine()
+	}
+	bottom, last := h.move(h.top(), h.rows-1), h.blocks.back()
+	return true, max(min(h.newLines, linesUpTo(last, last.lastLine())-linesUpTo(bottom.block, bottom.line.number)), 0)
 }
 
 func (h *History) hasMoreBelow() bool {
@@ -62,6 +76,32 @@ func (h *History) Scroll(rows int) {
 	if h.blocks.front() != nil && rows != 0 {
 		h.scrollTo(h.move(h.top(), rows))
 	}
+}
+
+// Glide scrolls by any part of a row, for a touchpad.
+func (h *History) Glide(rows float64) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.blocks.front() == nil || rows == 0 {
+		return
+	}
+	// Rounding keeps whole notches of a wheel from leaving a sliver.
+	rows = math.Round((rows+h.shift())*1000) / 1000
+	whole := math.Floor(rows)
+	top, moved := h.move(h.top(), max(int(whole), 0)), true
+	if whole < 0 {
+		top, moved = h.rowBefore(h.move(top, int(whole)+1))
+	}
+	if h.scrollTo(top); moved && h.hasMoreBelow() {
+		h.anchor.shift = rows - whole
+	}
+}
+
+func (h *History) shift() float64 {
+	if h.anchor == nil {
+		return 0
+	}
+	return h.anchor.shift
 }
 
 // ScrollTo moves to a fraction of the way from the start (0) to the tail (1).
@@ -119,7 +159,9 @@ func (h *History) scrollTo(top row) {
 		h.hold(tail)
 	default:
 		h.anchor = nil
+		return
 	}
+	h.anchor.shift = 0
 }
 
 // followIfAtTail lets go of a view that was only held still, not scrolled back.
@@ -132,7 +174,10 @@ func (h *History) followIfAtTail() {
 // hold stops following with the given row on top. The anchor is what the
 // person is most likely looking at, so that it stays put through a resize.
 func (h *History) hold(top row) {
-	h.anchor = &anchor{at: top.start()}
+	if h.anchor == nil {
+		h.newLines = 0
+	}
+	h.anchor = &anchor{at: top.start(), shift: h.shift()}
 	interests := []span{h.selection}
 	if h.search != nil {
 		interests = append(interests, h.search.current)
@@ -140,7 +185,7 @@ func (h *History) hold(top row) {
 	rows := h.rowsFrom(top)
 	for _, interest := range interests {
 		if index := h.indexOf(rows, interest); index >= 0 {
-			h.anchor = &anchor{interest.from, index}
+			h.anchor.at, h.anchor.row = interest.from, index
 			return
 		}
 	}
@@ -168,9 +213,14 @@ func (h *History) top() row {
 	return h.move(h.rowAt(h.anchor.at), -min(h.anchor.row, h.rows-1))
 }
 
-func (h *History) rowsFrom(top row) []row {
-	rows := make([]row, 0, h.rows)
-	for r, ok := top, true; ok && len(rows) < h.rows; r, ok = h.rowAfter(r) {
+func (h *History) rowsFrom(top row) []row { return h.layOut(top, h.rows) }
+
+// reachableRows includes those that may show in part under the last whole one.
+func (h *History) reachableRows() []row { return h.layOut(h.top(), h.rows+partRows) }
+
+func (h *History) layOut(top row, count int) []row {
+	rows := make([]row, 0, count)
+	for r, ok := top, true; ok && len(rows) < count; r, ok = h.rowAfter(r) {
 		rows = append(rows, r)
 	}
 	return rows
@@ -181,7 +231,7 @@ func (h *History) rowsFrom(top row) []row {
 func (h *History) weigh(a amount) int { return a.lines*(h.cols+1)/2 + a.bytes }
 
 func (h *History) weightIn(b *Block, offset int) int {
-	return h.weigh(amount{b.lineAt(offset).number - b.firstLine(), offset - b.start()})
+	return h.weigh(amount{lines: b.lineAt(offset).number - b.firstLine(), bytes: offset - b.start()})
 }
 
 func (h *History) weightBefore(r row) int {

@@ -140,7 +140,7 @@ func (h *History) rowAfter(r row) (row, bool) {
 	}
 	number := r.line.number + 1
 	if b.hides(number) {
-		number = b.hideTo
+		number = b.notes.fold.To
 	}
 	if number > b.lastLine() {
 		if b = h.blocks.at(b.seq + 1); b == nil {
