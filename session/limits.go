@@ -12,7 +12,7 @@ import (
 type Limits struct {
 	// Turns counts cancelled ones too. 0 is no limit.
 	Turns int
-	// PromptBytes and PromptUnits, in UTF-16, bound a prompt. 0 is no limit.
+	// A prompt is bounded by PromptUnits, in UTF-16, or if that is 0 by PromptBytes.
 	PromptBytes, PromptUnits int
 	// CommandBytes bounds a line of input, without its LF.
 	CommandBytes int
@@ -47,20 +47,32 @@ func trialLimits() Limits {
 	return limits
 }
 
+// PromptSize returns a text's size as the limit on prompts counts it, and that limit.
+func (l Limits) PromptSize(text string) (size, limit int) {
+	if l.PromptUnits == 0 {
+		return len(text), l.PromptBytes
+	}
+	for _, r := range text {
+		size += utf16.RuneLen(r)
+	}
+	return size, l.PromptUnits
+}
+
+// PromptUnit names what PromptSize counts.
+func (l Limits) PromptUnit() string {
+	if l.PromptUnits == 0 {
+		return "bytes"
+	}
+	return "UTF-16 units"
+}
+
 // CheckPrompt says why a prompt would be refused, if it would.
 func (l Limits) CheckPrompt(text string) error {
-	units := 0
-	for _, r := range text {
-		units += utf16.RuneLen(r)
-	}
-	switch {
-	case strings.TrimSpace(text) == "":
+	if strings.TrimSpace(text) == "" {
 		return errors.New("it is empty")
-	case l.PromptBytes > 0 && len(text) > l.PromptBytes:
-		return fmt.Errorf("it has %d bytes, and the limit is %d", len(text), l.PromptBytes)
-	case l.PromptUnits > 0 && units > l.PromptUnits:
-		return fmt.Errorf("it has %d UTF-16 units, and the limit is %d", units, l.PromptUnits)
-	default:
-		return nil
 	}
+	if size, limit := l.PromptSize(text); limit > 0 && size > limit {
+		return fmt.Errorf("it has %d %s, and the limit is %d", size, l.PromptUnit(), limit)
+	}
+	return nil
 }

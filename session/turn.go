@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"turnview/ptyhost/protocol"
@@ -31,6 +32,9 @@ type turn struct {
 	flush   <-chan time.Time
 	sent    bool
 	output  int
+	// liveOutput counts what each running tool has added to output.
+	liveOutput map[string]int
+	began      time.Time
 }
 
 // runTurn returns nil if the connection can go on. After a failure the Context
@@ -38,7 +42,7 @@ type turn struct {
 func (c *connection) runTurn(ctx context.Context, number int, prompt string) error {
 	ctx, cancel := withDeadline(ctx, c.limits.TurnTime, "the turn")
 	defer cancel()
-	t := &turn{connection: c, number: number, cancel: make(chan struct{})}
+	t := &turn{connection: c, number: number, cancel: make(chan struct{}), liveOutput: map[string]int{}, began: time.Now()}
 	if err := t.begin(ctx, prompt); err != nil {
 		return err
 	}
@@ -53,7 +57,7 @@ func (t *turn) begin(ctx context.Context, prompt string) (err error) {
 	if t.context, err = t.client.Open(ctx); err != nil {
 		return fmt.Errorf("opening a Context: %w", err)
 	}
-	if t.transcript, err = transcript.Begin(t, t.number, prompt); err != nil {
+	if t.transcript, err = transcript.Begin(t, transcript.Start{Turn: t.number, Prompt: prompt, Time: t.began, SpellLinks: !t.report.typed}); err != nil {
 		return err
 	}
 	return t.report.send(control.Status{Type: control.Accepted, Turn: t.number})
@@ -114,7 +118,16 @@ func (t *turn) show(event agent.Event) error {
 		return nil
 	case agent.ModelChosen:
 		return t.report.send(control.Status{Type: control.Model, Text: event.Text})
+	case agent.ToolOutput:
+		if event.Replace {
+			t.uncount(event.Item)
+		}
+		// What would go in the gap of a clipped output is not shown live.
+		room := transcript.MaxToolOutput/2 - t.liveOutput[event.Item]
+		event.Text = strings.ToValidUTF8(event.Text[:min(len(event.Text), room)], "")
+		t.liveOutput[event.Item] += len(event.Text)
 	case agent.ToolEnded:
+		t.uncount(event.Item)
 		event.Text = transcript.Clip(event.Text, transcript.MaxToolOutput)
 	}
 	if t.output += len(event.Text); t.output > t.limits.TurnBytes {
@@ -124,6 +137,12 @@ func (t *turn) show(event agent.Event) error {
 		t.flush = time.After(flushDelay)
 	}
 	return t.transcript.Add(event)
+}
+
+// uncount takes back a tool's live output, which is about to be replaced.
+func (t *turn) uncount(item string) {
+	t.output -= t.liveOutput[item]
+	delete(t.liveOutput, item)
 }
 
 func (t *turn) obey(next input) error {
@@ -143,19 +162,21 @@ func (t *turn) obey(next input) error {
 }
 
 func (t *turn) end(ctx context.Context, result error) (control.Outcome, error) {
-	cancelled := errors.Is(result, agent.ErrCancelled)
-	err := t.transcript.End()
-	if result != nil && !cancelled {
-		return control.Failed, result
-	}
-	outcome := control.Completed
-	if cancelled && err == nil {
-		outcome, err = control.Cancelled, t.transcript.MarkCancelled(t.sent)
+	ending := transcript.Ending{Outcome: control.Completed, Duration: time.Since(t.began), Unsent: !t.sent}
+	if errors.Is(result, agent.ErrCancelled) {
+		ending.Outcome, result = control.Cancelled, nil
 	}
 	ctx, cancel := t.patiently(ctx)
 	defer cancel()
-	// A rejection may still be on its way, and then the Context must stay open.
+	err := cmp.Or(result, t.transcript.Flush())
+	// A rejection may still be on its way, and then the turn has failed.
 	if err == nil {
+		err = t.context.Sync(ctx)
+	}
+	if err != nil {
+		ending.Outcome = control.Failed
+	}
+	if err = cmp.Or(err, t.transcript.End(ending)); err == nil {
 		err = t.context.Sync(ctx)
 	}
 	if err == nil {
@@ -164,29 +185,5 @@ func (t *turn) end(ctx context.Context, result error) (control.Outcome, error) {
 	if err != nil {
 		return control.Failed, err
 	}
-	return outcome, nil
-}
-
-// Append makes a turn a [transcript.Sink].
-func (t *turn) Append(id string, role transcript.Role, content protocol.Content) (transcript.Block, error) {
-	annotation := control.Status{Type: control.Annotation, Turn: t.number, Context: t.context.ID(), Block: id, Role: string(role)}
-	if err := t.report.send(annotation); err != nil {
-		return nil, err
-	}
-	block, err := t.context.Append(id, content.As(t.kind))
-	return convertingBlock{block, t.kind}, err
-}
-
-// A convertingBlock sends the richest type that the terminal takes.
-type convertingBlock struct {
-	block *protocol.Block
-	kind  protocol.ContentType
-}
-
-func (b convertingBlock) Extend(content protocol.Content) error {
-	return b.block.Extend(content.As(b.kind))
-}
-
-func (b convertingBlock) ReplaceSuffix(retain int, content protocol.Content) error {
-	return b.block.ReplaceSuffix(retain, content.As(b.kind))
+	return ending.Outcome, nil
 }

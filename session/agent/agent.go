@@ -30,6 +30,8 @@ type Description struct {
 	Title string
 	// Notice is shown before anything is sent.
 	Notice string
+	// Example is a prompt to offer in an empty conversation, if there is a good one.
+	Example string
 	// Remote is whether prompts may leave the machine.
 	Remote bool
 	// Access lists the levels on offer, narrowest first.
@@ -90,9 +92,11 @@ const (
 	// Answer and Thinking: Text continues Item.
 	Answer
 	Thinking
-	// ToolStarted: Item calls Tool, with the arguments in Text.
+	// ToolStarted: Item calls Tool. Text is its command or path, or else its arguments.
 	ToolStarted
-	// ToolEnded: Text is Item's output, or with Failed its error.
+	// ToolOutput: Text is more of Item's output, or with Replace all of it so far.
+	ToolOutput
+	// ToolEnded: Text is Item's whole output, with Failed its error, or with Diff a unified diff.
 	ToolEnded
 	// Notice: Text tells of something that the agent did, such as a retry.
 	Notice
@@ -100,11 +104,11 @@ const (
 
 // An Event is a step of a turn.
 type Event struct {
-	Kind   Kind
-	Item   string
-	Tool   string
-	Text   string
-	Failed bool
+	Kind                  Kind
+	Item                  string
+	Tool                  string
+	Text                  string
+	Failed, Replace, Diff bool
 }
 
 // KeeperCommand is the first argument with which a program that starts runtimes

@@ -25,6 +25,8 @@ const (
 	Model StatusType = "model"
 	// Annotation: Block of Context, which is appended next, has Role in Turn.
 	Annotation StatusType = "annotation"
+	// Noted: Block of Context, which is there already, has the Notes.
+	Noted StatusType = "notes"
 	// TurnEnded: Turn had Outcome. Unsent means that the agent never got its prompt.
 	TurnEnded StatusType = "turn_ended"
 	// Ended: the child is about to exit 0, for the reason in Text.
@@ -54,7 +56,7 @@ type Status struct {
 	Unsent    bool       `json:"unsent,omitzero"`
 	Context   string     `json:"context,omitzero"`
 	Block     string     `json:"block,omitzero"`
-	Role      string     `json:"role,omitzero"`
+	Notes     `json:",embed"`
 }
 
 // Sequence returns the status as an escape sequence.

@@ -2,51 +2,52 @@ package transcript
 
 import (
 	"fmt"
-	"slices"
-	"strings"
+	"time"
 	"unicode/utf8"
 
 	"turnview/ptyhost/protocol"
+	"turnview/session/transcript/internal/rich"
 )
 
 // MaxToolOutput is how much of one tool call's output is shown.
 const MaxToolOutput = 8 << 20
 
-// The colours are palette entries, so that they follow the terminal's theme.
 var (
-	speakerStyle  = protocol.Style{Bold: true, Foreground: protocol.Palette(4)}
-	toolStyle     = protocol.Style{Bold: true, Foreground: protocol.Palette(6)}
+	speakerStyle  = protocol.Style{Bold: true, Foreground: rich.Blue}
+	toolStyle     = protocol.Style{Bold: true, Foreground: rich.Cyan}
 	thinkingStyle = protocol.Style{Faint: true, Italic: true}
-	quietStyle    = protocol.Style{Faint: true}
-	warningStyle  = protocol.Style{Foreground: protocol.Palette(3)}
-	errorStyle    = protocol.Style{Foreground: protocol.Palette(1)}
+	successStyle  = protocol.Style{Foreground: rich.Green}
+	warningStyle  = protocol.Style{Foreground: rich.Yellow}
+	errorStyle    = protocol.Style{Foreground: rich.Red}
 )
 
-var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
-func linesOf(text string, style protocol.Style) []protocol.Line {
-	var lines []protocol.Line
-	for part := range strings.SplitSeq(lineBreaks.Replace(text), "\n") {
-		var line protocol.Line
-		if part != "" {
-			line.Spans = []protocol.Span{{Text: part, Style: style}}
-		}
-		lines = append(lines, line)
-	}
-	return lines
-}
-
-// withMargin starts a Block with the blank line that sets it apart.
-func withMargin(lines []protocol.Line) protocol.Content {
-	return protocol.Lines(slices.Concat([]protocol.Line{{}}, lines)...)
+// paragraph returns text on lines of its own. At the start of a Block, that
+// leaves the blank line that sets the Block apart.
+func paragraph(text string, style protocol.Style) (p rich.Piece) {
+	p.WriteLines(text, style)
+	return p
 }
 
 // Remark returns a Block for something that Turnview itself has to say.
 func Remark(text string, failure bool) protocol.Content {
 	if failure {
-		return withMargin(linesOf(text, errorStyle))
+		return protocol.Lines(paragraph(text, errorStyle).Lines...)
 	}
-	return withMargin(linesOf(text, quietStyle))
+	return protocol.Lines(paragraph(text, rich.Quiet).Lines...)
+}
+
+func countLines(n int) string {
+	if n == 1 {
+		return "1 line"
+	}
+	return fmt.Sprint(n, " lines")
+}
+
+func formatDuration(d time.Duration) string {
+	if seconds := int(d.Round(time.Second).Seconds()); seconds >= 60 {
+		return fmt.Sprintf("%d min %d s", seconds/60, seconds%60)
+	}
+	return fmt.Sprintf("%.1f s", d.Seconds())
 }
 
 // Clip keeps the head and the tail of a text over limit bytes, and marks the gap.

@@ -5,23 +5,27 @@ package transcript
 import (
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
+	"time"
 
 	"turnview/ptyhost/protocol"
 	"turnview/session/agent"
+	"turnview/session/control"
+	"turnview/session/transcript/internal/rich"
 )
 
 // A Role is a Block's part in a turn.
 type Role string
 
-// The roles.
+// Cancelled and Error are also given to a Block that was cut short.
 const (
-	Prompt   Role = "prompt"
-	Thinking Role = "thinking"
-	Answer   Role = "answer"
-	Tool     Role = "tool"
-	Notice   Role = "notice"
+	Prompt    Role = "prompt"
+	Thinking  Role = "thinking"
+	Answer    Role = "answer"
+	Tool      Role = "tool"
+	Notice    Role = "notice"
+	Outcome   Role = "outcome"
+	Cancelled Role = "cancelled"
+	Error     Role = "error"
 )
 
 // A Sink takes a turn's Blocks.
@@ -29,45 +33,57 @@ type Sink interface {
 	Append(id string, role Role, content protocol.Content) (Block, error)
 }
 
-// A Block is edited as a [protocol.Block] is.
+// A Block is edited as a [protocol.Block] is, and takes notes beside its content.
 type Block interface {
 	Extend(content protocol.Content) error
 	ReplaceSuffix(retain int, content protocol.Content) error
+	Note(notes control.Notes) error
+}
+
+// Start is how a turn begins.
+type Start struct {
+	Turn   int
+	Prompt string
+	Time   time.Time
+	// SpellLinks writes out the targets of links, for a Sink that drops notes.
+	SpellLinks bool
+}
+
+// Ending is how a turn ends.
+type Ending struct {
+	Outcome  control.Outcome
+	Duration time.Duration
+	// Unsent is whether the agent never took the prompt.
+	Unsent bool
 }
 
 // A Turn writes one turn. Streamed text is gathered until Flush.
 type Turn struct {
-	sink           Sink
-	number, blocks int
-	stream         *stream
-	tools          []toolCall // those still running
-}
-
-type stream struct {
-	role    Role
-	item    string
-	block   Block
-	pending strings.Builder
-	afterCR bool
-}
-
-type toolCall struct {
-	item  string
-	block Block
-	// heading is the length of the part that stays when the result comes.
-	heading int
+	sink   Sink
+	start  Start
+	blocks int
+	stream *stream
+	tools  []*toolCall // those still running
 }
 
 // Begin writes the prompt of a turn.
-func Begin(sink Sink, number int, prompt string) (*Turn, error) {
-	t := &Turn{sink: sink, number: number}
-	_, err := t.append(Prompt, slices.Concat(linesOf("You", speakerStyle), linesOf(prompt, protocol.Style{})))
+func Begin(sink Sink, start Start) (*Turn, error) {
+	t := &Turn{sink: sink, start: start}
+	content := paragraph("You", speakerStyle)
+	content.Write(" · "+start.Time.Format("15:04"), rich.Quiet)
+	content.WriteLines(start.Prompt, protocol.Style{})
+	_, err := t.append(Prompt, content)
 	return t, err
 }
 
-func (t *Turn) append(role Role, lines []protocol.Line) (Block, error) {
+// append starts a Block with content that is settled.
+func (t *Turn) append(role Role, content rich.Piece) (*liveBlock, error) {
 	t.blocks++
-	return t.sink.Append(fmt.Sprintf("turn-%d-%d", t.number, t.blocks), role, withMargin(lines))
+	if len(content.Lines) == 0 {
+		content.Lines = []protocol.Line{{}}
+	}
+	block, err := t.sink.Append(fmt.Sprintf("turn-%d-%d", t.start.Turn, t.blocks), role, protocol.Lines(content.Lines...))
+	return &liveBlock{Block: block, settled: extentOf(content)}, err
 }
 
 // Add takes the turn's next event.
@@ -79,103 +95,54 @@ func (t *Turn) Add(event agent.Event) error {
 		return t.gather(Thinking, event)
 	case agent.ToolStarted:
 		return errors.Join(t.endStream(), t.startTool(event))
-	case agent.ToolEnded:
-		return t.endTool(event)
+	case agent.ToolOutput, agent.ToolEnded:
+		return t.continueTool(event)
 	case agent.Notice:
-		return t.notice(event.Text)
+		return t.remark(Notice, event.Text, warningStyle)
 	default:
 		return nil
 	}
 }
 
-func (t *Turn) gather(role Role, event agent.Event) error {
-	if t.stream == nil || t.stream.role != role || t.stream.item != event.Item {
-		if err := t.endStream(); err != nil {
-			return err
-		}
-		t.stream = &stream{role: role, item: event.Item}
+// Flush writes what has been gathered so far.
+func (t *Turn) Flush() error {
+	err := t.flushStream()
+	for _, call := range t.tools {
+		err = errors.Join(err, call.flush())
 	}
-	t.stream.pending.WriteString(event.Text)
-	return nil
-}
-
-// Flush writes the text gathered so far.
-func (t *Turn) Flush() (err error) {
-	s := t.stream
-	if s == nil || s.pending.Len() == 0 {
-		return nil
-	}
-	text := s.pending.String()
-	s.pending.Reset()
-	if s.afterCR {
-		text = strings.TrimPrefix(text, "\n") // the rest of a CRLF
-	}
-	s.afterCR = strings.HasSuffix(text, "\r")
-	var style protocol.Style
-	if s.role == Thinking {
-		style = thinkingStyle
-	}
-	if s.block == nil {
-		s.block, err = t.append(s.role, linesOf(text, style))
-		return err
-	}
-	return s.block.Extend(protocol.Lines(linesOf(text, style)...))
-}
-
-func (t *Turn) endStream() error {
-	err := t.Flush()
-	t.stream = nil
 	return err
 }
 
-func (t *Turn) notice(text string) error {
+func (t *Turn) remark(role Role, text string, style protocol.Style) error {
 	if err := t.endStream(); err != nil {
 		return err
 	}
-	_, err := t.append(Notice, linesOf(text, warningStyle))
+	_, err := t.append(role, paragraph(text, style))
 	return err
 }
 
-func (t *Turn) startTool(event agent.Event) error {
-	heading := linesOf("● "+event.Tool, toolStyle)
-	if event.Text != "" {
-		heading = append(heading, linesOf(event.Text, protocol.Style{})...)
+// End settles whatever is still open, and says how the turn ended.
+func (t *Turn) End(ending Ending) error {
+	took := formatDuration(ending.Duration)
+	role, text, style := Outcome, "✓ Completed in "+took, rich.Quiet
+	switch {
+	case ending.Outcome == control.Cancelled && ending.Unsent:
+		role, text, style = Cancelled, "■ Cancelled before the prompt was sent", warningStyle
+	case ending.Outcome == control.Cancelled:
+		role, text, style = Cancelled, "■ Cancelled after "+took, warningStyle
+	case ending.Outcome != control.Completed:
+		role, text, style = Error, "✗ Failed after "+took, errorStyle
 	}
-	block, err := t.append(Tool, slices.Concat(heading, linesOf("running…", quietStyle)))
-	if err == nil {
-		t.tools = append(t.tools, toolCall{event.Item, block, withMargin(heading).Len()})
+	err := t.Flush()
+	if s := t.stream; err == nil && role != Outcome && s != nil && s.block != nil {
+		err = s.block.Note(control.Notes{Role: string(role)})
 	}
-	return err
-}
-
-func (t *Turn) endTool(event agent.Event) error {
-	i := slices.IndexFunc(t.tools, func(call toolCall) bool { return call.item == event.Item })
-	if i < 0 {
-		return fmt.Errorf("the agent ended a tool call that it never started (%.40q)", event.Item)
-	}
-	call := t.tools[i]
-	t.tools = slices.Delete(t.tools, i, i+1)
-	style, text := quietStyle, strings.TrimSuffix(event.Text, "\n")
-	if event.Failed {
-		style, text = errorStyle, "Failed: "+text
-	}
-	// The empty first line joins the heading's last.
-	return call.block.ReplaceSuffix(call.heading, withMargin(linesOf(text, style)))
-}
-
-// End writes what is still gathered, and settles the tool calls left running.
-func (t *Turn) End() error {
-	err := t.endStream()
 	for len(t.tools) > 0 && err == nil {
-		err = t.endTool(agent.Event{Item: t.tools[0].item, Text: "the turn ended before the tool did.", Failed: true})
+		call := t.tools[0]
+		t.tools, err = t.tools[1:], call.finish("■ Not finished", warningStyle, Cancelled, maxShownLines)
 	}
-	return err
-}
-
-// MarkCancelled says, after End, that the turn was cancelled.
-func (t *Turn) MarkCancelled(sent bool) error {
-	if !sent {
-		return t.notice("■ Cancelled before the prompt was sent")
+	if err != nil {
+		return err
 	}
-	return t.notice("■ Cancelled")
+	return t.remark(role, text, style)
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -75,10 +76,10 @@ func TestCaptureOfTheAgent(t *testing.T) {
 	stdout, _, code := run(t, prompt("a\x1b")+quit, "capture", "--json", "--", self(t), "agent")
 	var got captured
 	testkit.Check(t, json.Unmarshal([]byte(stdout), &got))
-	if code != 0 || len(got.Contexts) != 1 || !strings.HasPrefix(got.Text, "[ready 1]\n\nYou\na<U+001B>\n") {
+	if code != 0 || len(got.Contexts) != 1 || !regexp.MustCompile(`^\[ready 1]\n\nYou · \d\d:\d\d\na<U\+001B>\n`).MatchString(got.Text) {
 		t.Fatalf("exit %d with %s", code, stdout)
 	}
-	if diff := cmp.Diff(capturedBlock{"turn-1-1", "text/lines", "\nYou\na\x1b"}, got.Contexts[0].Blocks[0]); diff != "" {
+	if diff := cmp.Diff(capturedBlock{"turn-1-1", "text/lines", "\n" + strings.Split(got.Text, "\n")[2] + "\na\x1b"}, got.Contexts[0].Blocks[0]); diff != "" {
 		t.Error(diff)
 	}
 }

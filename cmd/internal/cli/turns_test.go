@@ -67,7 +67,7 @@ func TestCancelInATool(t *testing.T) {
 		c.say(prompt("next"), "[ready 3]")
 		c.send(quit)
 		c.wantExit(0, 2, 0)
-		c.wantText("read_sample\nFailed: The operation was aborted", "[round 1 aborted]", "echo of next", "[round 2 completed]")
+		c.wantText("read_sample\nThe operation was aborted\n✗ Failed", "[round 1 aborted]", "echo of next", "[round 2 completed]")
 		if wantPrompts(t, model, "tool", "next"); len(model.Requests()) != 2 {
 			t.Errorf("%d requests, want none after the cancel", len(model.Requests()))
 		}
@@ -148,8 +148,8 @@ func TestOldTextHoldsStill(t *testing.T) {
 	for rowOf(h, "an old line") != row {
 		h.Scroll(-1)
 	}
-	h.Press(row, 0)
-	h.Drag(row+1, 40)
+	h.Press(history.Point{Row: row, Column: 0}, history.Character)
+	h.Drag(history.Point{Row: row + 1, Column: 40})
 	h.Release()
 	steady := func(when string) {
 		t.Helper()
@@ -165,7 +165,7 @@ func TestOldTextHoldsStill(t *testing.T) {
 		for n := range 10 {
 			line := fmt.Sprintf("new line %d.%d\n", i, n)
 			pieces <- line
-			c.await(line)
+			c.await(strings.TrimSpace(line))
 			steady("after " + line)
 		}
 	}
@@ -199,14 +199,14 @@ func TestFifthTrialTurnEndsTheConnection(t *testing.T) {
 	c.wantExit(0, 5, 0)
 	c.wantText("[round 5 completed]\n[trial round limit reached]")
 
-	c.history.Find("AT A NEEDLE")
+	testkit.Check(t, c.history.Find(history.Query{Text: "AT A NEEDLE"}))
 	c.history.Count()
 	if got := c.history.Matches(); got != (history.Matches{Current: 2, Total: 2}) {
 		t.Errorf("matches = %+v", got)
 	}
 	row := rowOf(c.history, "echo of the very")
-	c.history.Press(row, 8)
-	c.history.Drag(row+1, 40)
+	c.history.Press(history.Point{Row: row, Column: 8}, history.Character)
+	c.history.Drag(history.Point{Row: row + 1, Column: 40})
 	if got := c.history.Selection(); got != "the very first prompt, which wraps at a needle" {
 		t.Errorf("copied %q", got)
 	}
@@ -341,6 +341,29 @@ func TestModelTextStaysText(t *testing.T) {
 	c.wantExit(1, 2, 1)
 	c.wantText("hmm\n", "<U+001B>]52;c;aGk=<U+0007><U+001B>[6n<U+009B>\n<U+001B>]\n", "cut short", "[round 1 completed]", "<U+001B>[2Jno")
 	c.wantCount("\n[round 2", 0)
+}
+
+// Sample access has no such tools, so a wrapper gives the real Pi its own.
+func TestCommandsAndEditsOfTheRealPi(t *testing.T) {
+	onBothPis(t, func(t *testing.T, version string) {
+		home, _ := piHome(t, version, func(request testkit.Request, reply *testkit.Reply) {
+			switch {
+			case request.AfterTool:
+				reply.Answer("ok")
+			case request.Prompt() == "run":
+				reply.Call("bash", `{"command":"printf '\\154ive\\n'; until [ -e $HOME/go ]; do sleep 0.05; done; echo end"}`)
+			default:
+				reply.Call("edit", `{"path":"sample.txt","edits":[{"oldText":"force 4","newText":"force 9"}]}`)
+			}
+		})
+		home.Write("bin/pi", fmt.Sprintf("#!/bin/sh\nexec %q \"$@\" --tools bash,edit\n", testkit.PiProgram(t, version)))
+		c := startPi(t, home)
+		c.say(prompt("run"), "echo end\nlive\nrunning…")
+		home.Write("go", "")
+		c.await("[ready 2]")
+		c.say(prompt("change"), "[ready 3]")
+		c.wantText("● bash  printf", "\nlive\nend\n✓ Done", "● edit  sample.txt\n", "\n-", "force 4", "\n+", "force 9", "✓ Done · +1 −1")
+	})
 }
 
 func TestDemoModel(t *testing.T) {

@@ -23,8 +23,9 @@ func (Adapter) Describe(options agent.Options) (agent.Description, error) {
 		Title: "Demo",
 		Notice: "This is a demo: its answers are scripted and nothing leaves this computer. For a real agent, run " +
 			"“npm install -g @earendil-works/pi-coding-agent”, sign in with /login in pi, and choose Pi above.",
-		Access: []agent.Access{agent.Sample},
-		Trial:  true,
+		Example: TourPrompt,
+		Access:  []agent.Access{agent.Sample},
+		Trial:   true,
 	}, nil
 }
 
@@ -45,6 +46,9 @@ func (s *session) Run(ctx context.Context, turn agent.Turn) error {
 	previous := s.previous
 	s.previous = turn.Prompt
 	turn.Emit(agent.Event{Kind: agent.Sent})
+	if wantsTour(turn.Prompt) {
+		return runTour(ctx, turn)
+	}
 
 	turn.Emit(agent.Event{Kind: agent.ToolStarted, Item: "sample", Tool: Tool})
 	result := agent.Event{Kind: agent.ToolEnded, Item: "sample", Text: fixtures.Sample}

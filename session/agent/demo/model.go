@@ -2,6 +2,7 @@ package demo
 
 import (
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -22,11 +23,29 @@ const (
 func answer(prompt, previous, sample string) iter.Seq[string] {
 	recalled := "There is no previous prompt."
 	if previous != "" {
-		recalled = "Your previous prompt was: " + previous
+		recalled = "Your previous prompt was:" + verbatim(previous)
 	}
-	text := "You asked: " + prompt + "\n" + recalled + "\n\nThe sample says:\n" + strings.TrimRight(sample, "\n") + "\n\n" +
+	return pieces("You asked:" + verbatim(prompt) + "\n" + recalled + "\n\nThe sample says:\n" + strings.TrimRight(sample, "\n") + "\n\n" +
 		"This answer is scripted, and slow on purpose. While it streams you can scroll back, " +
-		"select, copy or find earlier text, and nothing will move. You can also cancel it and go on."
+		"select, copy or find earlier text, and nothing will move. You can also cancel it and go on.")
+}
+
+// markup matches what Markdown would not show as typed in the middle of a line.
+var markup = regexp.MustCompile("[\\\\`*_~<\\[|\r\n]")
+
+// verbatim returns text in a form that shows as typed, to follow a colon.
+func verbatim(text string) string {
+	if !markup.MatchString(text) {
+		return " " + text
+	}
+	fence := "```"
+	for strings.Contains(text, fence) {
+		fence += fence
+	}
+	return "\n" + fence + "text\n" + text + "\n" + fence
+}
+
+func pieces(text string) iter.Seq[string] {
 	words := strings.SplitAfter(text, " ")
 	return func(yield func(string) bool) {
 		for piece := range slices.Chunk(words, len(words)/maxPieces+1) {

@@ -86,7 +86,7 @@ func (s *session) Run(ctx context.Context, turn agent.Turn) error {
 	if turn.Cancelled() {
 		return agent.ErrCancelled
 	}
-	return (&run{session: s, turn: turn}).follow(ctx)
+	return (&run{session: s, turn: turn, outputs: map[string]string{}}).follow(ctx)
 }
 
 func (s *session) kill() {

@@ -38,9 +38,9 @@ type record struct {
 		ContentIndex int
 	}
 
-	ToolCallID, ToolName string
-	Args, Result         json.RawMessage
-	IsError              bool
+	ToolCallID, ToolName        string
+	Args, PartialResult, Result json.RawMessage
+	IsError                     bool
 
 	Method, StatusKey string
 

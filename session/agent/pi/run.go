@@ -30,6 +30,8 @@ type run struct {
 	failure    error
 	// overflow is a failure that Pi is trying to mend by compacting.
 	overflow error
+	// outputs holds what each running tool has put out.
+	outputs map[string]string
 }
 
 func (r *run) follow(ctx context.Context) error {
@@ -97,11 +99,9 @@ func (r *run) handle(ctx context.Context, rec record) error {
 	case "message_end":
 		return r.endMessage(rec.Message)
 	case "tool_execution_start":
-		args := string(rec.Args)
-		if args == "{}" {
-			args = ""
-		}
-		r.turn.Emit(agent.Event{Kind: agent.ToolStarted, Item: rec.ToolCallID, Tool: rec.ToolName, Text: args})
+		r.startTool(rec)
+	case "tool_execution_update":
+		return r.updateTool(rec)
 	case "tool_execution_end":
 		return r.endTool(rec)
 	case "auto_retry_start":
@@ -183,21 +183,5 @@ func (r *run) endMessage(raw json.RawMessage) error {
 		r.failure = errors.New("the model failed: " + cmp.Or(message.ErrorMessage, "no reason was given"))
 	}
 	r.marked = false
-	return nil
-}
-
-func (r *run) endTool(rec record) error {
-	var result struct{ Content []struct{ Text string } }
-	if err := json.Unmarshal(rec.Result, &result); err != nil {
-		return fmt.Errorf("cannot read a tool result from Pi: %w", err)
-	}
-	var text strings.Builder
-	for _, part := range result.Content {
-		text.WriteString(part.Text)
-	}
-	if !rec.IsError {
-		r.session.sampleReads++
-	}
-	r.turn.Emit(agent.Event{Kind: agent.ToolEnded, Item: rec.ToolCallID, Text: text.String(), Failed: rec.IsError})
 	return nil
 }

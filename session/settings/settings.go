@@ -1,0 +1,213 @@
+// Package settings reads and writes the person's settings file.
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+)
+
+// The values of Theme and Enter, and the range of FontSize.
+const (
+	SystemTheme = "system"
+	LightTheme  = "light"
+	DarkTheme   = "dark"
+
+	EnterSends   = "send"
+	EnterNewLine = "newline"
+
+	MinFontSize, MaxFontSize = 7.5, 36.0
+)
+
+// Settings are the person's choices.
+type Settings struct {
+	Theme string
+	// Font is the history's font family; empty for the system's monospace font.
+	Font     string
+	FontSize float64
+	// Enter is what the Enter key does in the prompt.
+	Enter string
+}
+
+// Default returns the settings of somebody who has chosen none.
+func Default() Settings { return Settings{Theme: SystemTheme, FontSize: 13.5, Enter: EnterSends} }
+
+// Path returns where the file is kept: in TURNVIEW_HOME, else in the platform's folder for settings.
+func Path() (string, error) {
+	dir := os.Getenv("TURNVIEW_HOME")
+	if dir == "" {
+		config, err := os.UserConfigDir()
+		if err != nil {
+			return "", fmt.Errorf("there is no folder for settings; set TURNVIEW_HOME: %w", err)
+		}
+		dir = filepath.Join(config, "turnview")
+	}
+	return filepath.Join(dir, "settings.toml"), nil
+}
+
+// A File is a settings file.
+type File struct {
+	Path string
+	// CheckFont, if set, says what is wrong with a font family.
+	CheckFont func(family string) error
+}
+
+// Load always gives usable settings: a value that is missing or wrong has its
+// default. The error names each wrong one with its line.
+func (f File) Load() (Settings, error) {
+	s, _, err := f.read()
+	return s, err
+}
+
+func (f File) read() (s Settings, text string, err error) {
+	s = Default()
+	data, err := os.ReadFile(f.Path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return s, "", nil
+	} else if err != nil {
+		return s, "", err
+	}
+	text = string(data)
+	var values map[string]any
+	meta, err := toml.Decode(text, &values)
+	if bad, ok := errors.AsType[toml.ParseError](err); ok {
+		return s, text, fmt.Errorf("%s, line %d: %s", f.Path, bad.Position.Line, bad.Message)
+	}
+	for _, key := range meta.Keys() {
+		if len(key) > 1 {
+			continue
+		}
+		if problem := f.apply(&s, key[0], values[key[0]]); problem != nil {
+			err = errors.Join(err, fmt.Errorf("%s, line %d: %s %w", f.Path, lineOf(text, key[0]), key[0], problem))
+		}
+		delete(values, key[0])
+	}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		err = errors.Join(err, fmt.Errorf("%s, line %d: %s %w", f.Path, lineOf(text, name), name, errUnknown))
+	}
+	return s, text, err
+}
+
+var errUnknown = errors.New("is not a setting; there are theme, font, font_size and enter")
+
+func (f File) apply(s *Settings, name string, value any) error {
+	text, isText := value.(string)
+	choose := func(target *string, choices ...string) error {
+		if !slices.Contains(choices, text) {
+			return fmt.Errorf(`is %#v, but must be "%s"`, value, strings.Join(choices, `" or "`))
+		}
+		*target = text
+		return nil
+	}
+	switch name {
+	case "theme":
+		return choose(&s.Theme, SystemTheme, LightTheme, DarkTheme)
+	case "enter":
+		return choose(&s.Enter, EnterSends, EnterNewLine)
+	case "font":
+		if !isText {
+			return fmt.Errorf("is %v, but must be a name in quotes", value)
+		}
+		if f.CheckFont != nil {
+			if err := f.CheckFont(text); err != nil {
+				return fmt.Errorf("cannot be used: %w", err)
+			}
+		}
+		s.Font = text
+	case "font_size":
+		size, _ := value.(float64)
+		if whole, ok := value.(int64); ok {
+			size = float64(whole)
+		}
+		if !(size >= MinFontSize && size <= MaxFontSize) {
+			return fmt.Errorf("is %#v, but must be a number from %g to %g", value, MinFontSize, MaxFontSize)
+		}
+		s.FontSize = size
+	default:
+		return errUnknown
+	}
+	return nil
+}
+
+// keyPattern matches a key at the start of a line, up to what follows it.
+func keyPattern(name string) string {
+	return `(?m)^(\x{FEFF}?[ \t]*\[*["']?` + regexp.QuoteMeta(name) + `["']?[ \t]*`
+}
+
+func lineOf(text, name string) int {
+	at := regexp.MustCompile(keyPattern(name) + `[=.\]])`).FindStringIndex(text)
+	if at == nil {
+		return 1
+	}
+	return strings.Count(text[:at[0]], "\n") + 1
+}
+
+// Save changes the values that differ, and keeps the file's comments and layout.
+// It leaves a file that has anything wrong with it untouched, and returns that error.
+func (f File) Save(s Settings) error {
+	old, text, err := f.read()
+	if err != nil {
+		return err
+	}
+	for i, setting := range s.entries() {
+		if setting != old.entries()[i] {
+			text = withValue(text, setting[0], setting[1])
+		}
+	}
+	return f.replace(text, s)
+}
+
+func (s Settings) entries() [][2]string {
+	return [][2]string{
+		{"theme", strconv.Quote(s.Theme)}, {"font", strconv.Quote(s.Font)},
+		{"font_size", strconv.FormatFloat(s.FontSize, 'f', -1, 64)}, {"enter", strconv.Quote(s.Enter)},
+	}
+}
+
+func withValue(text, name, value string) string {
+	assignment := regexp.MustCompile(keyPattern(name) + `=[ \t]*)("(?:[^"\\\n]|\\.)*"|'[^'\n]*'|[^\s#]+)`)
+	if at := assignment.FindStringSubmatchIndex(text); at != nil {
+		return text[:at[4]] + value + text[at[5]:]
+	}
+	newline := "\n"
+	if strings.Contains(text, "\r\n") {
+		newline = "\r\n"
+	}
+	if text != "" && !strings.HasSuffix(text, "\n") {
+		text += newline
+	}
+	return text + name + " = " + value + newline
+}
+
+// replace puts text in the file's place in one step, provided that it loads as want.
+func (f File) replace(text string, want Settings) error {
+	path := f.Path
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target // people keep settings in a repository, behind a link
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	draft, err := os.CreateTemp(filepath.Dir(path), ".settings-*")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(draft.Name()) }()
+	_, err = draft.WriteString(text)
+	if err = errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	if got, err := (File{draft.Name(), f.CheckFont}).Load(); err != nil || got != want {
+		return fmt.Errorf("%s cannot be changed to these settings; edit it by hand", f.Path)
+	}
+	return os.Rename(draft.Name(), path)
+}

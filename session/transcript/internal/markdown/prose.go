@@ -1,0 +1,199 @@
+package markdown
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	gfm "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+
+	"turnview/ptyhost/protocol"
+	"turnview/session/control"
+	"turnview/session/transcript/internal/rich"
+)
+
+// proseParser is GitHub's Markdown less HTML and link definitions, which are
+// shown as typed. A definition could change text that has settled long ago.
+var proseParser = goldmark.New(goldmark.WithParser(parser.NewParser(
+	parser.WithBlockParsers(without(parser.DefaultBlockParsers(), parser.NewHTMLBlockParser())...),
+	parser.WithInlineParsers(without(parser.DefaultInlineParsers(), parser.NewRawHTMLParser())...),
+)), goldmark.WithExtensions(extension.GFM)).Parser()
+
+func without[T any](parsers []util.PrioritizedValue, unwanted T) []util.PrioritizedValue {
+	return slices.DeleteFunc(parsers, func(p util.PrioritizedValue) bool { return p.Value == any(unwanted) })
+}
+
+// maxDepth keeps absurd nesting from filling every line with its prefix.
+const maxDepth = 16
+
+var bullets = []string{"• ", "◦ ", "▪ "}
+
+// context is what a segment starts inside of.
+type context struct {
+	items []item
+	table []string
+}
+
+type prose struct {
+	source     []byte
+	spellLinks bool
+	out        rich.Piece
+	// levels are the open quotes and list items.
+	levels []level
+	// skip counts the lines of context that are still to be dropped.
+	skip int
+}
+
+// A level puts first before its first line, and rest before all others.
+type level struct {
+	first, rest protocol.Span
+	isItem      bool
+}
+
+func renderProse(within context, lines []string, spellLinks bool) rich.Piece {
+	var opening []string
+	for _, it := range within.items {
+		opening = append(opening, it.marker+"x")
+	}
+	source := strings.Join(slices.Concat(opening, []string{""}, within.table, lines), "\n")
+	p := &prose{source: []byte(source), spellLinks: spellLinks, skip: len(opening)}
+	p.blocks(proseParser.Parse(text.NewReader(p.source)))
+	return p.out
+}
+
+// prefix returns what goes before the next line, and before its wrapped rows.
+func (p *prose) prefix() (first, rest []protocol.Span) {
+	for i := range p.levels[:min(len(p.levels), maxDepth)] {
+		l := &p.levels[i]
+		first, rest, l.first = append(first, l.first), append(rest, l.rest), l.rest
+	}
+	return first, rest
+}
+
+// emit adds the lines of inline text, each with its prefix.
+func (p *prose) emit(content rich.Piece, wrap protocol.Wrap) {
+	if len(content.Lines) == 0 {
+		content.Lines = []protocol.Line{{}}
+	}
+	for i, line := range content.Lines {
+		first, rest := p.prefix()
+		if p.skip > 0 {
+			p.skip--
+			continue
+		}
+		p.out.NewLine(protocol.Line{Wrap: wrap, Continuation: rest})
+		for _, span := range slices.Concat(first, line.Spans) {
+			p.out.Write(span.Text, span.Style)
+		}
+		for offset := byteLen(first); len(content.Regions) > 0 && content.Regions[0].Line == i; content.Regions = content.Regions[1:] {
+			link := content.Regions[0]
+			link.Line, link.From, link.To = p.out.Breaks(), link.From+offset, link.To+offset
+			p.out.Regions = append(p.out.Regions, link)
+		}
+	}
+}
+
+func byteLen(spans []protocol.Span) (size int) {
+	for _, span := range spans {
+		size += len(span.Text)
+	}
+	return size
+}
+
+func (p *prose) blank() {
+	if p.out.Breaks() == 0 {
+		return
+	}
+	if slices.ContainsFunc(p.levels, func(l level) bool { return !l.isItem }) {
+		p.emit(rich.Piece{}, "")
+	} else {
+		p.out.NewLine(protocol.Line{})
+	}
+}
+
+func (p *prose) blocks(parent ast.Node) {
+	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+		// A list keeps to the spacing that its author gave it, and to the line that introduces it.
+		tight := node.Kind() == ast.KindList || parent.Kind() == ast.KindListItem
+		if node.PreviousSibling() != nil && (!tight || node.HasBlankPreviousLines()) {
+			p.blank()
+		}
+		p.block(node)
+	}
+}
+
+func (p *prose) block(node ast.Node) {
+	switch node := node.(type) {
+	case *ast.Heading:
+		style := protocol.Style{Bold: true, Underline: node.Level == 1}
+		if node.Level <= 2 {
+			style.Foreground = rich.Magenta
+		}
+		p.emit(p.inline(node, style), "")
+	case *ast.ThematicBreak:
+		if len(p.levels) > 0 {
+			p.emit(rich.Piece{Lines: []protocol.Line{{Spans: []protocol.Span{{Text: "────────", Style: rich.Quiet}}}}}, "")
+		} else {
+			p.out.NewLine(protocol.Line{Spans: []protocol.Span{{Text: "─", Style: rich.Quiet}}, Fill: true})
+		}
+	case *ast.Blockquote:
+		bar := protocol.Span{Text: "│ ", Style: rich.Quiet}
+		p.within(level{first: bar, rest: bar}, node)
+	case *ast.List:
+		p.list(node)
+	case *ast.FencedCodeBlock:
+		p.code(node, string(node.Language(p.source)))
+	case *ast.CodeBlock:
+		p.code(node, "")
+	case *gfm.Table:
+		p.table(node)
+	default:
+		p.emit(p.inline(node, protocol.Style{}), "")
+	}
+}
+
+func (p *prose) within(l level, node ast.Node) {
+	p.levels = append(p.levels, l)
+	if first := node.FirstChild(); first == nil || l.isItem && first.IsRaw() {
+		p.emit(rich.Piece{}, "") // code takes no prefix, so the marker needs a line of its own
+	}
+	p.blocks(node)
+	p.levels = p.levels[:len(p.levels)-1]
+}
+
+func (p *prose) list(list *ast.List) {
+	number := list.Start
+	for node := list.FirstChild(); node != nil; node, number = node.NextSibling(), number+1 {
+		if node.PreviousSibling() != nil && node.HasBlankPreviousLines() {
+			p.blank()
+		}
+		marker, width := bullets[len(p.levels)%len(bullets)], 2
+		if list.IsOrdered() {
+			marker = strconv.Itoa(number) + ". "
+			width = len(marker)
+		}
+		p.within(level{
+			first: protocol.Span{Text: marker, Style: protocol.Style{Foreground: rich.Blue}},
+			rest:  protocol.Span{Text: strings.Repeat(" ", width)}, isItem: true,
+		}, node)
+	}
+}
+
+// code is never indented, so that what is selected is what was written.
+func (p *prose) code(node ast.Node, language string) {
+	var lines []string
+	for _, segment := range node.Lines().Sliced(0, node.Lines().Len()) {
+		lines = append(lines, strings.TrimSuffix(string(segment.Value(p.source)), "\n"))
+	}
+	startCode(&p.out, language)
+	if len(lines) > 0 {
+		p.out.Append(highlight(lexerFor(language), lines))
+	}
+	p.out.Regions = append(p.out.Regions, control.Region{Kind: control.CodeEnd, Line: p.out.Breaks() + 1})
+}

@@ -1,0 +1,102 @@
+package transcript
+
+import (
+	"math"
+	"strings"
+
+	"turnview/session/agent"
+	"turnview/session/control"
+	"turnview/session/transcript/internal/markdown"
+	"turnview/session/transcript/internal/rich"
+)
+
+// summaryLength is how many characters of thinking stand in for it.
+const summaryLength = 64
+
+// A stream is an answer or a piece of thinking that is still arriving.
+type stream struct {
+	role     Role
+	item     string
+	block    *liveBlock
+	pending  strings.Builder
+	markdown markdown.Stream
+	summary  string
+}
+
+func (t *Turn) gather(role Role, event agent.Event) error {
+	if t.stream == nil || t.stream.role != role || t.stream.item != event.Item {
+		if err := t.endStream(); err != nil {
+			return err
+		}
+		t.stream = &stream{role: role, item: event.Item, markdown: markdown.Stream{SpellLinks: t.start.SpellLinks}}
+	}
+	t.stream.pending.WriteString(event.Text)
+	return nil
+}
+
+func (t *Turn) endStream() error {
+	err := t.flushStream()
+	t.stream = nil
+	return err
+}
+
+func (t *Turn) flushStream() (err error) {
+	s := t.stream
+	if s == nil {
+		return nil
+	}
+	text := s.pending.String()
+	// Models often put blank text between tool calls, which is worth no Block.
+	if text == "" || s.block == nil && strings.TrimSpace(text) == "" {
+		return nil
+	}
+	s.pending.Reset()
+	if s.block == nil {
+		var heading rich.Piece
+		if s.role == Thinking {
+			heading = paragraph("Thinking", thinkingStyle)
+		}
+		if s.block, err = t.append(s.role, heading); err != nil {
+			s.block = nil
+			return err
+		}
+	}
+	settled, tail := s.markdown.Write(text)
+	notes := control.Notes{Source: text}
+	if s.role == Thinking {
+		notes = s.mute(settled, tail)
+	}
+	// Notes go first, so that a fold is closed before its text shows.
+	if err := s.block.Note(notes); err != nil {
+		return err
+	}
+	return s.block.set(settled, tail)
+}
+
+// mute makes thinking faint, and returns its fold if that has changed.
+func (s *stream) mute(pieces ...rich.Piece) control.Notes {
+	var opening []rune
+	for _, piece := range pieces {
+		for _, line := range piece.Lines {
+			for i := range line.Spans {
+				span := &line.Spans[i]
+				if span.Style.Faint, span.Style.Foreground = true, 0; len(opening) <= summaryLength {
+					opening = append(opening, []rune(span.Text)...)
+				}
+			}
+			opening = append(opening, ' ')
+		}
+	}
+	// Once anything has settled, the opening is no longer among the pieces.
+	if s.block.settled.breaks > 1 {
+		return control.Notes{}
+	}
+	if opening = []rune(strings.Join(strings.Fields(string(opening)), " ")); len(opening) > summaryLength {
+		opening = append(opening[:summaryLength], '…')
+	}
+	if s.summary == string(opening) {
+		return control.Notes{}
+	}
+	s.summary = string(opening)
+	return control.Notes{Fold: &control.Fold{From: 2, To: math.MaxInt32, Summary: s.summary}}
+}
