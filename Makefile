@@ -5,6 +5,8 @@ export TURNVIEW_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/turnview-tools
 APP_TAGS := migrated_fynedo,no_animations
 # Fyne's `ci` tag leaves out OpenGL, which saves minutes of compiling.
 TEST_TAGS := ci,$(APP_TAGS)
+# These property tests use one goroutine, and take ten times as long under the race detector.
+SEQUENTIAL := ptyhost/history session/transcript
 
 .PHONY: build run test lint bench fuzz tools clean
 
@@ -17,13 +19,15 @@ run: build
 	bin/turnview $(ARGS)
 
 test: build lint
-	go test -race -tags $(TEST_TAGS) -count=1 -p 1 -timeout 20m ./...
+	go test -count=1 $(addprefix ./,$(SEQUENTIAL))
+	go test -race -tags $(TEST_TAGS) -count=1 -p 1 -timeout 20m \
+		$$(go list -tags $(TEST_TAGS) ./... | grep -vx $(addprefix -e turnview/,$(SEQUENTIAL)))
 
 lint: tools
 	scripts/lint.sh
 
 bench:
-	go test -tags $(TEST_TAGS) -run '^$$' -bench . ./ptyhost/... ./ui/termview
+	go test -tags $(TEST_TAGS) -run '^$$' -bench . ./ptyhost/... ./session/transcript ./ui/...
 
 fuzz:
 	scripts/fuzz.sh

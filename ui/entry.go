@@ -10,13 +10,15 @@ import (
 type keyEntry struct {
 	widget.Entry
 	window *window
-	// onEnter reports whether it took the key.
-	onEnter func(shifted bool) bool
+	// onKey reports whether it took the key.
+	onKey   func(name fyne.KeyName, shifted bool) bool
+	onPaste func(text string)
 	shifted bool
 }
 
-func newKeyEntry(w *window, placeholder string, onEnter func(shifted bool) bool) *keyEntry {
-	e := &keyEntry{window: w, onEnter: onEnter}
+func newKeyEntry(w *window, placeholder string, onKey func(fyne.KeyName, bool) bool) *keyEntry {
+	e := &keyEntry{window: w, onKey: onKey}
+	e.onPaste = e.insert
 	e.PlaceHolder = placeholder
 	e.ExtendBaseWidget(e)
 	return e
@@ -47,14 +49,35 @@ func (e *keyEntry) FocusLost() {
 func (e *keyEntry) AcceptsTab() bool { return false }
 
 func (e *keyEntry) TypedKey(event *fyne.KeyEvent) {
-	if isEnter(event.Name) && e.onEnter(e.shifted) || e.window.pressed(key{name: event.Name}) {
+	if e.onKey(event.Name, e.shifted) || e.window.pressed(key{name: event.Name}) {
 		return
 	}
 	e.Entry.TypedKey(event)
 }
 
 func (e *keyEntry) TypedShortcut(shortcut fyne.Shortcut) {
-	if _, isCopy := shortcut.(*fyne.ShortcutCopy); isCopy && e.SelectedText() != "" || !e.window.shortcut(shortcut) {
+	if paste, ok := shortcut.(*fyne.ShortcutPaste); ok {
+		e.onPaste(paste.Clipboard.Content())
+	} else if _, isCopy := shortcut.(*fyne.ShortcutCopy); isCopy && e.SelectedText() != "" || !e.window.shortcut(shortcut) {
 		e.Entry.TypedShortcut(shortcut)
 	}
 }
+
+// MouseDown pastes the primary selection on a middle click.
+func (e *keyEntry) MouseDown(event *desktop.MouseEvent) {
+	if e.Entry.MouseDown(event); event.Button == desktop.MouseButtonTertiary {
+		e.onPaste(primary())
+	}
+}
+
+// insert puts text at the cursor, as one step that can be undone.
+func (e *keyEntry) insert(text string) {
+	if text != "" {
+		e.Entry.TypedShortcut(&fyne.ShortcutPaste{Clipboard: fixedClipboard(text)})
+	}
+}
+
+type fixedClipboard string
+
+func (c fixedClipboard) Content() string { return string(c) }
+func (fixedClipboard) SetContent(string) {}

@@ -1,38 +1,31 @@
 package ui
 
 import (
-	"strings"
-
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
+	"turnview/session"
 	"turnview/session/agent"
 	"turnview/ui/internal/conversation"
 )
 
-const promptRows = 3
-
-// A form is everything under the history: notice, prompt, buttons and status line.
+// A form is everything under the history: notices, prompt, buttons and status line.
 type form struct {
 	*fyne.Container
-	notice, status                *caption
-	noticePaper, statusLight      *swatch
-	prompt                        *keyEntry
-	send, cancel, end, disconnect *widget.Button
+	notice, problem, status, usage *caption
+	noticePaper, statusLight       *swatch
+	draft                          *draft
+	send, cancel, end, disconnect  *widget.Button
 }
 
 func newForm(w *window) *form {
-	f := &form{notice: newCaption(), status: newCaption(), noticePaper: newSwatch(5), statusLight: newSwatch(4)}
-	f.notice.Wrapping, f.status.Truncation = fyne.TextWrapWord, fyne.TextTruncateEllipsis
-	f.prompt = newKeyEntry(w, "Write a prompt. Enter sends it; Shift+Enter starts a new line.", func(shifted bool) bool {
-		return !shifted && w.pressed(key{fyne.KeyReturn, ctrl})
-	})
-	f.prompt.MultiLine, f.prompt.Wrapping = true, fyne.TextWrapWord
-	f.prompt.SetMinRowsVisible(promptRows)
-	f.prompt.OnChanged = func(string) { w.invalidate() }
-
+	f := &form{
+		notice: newCaption(), problem: newCaption(), status: newCaption(), usage: newCaption(),
+		noticePaper: newSwatch(5), statusLight: newSwatch(4), draft: newDraft(w),
+	}
+	f.notice.Wrapping, f.problem.Wrapping, f.status.Truncation = fyne.TextWrapWord, fyne.TextWrapWord, fyne.TextTruncateEllipsis
 	button := func(text string, icon fyne.Resource, action func()) *widget.Button {
 		return widget.NewButtonWithIcon(text, icon, func() {
 			action()
@@ -42,15 +35,17 @@ func newForm(w *window) *form {
 	}
 	f.send = button("Send prompt", theme.MailSendIcon(), w.send)
 	f.cancel = button("Cancel turn", theme.MediaStopIcon(), w.cancel)
-	f.end = button("End session", nil, func() { w.conversation.End() })
-	f.disconnect = button("Disconnect immediately", nil, func() { w.conversation.Disconnect() })
+	f.end = button("End session", nil, w.end)
+	f.disconnect = button("Disconnect immediately", nil, w.disconnect)
 	f.send.Importance = widget.HighImportance
 
 	light := container.NewCenter(f.statusLight)
 	f.Container = container.NewVBox(
+		f.problem,
 		container.NewStack(f.noticePaper, f.notice),
-		container.NewBorder(nil, nil, nil, container.NewGridWithRows(2, f.send, f.cancel), f.prompt),
-		container.NewBorder(nil, nil, light, container.NewHBox(f.end, f.disconnect), f.status),
+		f.draft.chipRow,
+		container.NewBorder(nil, nil, nil, container.NewBorder(nil, container.NewVBox(f.send, f.cancel), nil, nil), f.draft.entry),
+		container.NewBorder(nil, nil, light, container.NewHBox(f.usage, f.end, f.disconnect), f.status),
 	)
 	return f
 }
@@ -64,22 +59,24 @@ func (f *form) describe(description agent.Description) {
 	}
 }
 
-// apply takes an accepted prompt out of the form, but nothing typed since.
-func (f *form) apply(change conversation.FormChange) {
-	text := strings.TrimPrefix(f.prompt.Text, change.Accepted)
-	if text == "" {
-		text = change.Returned
+// showProblem keeps what is wrong with the settings file on view.
+func (f *form) showProblem(err error) {
+	if setVisible(f.problem, err != nil); err != nil {
+		f.problem.set(err.Error(), theme.ColorNameError)
 	}
-	if text != f.prompt.Text {
-		f.prompt.SetText(text)
-		f.prompt.Entry.TypedKey(&fyne.KeyEvent{Name: fyne.KeyPageDown}) // puts the cursor at the end
-	}
+	f.Refresh()
 }
 
-func (f *form) hasText() bool { return strings.TrimSpace(f.prompt.Text) != "" }
-
-func (f *form) show(state conversation.State, hint string) {
-	setEnabled(f.send, state.CanSend() && f.hasText())
+// show puts a link under the pointer in the status line's place.
+func (f *form) show(state conversation.State, limits session.Limits, hint, link string) {
+	f.draft.grow()
+	usage, over := f.draft.usage(limits)
+	if over {
+		f.usage.set(usage, theme.ColorNameError)
+	} else {
+		f.usage.set(usage, colorQuietText)
+	}
+	setEnabled(f.send, state.CanSend() && f.draft.hasText())
 	setEnabled(f.cancel, state.CanCancel())
 	setEnabled(f.end, state.CanEnd())
 	setEnabled(f.disconnect, state.CanDisconnect())
@@ -94,6 +91,9 @@ func (f *form) show(state conversation.State, hint string) {
 	}
 	if hint != "" {
 		text, ink = text+" · "+hint, theme.ColorNameForeground
+	}
+	if link != "" {
+		text, ink = ctrlName()+"+click opens "+link, theme.ColorNameForeground
 	}
 	f.status.set(text, ink)
 	f.statusLight.set(light)

@@ -1,6 +1,8 @@
 package ui
 
 import (
+	"fmt"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
@@ -21,6 +23,35 @@ func tightColumn(objects ...fyne.CanvasObject) *fyne.Container {
 
 func iconButton(icon fyne.Resource, tapped func()) *widget.Button {
 	return &widget.Button{Icon: icon, Importance: widget.LowImportance, OnTapped: tapped}
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprint(n, " ", noun, "s")
+}
+
+// A toggle is a button that stays pressed.
+type toggle struct {
+	widget.Button
+	on       bool
+	onChange func()
+}
+
+func newToggle(text string, onChange func()) *toggle {
+	t := &toggle{onChange: onChange}
+	t.Text, t.Importance, t.OnTapped = text, widget.LowImportance, t.flip
+	t.ExtendBaseWidget(t)
+	return t
+}
+
+func (t *toggle) flip() {
+	if t.on, t.Importance = !t.on, widget.LowImportance; t.on {
+		t.Importance = widget.HighImportance
+	}
+	t.Refresh()
+	t.onChange()
 }
 
 // Any refresh repaints the whole window, so these setters act only on a change.
@@ -98,4 +129,23 @@ type swatchRenderer struct {
 func (r swatchRenderer) Refresh() {
 	r.swatch.patch.FillColor = theme.ColorForWidget(r.swatch.color, r.swatch)
 	r.WidgetRenderer.Refresh()
+}
+
+// stackedLayout is a top, a middle and a bottom, with no gaps between them.
+type stackedLayout struct{}
+
+func (stackedLayout) MinSize(objects []fyne.CanvasObject) fyne.Size {
+	return layout.NewCustomPaddedVBoxLayout(0).MinSize(objects)
+}
+
+func (stackedLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) {
+	top, middle, bottom := objects[0], objects[1], objects[2]
+	// Wrapped text knows its height only once it has its width.
+	bottom.Resize(fyne.NewSize(size.Width, bottom.MinSize().Height))
+	topHeight, bottomHeight := top.MinSize().Height, bottom.MinSize().Height
+	top.Resize(fyne.NewSize(size.Width, topHeight))
+	middle.Move(fyne.NewPos(0, topHeight))
+	middle.Resize(fyne.NewSize(size.Width, size.Height-topHeight-bottomHeight))
+	bottom.Move(fyne.NewPos(0, size.Height-bottomHeight))
+	bottom.Resize(fyne.NewSize(size.Width, bottomHeight))
 }

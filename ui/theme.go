@@ -5,6 +5,8 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
+
+	"turnview/session/settings"
 )
 
 // Colours of our own, beside Fyne's.
@@ -38,10 +40,19 @@ var colors = map[fyne.ThemeColorName][2]uint32{
 	colorWarningNotice:                 {0xFDF1CFFF, 0x3A3220FF},
 }
 
-// windowTheme follows the system's light or dark setting.
-type windowTheme struct{ fyne.Theme }
+type windowTheme struct {
+	fyne.Theme
+	// setting is the person's choice of theme.
+	setting string
+}
 
 func (t windowTheme) Color(name fyne.ThemeColorName, variant fyne.ThemeVariant) color.Color {
+	switch t.setting {
+	case settings.LightTheme:
+		variant = theme.VariantLight
+	case settings.DarkTheme:
+		variant = theme.VariantDark
+	}
 	pair, ok := colors[name]
 	if !ok {
 		return t.Theme.Color(name, variant)

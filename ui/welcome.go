@@ -8,8 +8,13 @@ import (
 	"fyne.io/fyne/v2/widget"
 )
 
-// newWelcome returns what lies over an empty history.
-func newWelcome() fyne.CanvasObject {
+// A welcome lies over an empty history.
+type welcome struct {
+	*fyne.Container
+	example *widget.Button
+}
+
+func newWelcome(w *window) *welcome {
 	logo := canvas.NewImageFromResource(icon)
 	logo.FillMode = canvas.ImageFillContain
 	logo.SetMinSize(fyne.NewSquareSize(64))
@@ -18,5 +23,19 @@ func newWelcome() fyne.CanvasObject {
 	keys := newCaption()
 	keys.segment.Style.Alignment = fyne.TextAlignCenter
 	keys.set("Drag to select, "+ctrlName()+"+C to copy, "+ctrlName()+"+F to find, "+ctrlName()+"+Period to cancel a turn.", colorQuietText)
-	return container.NewCenter(tightColumn(logo, title, keys))
+	example := widget.NewButtonWithIcon("", theme.MediaPlayIcon(), func() {
+		w.form.draft.paste(w.plan.Description.Example)
+		w.focusPrompt()
+		// With other text in the form, the person decides when it goes.
+		if w.form.draft.parts().text() == w.plan.Description.Example {
+			w.send()
+		}
+	})
+	return &welcome{container.NewCenter(tightColumn(logo, title, keys, inset(container.NewCenter(example), 10, 0))), example}
+}
+
+func (w *welcome) offer(example string) {
+	w.example.SetText(example)
+	setVisible(w.example, example != "")
+	w.Refresh()
 }

@@ -16,7 +16,7 @@ import (
 	"turnview/assets"
 	"turnview/ptyhost/history"
 	"turnview/session"
-	"turnview/session/control"
+	"turnview/session/settings"
 	"turnview/ui/internal/conversation"
 	"turnview/ui/termview"
 )
@@ -28,26 +28,37 @@ var icon = fyne.NewStaticResource("turnview.png", assets.Icon)
 
 // Run shows the window on a new conversation, with program as its child. It
 // returns when the window has been closed and every child has gone.
-func Run(app fyne.App, program string, plan session.Plan) {
-	w := newWindow(app, conversation.Config{Program: program, Plan: plan})
+func Run(app fyne.App, program string, plan session.Plan) error {
+	path, err := settings.Path()
+	if err != nil {
+		return err
+	}
+	w := newWindow(app, conversation.Config{Program: program, Plan: plan}, path)
 	w.ShowAndRun()
 	w.shutDown()
+	return nil
 }
 
 // Other goroutines call only invalidate; all else happens on the UI thread.
 type window struct {
 	fyne.Window
-	app  fyne.App
-	keys map[key]func()
+	app     fyne.App
+	actions []*action
+	keys    map[key]*action
 
 	header  *header
 	find    *findBar
 	view    *termview.View
-	welcome fyne.CanvasObject
+	welcome *welcome
 	latest  *widget.Button
 	form    *form
-	// question is the dialog on show, if any.
-	question *dialog.ConfirmDialog
+	// dialog is the one on show, if any.
+	dialog dialog.Dialog
+	// hovered is the target of the link under the pointer.
+	hovered string
+
+	settingsFile settings.File
+	settings     settings.Settings
 
 	child        conversation.Config
 	plan         session.Plan
@@ -56,25 +67,30 @@ type window struct {
 	closing      sync.WaitGroup
 	// queued is set by Alt+Enter, and tooEarly by Enter, during a turn.
 	queued, tooEarly bool
+	inBackground     bool
+	// turnsSeen is how many turns had ended at the last refresh.
+	turnsSeen int
 
 	pending     atomic.Bool
 	lastRefresh atomic.Int64
 	stopped     atomic.Bool
 }
 
-func newWindow(app fyne.App, child conversation.Config) *window {
-	app.Settings().SetTheme(windowTheme{theme.DefaultTheme()})
+func newWindow(app fyne.App, child conversation.Config, settingsPath string) *window {
+	app.Settings().SetTheme(windowTheme{Theme: theme.DefaultTheme()})
 	app.SetIcon(icon)
-	w := &window{Window: app.NewWindow("Turnview"), app: app, child: child, welcome: newWelcome()}
+	w := &window{Window: app.NewWindow("Turnview"), app: app, child: child}
+	w.settingsFile = settings.File{Path: settingsPath, CheckFont: termview.CheckFont}
 	w.header, w.find, w.form = newHeader(w, child.Plan), newFindBar(w), newForm(w)
-	w.view = termview.New(history.New(80, 24, history.DefaultLimit))
-	w.view.OnResize = func(cols, rows int) { w.conversation.Resize(cols, rows) }
-	w.view.OnGesture = w.refresh
-	w.latest = widget.NewButtonWithIcon("Latest", theme.MoveDownIcon(), func() {
+	w.view, w.welcome = w.newView(), newWelcome(w)
+	w.latest = widget.NewButtonWithIcon("", theme.MoveDownIcon(), func() {
 		w.pressed(key{fyne.KeyEnd, ctrl})
 		w.focusPrompt()
 	})
-	w.bindKeys()
+	w.bindActions()
+	w.loadSettings()
+	app.Lifecycle().SetOnExitedForeground(func() { w.inBackground = true })
+	app.Lifecycle().SetOnEnteredForeground(func() { w.inBackground = false })
 
 	corner := container.NewVBox(layout.NewSpacer(), container.NewHBox(layout.NewSpacer(), w.latest))
 	// Rows of one height keep the history still when the find bar replaces the header.
@@ -83,64 +99,12 @@ func newWindow(app fyne.App, child conversation.Config) *window {
 	w.SetPadded(false)
 	w.SetContent(container.New(stackedLayout{},
 		tightColumn(inset(top, 6, 6), widget.NewSeparator()),
-		container.NewStack(w.view, w.welcome, inset(inset(corner, 0, 0), 0, 10)),
+		container.NewStack(w.view, w.welcome.Container, w.find.complaint, inset(inset(corner, 0, 0), 0, 10)),
 		tightColumn(widget.NewSeparator(), inset(w.form.Container, 8, 8)),
 	))
-	w.Resize(fyne.NewSize(920, 700))
+	w.Resize(fyne.NewSize(920, 740))
 	w.begin(child.Plan)
 	return w
-}
-
-// stackedLayout is a top, a middle and a bottom, with no gaps between them.
-type stackedLayout struct{}
-
-func (stackedLayout) MinSize(objects []fyne.CanvasObject) fyne.Size {
-	return layout.NewCustomPaddedVBoxLayout(0).MinSize(objects)
-}
-
-func (stackedLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) {
-	top, middle, bottom := objects[0], objects[1], objects[2]
-	// Wrapped text knows its height only once it has its width.
-	bottom.Resize(fyne.NewSize(size.Width, bottom.MinSize().Height))
-	topHeight, bottomHeight := top.MinSize().Height, bottom.MinSize().Height
-	top.Resize(fyne.NewSize(size.Width, topHeight))
-	middle.Move(fyne.NewPos(0, topHeight))
-	middle.Resize(fyne.NewSize(size.Width, size.Height-topHeight-bottomHeight))
-	bottom.Move(fyne.NewPos(0, size.Height-bottomHeight))
-	bottom.Resize(fyne.NewSize(size.Width, bottomHeight))
-}
-
-func (w *window) begin(plan session.Plan) {
-	if w.conversation != nil {
-		w.closing.Go(w.conversation.Close)
-	}
-	w.plan, w.history, w.queued = plan, history.New(1, 1, history.DefaultLimit), false
-	w.view.SetHistory(w.history)
-	w.child.Plan, w.child.History, w.child.OnChange = plan, w.history, w.invalidate
-	w.conversation = conversation.Start(w.child)
-	w.SetTitle("Turnview · " + plan.Description.Title)
-	w.form.describe(plan.Description)
-	w.find.close()
-}
-
-func (w *window) newConversation() { w.replaceConversation(w.plan) }
-
-// replaceConversation asks first if there is something to lose, since nothing is stored.
-func (w *window) replaceConversation(plan session.Plan) {
-	if !w.conversation.HasTurns() {
-		w.begin(plan)
-		return
-	}
-	const message = "This conversation is not saved. Copy what you want to keep first."
-	w.question = dialog.NewConfirm("Start a new conversation?", message, func(confirmed bool) {
-		if w.question = nil; confirmed {
-			w.begin(plan)
-		}
-		w.focusPrompt()
-	}, w)
-	w.question.SetConfirmText("Start new")
-	w.question.SetDismissText("Keep this one")
-	w.question.Show()
 }
 
 func (w *window) shutDown() {
@@ -149,29 +113,7 @@ func (w *window) shutDown() {
 	w.closing.Wait()
 }
 
-func (w *window) focusPrompt() { w.Canvas().Focus(w.form.prompt) }
-
-func (w *window) send() {
-	w.form.apply(w.conversation.TakeFormChange()) // or a quick second Enter might send it twice
-	if !w.form.hasText() {
-		return
-	}
-	state := w.conversation.State()
-	w.tooEarly = state.Phase == conversation.Busy
-	if state.CanSend() {
-		w.conversation.Send(w.form.prompt.Text)
-	}
-}
-
-func (w *window) sendAfterTurn() {
-	if w.conversation.State().Phase == conversation.Busy {
-		w.queued = w.form.hasText() && !w.queued
-	} else {
-		w.send()
-	}
-}
-
-func (w *window) cancel() { w.conversation.Cancel() }
+func (w *window) focusPrompt() { w.Canvas().Focus(w.form.draft.entry) }
 
 // invalidate asks for a refresh from any goroutine. At most one is ever
 // pending, since Fyne's queue has no bound.
@@ -194,24 +136,30 @@ func (w *window) invalidate() {
 
 func (w *window) refresh() {
 	state := w.conversation.State()
-	w.form.apply(w.conversation.TakeFormChange())
-	if w.queued && state.Phase == conversation.Ready && state.Outcome == control.Completed {
-		w.send()
-	}
-	busy := state.Phase == conversation.Busy && w.form.hasText()
-	w.queued, w.tooEarly = w.queued && busy, w.tooEarly && busy
-	var hint string
-	if w.queued {
-		hint = "your prompt goes when it is done"
-	} else if w.tooEarly {
-		hint = "not sent; Alt+Enter sends it after this turn"
-	}
-	w.form.show(state, hint)
+	w.form.draft.apply(w.conversation.TakeFormChange())
+	w.announce(state)
+	w.form.show(state, w.plan.Limits, w.followQueue(state), w.hovered)
 	w.header.show(w.plan, state.Model)
 	w.find.show(w.history.Matches())
-	setVisible(w.welcome, w.history.Empty())
-	if setVisible(w.latest, w.history.HasMoreBelow()) {
+	w.showActions(state)
+	setVisible(w.welcome.Container, w.history.Empty())
+	w.showLatest()
+	w.view.Update()
+}
+
+func (w *window) showLatest() {
+	more, newLines := w.history.Below()
+	text := "Latest"
+	// Fyne keeps a texture for each text that it has drawn, so the count does not go on for ever.
+	if newLines > 999 {
+		text = "999+ new lines"
+	} else if newLines > 0 {
+		text = plural(newLines, "new line")
+	}
+	if more && text != w.latest.Text {
+		w.latest.SetText(text)
+	}
+	if setVisible(w.latest, more) {
 		w.Content().Refresh() // a hidden button has had no place in the layout
 	}
-	w.view.Update()
 }

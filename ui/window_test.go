@@ -19,21 +19,21 @@ import (
 // A person uses the window, whose child is the real program on a real PTY.
 type person struct {
 	*window
-	t   *testing.T
+	t   testing.TB
 	app *uitest.App
 }
 
-func open(t *testing.T, home *testkit.Home, options session.Options) person {
+func open(t testing.TB, home *testkit.Home, options session.Options) person {
 	plan, err := options.Plan()
 	testkit.Check(t, err)
 	app := uitest.NewApp(t)
-	w := newWindow(app, conversation.Config{Program: testkit.Build(t, "cmd/turnview-cli"), Env: home.Env(), Plan: plan})
+	w := newWindow(app, conversation.Config{Program: testkit.Build(t, "cmd/turnview-cli"), Env: home.Env(), Plan: plan}, home.Dir+"/settings.toml")
 	t.Cleanup(func() {
 		if w.shutDown(); len(home.Leftovers()) > 0 {
 			t.Errorf("closing the window left %q", home.Leftovers())
 		}
-		if t.Failed() {
-			t.Logf("status %q, history:\n%s", w.form.status.String(), w.history.Text())
+		if text := w.history.Text(); t.Failed() {
+			t.Logf("status %q, history:\n%s", w.form.status.String(), text[max(len(text)-600, 0):])
 		}
 	})
 	w.Canvas().Capture() // the first frame sizes the history
@@ -109,8 +109,8 @@ func (p person) wantEnabled(want string) {
 
 func (p person) wantForm(want string) {
 	p.t.Helper()
-	if p.form.prompt.Text != want {
-		p.t.Errorf("the form holds %q, want %q", p.form.prompt.Text, want)
+	if p.form.draft.entry.Text != want {
+		p.t.Errorf("the form holds %q, want %q", p.form.draft.entry.Text, want)
 	}
 }
 
@@ -142,7 +142,7 @@ func TestButtonsFollowTheConversation(t *testing.T) {
 	p.sees(p.form.status, "Session ended by user")
 	p.wantEnabled("")
 	p.sends("again")
-	p.reads("echo of two\nlines\n\nSession ended by user.\n\nNew session. The model starts afresh")
+	p.reads("Session ended by user.\n\nNew session. The model starts afresh")
 	p.reads("echo of again")
 	if requests := model.Requests(); len(requests) != 3 || len(requests[2].Prompts) != 1 {
 		t.Errorf("requests = %+v", requests)
@@ -198,7 +198,7 @@ func TestKeysInTheHistoryReachNobody(t *testing.T) {
 	p.press(fyne.KeyL, ctrl)
 	p.sends("hello")
 	p.sees(p.form.status, "Working")
-	p.reads("You\nhello\n")
+	p.reads("\nhello\n")
 	if text := p.history.Text(); strings.Contains(text, "quit") {
 		t.Errorf("history = %q", text)
 	}
@@ -235,13 +235,13 @@ func TestNoPromptIsLost(t *testing.T) {
 	p.wantForm("kept")
 
 	long := strings.Repeat("x ", 1001)
-	p.form.prompt.SetText(long)
+	p.form.draft.entry.SetText(long)
 	p.press(fyne.KeyReturn, 0)
 	p.sees(p.form.status, "the limit is 2000")
 	p.wantForm(long)
 
 	home.Write("bin/pi", "#!/bin/sh\nexit 1")
-	p.form.prompt.SetText("")
+	p.form.draft.entry.SetText("")
 	p.sends("accepted, but never sent")
 	p.sees(p.form.status, "Pi stopped")
 	p.types("!")

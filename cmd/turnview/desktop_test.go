@@ -112,18 +112,24 @@ func TestRealWindowWithARealMouse(t *testing.T) {
 	d.reads("streaming")
 
 	// From the margin beside the answer's first row to past the end of its last.
-	const rowHeight, firstRow = 19, 45 + 19/2
+	const rowHeight, firstRow = 19, 71 + 19/2
 	d.xdotool("mousemove --window %[1]s 12 %[2]d sleep 0.2 mousedown 1 sleep 0.2 mousemove --window %[1]s 200 %[2]d sleep 0.2",
 		window, firstRow+4*rowHeight)
 	pieces <- strings.Repeat("more text\n", 100)
 	d.xdotool("sleep 0.5 mousemove --window %s 890 %d sleep 0.2 mouseup 1", window, firstRow+6*rowHeight)
 	d.copies("ctrl+c", "the dragged text", func(text string) bool { return text == old })
 
+	if primary, _ := d.command("xclip", "-out", "-selection", "primary").Output(); string(primary) != old {
+		t.Errorf("the primary selection is %q", primary)
+	}
+	d.xdotool("mousemove --window %s 40 %d sleep 0.5 click --repeat 2 --delay 60 1", window, firstRow+4*rowHeight)
+	d.copies("ctrl+c", "the word", func(text string) bool { return text == "needle" })
+
 	d.xdotool("key x Return ctrl+period")
 	d.reads("more text\n\n■ Cancelled")
-	d.xdotool("key ctrl+l t w o Return")
-	d.reads("answer to two")
-	if requests := model.Requests(); len(requests) != 3 || strings.Join(requests[2].Prompts, " ") != "one stream two" {
+	d.xdotool("mousemove --window %s 300 660 sleep 0.2 click 2 sleep 0.2 key Return", window)
+	d.reads("answer to needle")
+	if requests := model.Requests(); len(requests) != 3 || strings.Join(requests[2].Prompts, " ") != "one stream needle" {
 		t.Errorf("requests = %+v", requests)
 	}
 

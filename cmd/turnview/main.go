@@ -39,6 +39,5 @@ func openWindow(plan session.Plan) error {
 	}
 	// FyneApp.toml is found only beside a checkout, so the binary carries the same facts.
 	app.SetMetadata(fyne.AppMetadata{ID: appID, Name: "Turnview", Version: cli.Version, Migrations: map[string]bool{"fyneDo": true}})
-	ui.Run(app.NewWithID(appID), self, plan)
-	return nil
+	return ui.Run(app.NewWithID(appID), self, plan)
 }

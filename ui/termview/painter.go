@@ -14,12 +14,19 @@ import (
 
 // Lengths in Fyne's units.
 const (
-	leftMargin     = 18
-	scrollbarWidth = 16
-	thumbWidth     = 6
-	minThumbHeight = 28
-	markerWidth    = 3
+	leftMargin  = 28
+	markerLeft  = 8
+	markerWidth = 3
+	codeInset   = 8
 )
+
+// A scene is all that a picture shows.
+type scene struct {
+	history.Frame
+	ticks []history.Tick
+	// copiedRow is the row whose copy button has just been used, or -1.
+	copiedRow int
+}
 
 // A painter keeps the picture of the viewport, and redraws the rows that have changed.
 type painter struct {
@@ -28,103 +35,143 @@ type painter struct {
 	scale   float32
 	image   *image.RGBA
 	drawn   []history.Row
-	thumb   image.Rectangle // empty when there is nothing to scroll
+	// shift is how many pixels of the top row are out of sight.
+	shift, copiedRow int
+	thumb            image.Rectangle // empty when there is nothing to scroll
+	ticks            []history.Tick
 }
 
 func newPainter(glyphs *atlas.Atlas, colors *palette, scale float32, size image.Point) *painter {
-	p := &painter{atlas: glyphs, palette: colors, scale: scale, image: image.NewRGBA(image.Rectangle{Max: size})}
+	p := &painter{atlas: glyphs, palette: colors, scale: scale, image: image.NewRGBA(image.Rectangle{Max: size}), copiedRow: -1}
 	p.fill(p.image.Rect, colors.background)
 	_, rows := p.grid()
-	p.drawn = make([]history.Row, rows)
+	p.drawn = make([]history.Row, rows+2)
 	return p
 }
 
 func (p *painter) pixels(units float32) int { return int(math.Round(float64(units * p.scale))) }
 
-func (p *painter) track() image.Rectangle {
-	track := p.image.Rect
-	track.Min.X = track.Max.X - p.pixels(scrollbarWidth)
-	return track
+// left is where text starts. Large text gets more room, for a fold's arrow.
+func (p *painter) left() int {
+	return max(p.pixels(leftMargin), p.pixels(markerLeft+markerWidth+4)+p.atlas.Cell.X)
 }
 
 func (p *painter) grid() (cols, rows int) {
-	return max((p.track().Min.X-p.pixels(leftMargin))/p.atlas.Cell.X, 1), max(p.image.Rect.Dy()/p.atlas.Cell.Y, 1)
+	return max((p.track().Min.X-p.left())/p.atlas.Cell.X, 1), max(p.image.Rect.Dy()/p.atlas.Cell.Y, 1)
 }
 
-// edgeAt returns the row under a point, and the cell edge nearest to it.
-func (p *painter) edgeAt(at image.Point) (row, column int) {
-	cell := p.atlas.Cell
-	return min(max(at.Y/cell.Y, 0), len(p.drawn)-1), (at.X - p.pixels(leftMargin) + cell.X/2) / cell.X
+// pointAt returns the place under a pixel, or the nearest that is on view.
+func (p *painter) pointAt(at image.Point) history.Point {
+	y := min(max(at.Y, 0), p.image.Rect.Dy()-1)
+	return history.Point{Row: (y + p.shift) / p.atlas.Cell.Y, Column: float64(at.X-p.left()) / float64(p.atlas.Cell.X)}
 }
 
-// staleRows yields the rows of frame that differ from the picture.
-func (p *painter) staleRows(frame history.Frame) iter.Seq2[int, history.Row] {
+func (p *painter) shiftOf(s scene) int { return int(s.Shift * float64(p.atlas.Cell.Y)) }
+
+// staleRows yields the rows of a scene that differ from the picture.
+func (p *painter) staleRows(s scene) iter.Seq2[int, history.Row] {
+	rows, all := slices.Concat(s.Rows, s.Below), p.shift != p.shiftOf(s) || p.copiedRow != s.copiedRow
 	return func(yield func(int, history.Row) bool) {
 		for i, old := range p.drawn {
 			var row history.Row
-			if i < len(frame.Rows) {
-				row = frame.Rows[i]
+			if i < len(rows) {
+				row = rows[i]
 			}
-			same := row.BreakSelected == old.BreakSelected && row.Annotation == old.Annotation && slices.Equal(row.Cells, old.Cells)
-			if !same && !yield(i, row) {
+			if (all || row.Look != old.Look || !slices.Equal(row.Cells, old.Cells)) && !yield(i, row) {
 				return
 			}
 		}
 	}
 }
 
-func (p *painter) shows(frame history.Frame) bool {
-	for range p.staleRows(frame) {
+func (p *painter) shows(s scene) bool {
+	for range p.staleRows(s) {
 		return false
 	}
-	return p.thumb == p.thumbFor(frame)
+	return p.showsScrollbar(s)
 }
 
-func (p *painter) paint(frame history.Frame) {
-	for i, row := range p.staleRows(frame) {
+func (p *painter) paint(s scene) {
+	stale := p.staleRows(s)
+	p.shift, p.copiedRow = p.shiftOf(s), s.copiedRow
+	for i, row := range stale {
 		p.paintRow(i, row)
 		p.drawn[i] = row
 	}
-	p.fill(p.thumb, p.palette.background)
-	if p.thumb = p.thumbFor(frame); !p.thumb.Empty() {
-		// Two overlapping bars leave the corners out.
-		for _, corner := range []image.Point{{X: p.atlas.Stroke}, {Y: p.atlas.Stroke}} {
-			p.fill(image.Rectangle{p.thumb.Min.Add(corner), p.thumb.Max.Sub(corner)}, p.palette.thumb)
-		}
+	if !p.showsScrollbar(s) {
+		p.paintScrollbar(s)
 	}
 }
 
 func (p *painter) paintRow(index int, row history.Row) {
-	cell, left := p.atlas.Cell, p.pixels(leftMargin)
-	band := image.Rect(0, index*cell.Y, p.track().Min.X, (index+1)*cell.Y).Intersect(p.image.Rect)
-	paper, marker := p.palette.background, p.palette.background
-	switch row.Annotation.Role {
-	case history.RolePrompt:
-		paper, marker = p.palette.band, p.palette.ansi[ansiBlue]
-	case history.RoleTool:
-		marker = p.palette.rule
+	cell, left := p.atlas.Cell, p.left()
+	top := index*cell.Y - p.shift
+	band := image.Rect(0, top, p.track().Min.X, top+cell.Y).Intersect(p.image.Rect)
+	across := func(from, to int) image.Rectangle { return image.Rect(from, top, to, top+cell.Y).Intersect(band) }
+	paper := p.palette.background
+	p.fill(band, paper)
+	if row.Annotation.Role == history.RolePrompt {
+		paper = p.palette.band
+		p.fill(across(p.pixels(markerLeft), band.Max.X), paper)
+	} else if row.Code {
+		paper = p.palette.code
+		p.fill(across(left-p.pixels(codeInset), band.Max.X), paper)
 	}
-	markerLeft := left/2 - p.pixels(markerWidth)
-	p.fill(band, p.palette.background)
-	p.fill(image.Rect(markerLeft, band.Min.Y, band.Max.X, band.Max.Y), paper)
-	p.fill(image.Rect(markerLeft, band.Min.Y, left/2, band.Max.Y), marker)
+	if marker, ok := p.palette.marker(row.Annotation.Role); ok {
+		p.fill(across(p.pixels(markerLeft), p.pixels(markerLeft+markerWidth)), marker)
+	}
 
 	// All backgrounds come first, since a glyph may lean into the next cell.
 	x := left
 	for _, c := range row.Cells {
 		if _, bg := p.palette.colors(c, paper); bg != paper {
-			p.fill(image.Rect(x, band.Min.Y, x+c.Width*cell.X, band.Max.Y).Intersect(band), bg)
+			p.fill(across(x, x+c.Width*cell.X), bg)
 		}
 		x += c.Width * cell.X
 	}
 	if row.BreakSelected {
-		p.fill(image.Rect(x, band.Min.Y, x+cell.X/2, band.Max.Y).Intersect(band), p.palette.selection)
+		p.fill(across(x, x+cell.X/2), p.palette.selection)
 	}
 	x = left
 	for _, c := range row.Cells {
 		ink, _ := p.palette.colors(c, paper)
-		p.paintCell(c, image.Pt(x, band.Min.Y), ink, band)
+		p.paintCell(c, image.Pt(x, top), ink, band)
 		x += c.Width * cell.X
+	}
+	if row.Fold {
+		p.paintArrow(image.Pt((p.pixels(markerLeft+markerWidth)+left)/2, top+cell.Y/2), row.Closed, band)
+	}
+	if row.CodeHeading {
+		p.paintCopyButton(top, index == p.copiedRow, band)
+	}
+}
+
+// paintArrow draws a triangle itself, since fonts disagree about their size.
+func (p *painter) paintArrow(center image.Point, closed bool, clip image.Rectangle) {
+	size := max(p.atlas.Cell.X/2, 2)
+	for step := range size + 1 {
+		along, reach := step-size/2, size-step
+		stripe := image.Rect(-reach, along, reach+1, along+1)
+		if closed {
+			stripe = image.Rect(along, -reach, along+1, reach+1)
+		}
+		p.fill(stripe.Add(center).Intersect(clip), blend(p.palette.background, p.palette.foreground, faintAlpha))
+	}
+}
+
+// copyButtonCells is the room for the button's longer text, and a margin.
+const copyButtonCells = len("Copied") + 1
+
+func (p *painter) copyButtonLeft() int { return p.track().Min.X - copyButtonCells*p.atlas.Cell.X }
+
+func (p *painter) paintCopyButton(top int, used bool, clip image.Rectangle) {
+	text, x := "  Copy", p.copyButtonLeft()
+	if used {
+		text = "Copied"
+	}
+	p.fill(image.Rect(x, top, clip.Max.X, clip.Max.Y).Intersect(clip), p.palette.code)
+	for i := range len(text) {
+		p.paintCell(history.Cell{Text: text[i : i+1], Width: 1}, image.Pt(x+i*p.atlas.Cell.X, top), p.palette.ansi[ansiBlue], clip)
 	}
 }
 
@@ -158,16 +205,6 @@ func (p *painter) paintCell(c history.Cell, origin image.Point, ink color.RGBA, 
 			}
 		}
 	}
-}
-
-func (p *painter) thumbFor(frame history.Frame) image.Rectangle {
-	if frame.Share >= 1 {
-		return image.Rectangle{}
-	}
-	track, width := p.track(), p.pixels(thumbWidth)
-	height := min(max(int(frame.Share*float64(track.Dy())), p.pixels(minThumbHeight)), track.Dy())
-	corner := image.Pt(track.Min.X+(track.Dx()-width)/2, int(frame.Position*float64(track.Dy()-height)))
-	return image.Rect(0, 0, width, height).Add(corner)
 }
 
 func (p *painter) fill(area image.Rectangle, c color.RGBA) {

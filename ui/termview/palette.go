@@ -8,13 +8,35 @@ import (
 
 type palette struct {
 	background, foreground color.RGBA
-	// band lies under a prompt, and rule beside a tool call.
-	band, rule, thumb         color.RGBA
+	// band lies under a prompt, code under code, and rule beside a tool call.
+	band, code, rule, thumb   color.RGBA
 	selection, match, current color.RGBA
 	ansi                      [16]color.RGBA
 }
 
-const ansiBlue = 4
+const (
+	ansiRed     = 1
+	ansiBlue    = 4
+	ansiMagenta = 5
+)
+
+// marker returns the colour of the line beside a Block.
+func (p *palette) marker(role history.Role) (color.RGBA, bool) {
+	switch role {
+	case history.RolePrompt:
+		return p.ansi[ansiBlue], true
+	case history.RoleThinking:
+		return blend(p.background, p.ansi[ansiMagenta], 128), true
+	case history.RoleTool:
+		return p.rule, true
+	case history.RoleCancelled:
+		return p.current, true
+	case history.RoleError:
+		return p.ansi[ansiRed], true
+	default:
+		return p.background, false
+	}
+}
 
 func hex(rgb uint32) color.RGBA {
 	return color.RGBA{uint8(rgb >> 16), uint8(rgb >> 8), uint8(rgb), 0xFF}
@@ -30,7 +52,7 @@ func hexes(values [16]uint32) (colors [16]color.RGBA) {
 var (
 	lightPalette = palette{
 		background: hex(0xFFFFFF), foreground: hex(0x1D2230),
-		band: hex(0xF0F4FC), rule: hex(0xD3D8E2), thumb: hex(0xB4BBC9),
+		band: hex(0xECF2FE), code: hex(0xF5F6F8), rule: hex(0xD3D8E2), thumb: hex(0xB4BBC9),
 		selection: hex(0xB9D2FF), match: hex(0xFDEBA6), current: hex(0xFFB63D),
 		ansi: hexes([16]uint32{
 			0x1D2230, 0xC0262D, 0x19733A, 0x8A5A00, 0x2459CC, 0x8B3BB8, 0x0B7080, 0x6B7280,
@@ -39,7 +61,7 @@ var (
 	}
 	darkPalette = palette{
 		background: hex(0x14171F), foreground: hex(0xDFE3EC),
-		band: hex(0x1D2433), rule: hex(0x363D4E), thumb: hex(0x4A5368),
+		band: hex(0x1D2639), code: hex(0x1C1F28), rule: hex(0x363D4E), thumb: hex(0x4A5368),
 		selection: hex(0x2D4A85), match: hex(0x57491A), current: hex(0xF2B84B),
 		ansi: hexes([16]uint32{
 			0x3A4152, 0xFF8585, 0x7FD494, 0xEBC36A, 0x82ACFF, 0xD2A0F5, 0x6CD0DC, 0xC5CAD6,
@@ -99,9 +121,13 @@ func (p *palette) colors(cell history.Cell, paper color.RGBA) (fg, bg color.RGBA
 		fg, bg = bg, fg
 	}
 	if cell.Style.Faint {
-		fg = color.RGBA{mix(bg.R, fg.R, faintAlpha), mix(bg.G, fg.G, faintAlpha), mix(bg.B, fg.B, faintAlpha), 0xFF}
+		fg = blend(bg, fg, faintAlpha)
 	}
 	return fg, bg
+}
+
+func blend(under, over color.RGBA, alpha uint8) color.RGBA {
+	return color.RGBA{mix(under.R, over.R, alpha), mix(under.G, over.G, alpha), mix(under.B, over.B, alpha), 0xFF}
 }
 
 func mix(under, over, alpha uint8) uint8 {

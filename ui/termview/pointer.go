@@ -2,16 +2,23 @@ package termview
 
 import (
 	"image"
+	"math"
 	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
+
+	"turnview/ptyhost/history"
 )
 
 const (
 	// wheelUnitsPerRow makes a notch, which Fyne reports as 25, three rows.
 	wheelUnitsPerRow = 25.0 / 3
 	autoScrollPeriod = 40 * time.Millisecond
+	// Clicks are counted here, since Fyne has no triple click and delays a single one.
+	multiClickTime     = 400 * time.Millisecond
+	multiClickDistance = 4
+	copiedTime         = 1200 * time.Millisecond
 )
 
 type gesture int
@@ -27,8 +34,20 @@ type pointer struct {
 	at      image.Point // in device pixels
 	// grip is how far below its top the thumb is held.
 	grip       int
-	wheel      float32 // movement short of a row
 	autoScroll *time.Timer
+
+	clicks    int
+	clickTime time.Time
+	clickAt   image.Point
+	// pressed is where a single click began, and over what the pointer is now.
+	pressed, over history.Spot
+	copiedRow     int
+}
+
+func notify[T any](callback func(T), value T) {
+	if callback != nil {
+		callback(value)
+	}
 }
 
 func (v *View) track(position fyne.Position) {
@@ -37,8 +56,22 @@ func (v *View) track(position fyne.Position) {
 	}
 }
 
+func (v *View) point() history.Point { return v.painter.pointAt(v.pointer.at) }
+
+func (v *View) spot() history.Spot {
+	if v.painter == nil || v.overScrollbar() {
+		return history.Spot{}
+	}
+	at := v.point()
+	return v.history.SpotAt(at.Row, int(math.Floor(at.Column)))
+}
+
 func (v *View) overScrollbar() bool {
 	return v.painter != nil && !v.painter.thumb.Empty() && v.pointer.at.In(v.painter.track())
+}
+
+func (v *View) isCopyButton(spot history.Spot) bool {
+	return spot.CodeHeading && v.pointer.at.X >= v.painter.copyButtonLeft()
 }
 
 func (v *View) gestured() {
@@ -50,15 +83,11 @@ func (v *View) gestured() {
 
 // Scrolled implements [fyne.Scrollable].
 func (v *View) Scrolled(event *fyne.ScrollEvent) {
-	v.pointer.wheel -= event.Scrolled.DY / wheelUnitsPerRow
-	rows := int(v.pointer.wheel * 1.001) // rounding must not cost a notch a row
-	if v.pointer.wheel -= float32(rows); rows == 0 {
-		return
-	}
-	v.history.Scroll(rows)
+	v.history.Glide(-float64(event.Scrolled.DY) / wheelUnitsPerRow)
 	if v.pointer.gesture == selecting {
-		v.history.Drag(v.painter.edgeAt(v.pointer.at))
+		v.history.Drag(v.point())
 	}
+	v.hover(history.Spot{})
 	v.gestured()
 }
 
@@ -72,24 +101,63 @@ func (v *View) MouseDown(event *desktop.MouseEvent) {
 		c.Focus(v)
 	}
 	v.track(event.Position)
-	if v.overScrollbar() {
-		thumb := v.painter.thumb
-		v.pointer.gesture, v.pointer.grip = movingThumb, v.pointer.at.Y-thumb.Min.Y
-		if v.pointer.grip < 0 || v.pointer.grip >= thumb.Dy() {
-			v.pointer.grip = thumb.Dy() / 2
-			v.moveThumb()
-		}
-	} else {
+	switch spot := v.spot(); {
+	case v.overScrollbar():
+		v.grabThumb()
+	case v.isCopyButton(spot):
+		v.copyCode(spot)
+	case spot.Link != "" && event.Modifier&fyne.KeyModifierShortcutDefault != 0:
+		notify(v.OnLink, spot.Link)
+	case event.Modifier&fyne.KeyModifierShift != 0:
 		v.pointer.gesture = selecting
-		v.history.Press(v.painter.edgeAt(v.pointer.at))
+		v.history.Extend(v.point())
+	default:
+		v.pointer.gesture, v.pointer.pressed = selecting, spot
+		v.history.Press(v.point(), v.countClick())
 	}
 	v.gestured()
+}
+
+func (v *View) countClick() history.Unit {
+	p, reach := &v.pointer, v.painter.pixels(multiClickDistance)
+	if time.Since(p.clickTime) > multiClickTime || !p.at.Sub(p.clickAt).In(image.Rect(-reach, -reach, reach+1, reach+1)) {
+		p.clicks = 0
+	}
+	p.clicks, p.clickTime, p.clickAt = p.clicks+1, time.Now(), p.at
+	return []history.Unit{history.Line, history.Character, history.Word}[p.clicks%3]
+}
+
+func (v *View) grabThumb() {
+	thumb := v.painter.thumb
+	v.pointer.gesture, v.pointer.grip = movingThumb, v.pointer.at.Y-thumb.Min.Y
+	if v.pointer.grip < 0 || v.pointer.grip >= thumb.Dy() {
+		v.pointer.grip = thumb.Dy() / 2
+		v.moveThumb()
+	}
+}
+
+func (v *View) copyCode(spot history.Spot) {
+	notify(v.OnCopy, spot.CodeText())
+	v.pointer.copiedRow = v.point().Row
+	time.AfterFunc(copiedTime, func() {
+		fyne.Do(func() {
+			v.pointer.copiedRow = -1
+			v.Update()
+		})
+	})
 }
 
 // MouseUp implements [desktop.Mouseable].
 func (v *View) MouseUp(event *desktop.MouseEvent) {
 	if event.Button == desktop.MouseButtonPrimary {
 		v.DragEnd()
+	}
+}
+
+// TappedSecondary implements [fyne.SecondaryTappable].
+func (v *View) TappedSecondary(event *fyne.PointEvent) {
+	if v.track(event.Position); v.OnMenu != nil {
+		v.OnMenu(v.spot(), event.AbsolutePosition)
 	}
 }
 
@@ -100,7 +168,7 @@ func (v *View) Dragged(event *fyne.DragEvent) {
 	case movingThumb:
 		v.moveThumb()
 	case selecting:
-		v.history.Drag(v.painter.edgeAt(v.pointer.at))
+		v.history.Drag(v.point())
 		v.scheduleAutoScroll()
 	case noGesture:
 		return
@@ -110,11 +178,24 @@ func (v *View) Dragged(event *fyne.DragEvent) {
 
 // DragEnd implements [fyne.Draggable]. A release outside the window sends no MouseUp.
 func (v *View) DragEnd() {
-	if v.pointer.gesture == selecting {
-		v.history.Release()
-		v.gestured()
+	gesture, pressed := v.pointer.gesture, v.pointer.pressed
+	v.pointer.gesture, v.pointer.pressed = noGesture, history.Spot{}
+	if gesture != selecting {
+		return
 	}
-	v.pointer.gesture = noGesture
+	// The view is still held, so the fold's heading is where it was clicked.
+	if pressed.Fold && !v.history.HasSelection() {
+		pressed.ToggleFold()
+	}
+	v.history.Release()
+	v.selected()
+}
+
+func (v *View) selected() {
+	if v.OnSelect != nil && v.history.HasSelection() {
+		v.OnSelect()
+	}
+	v.gestured()
 }
 
 func (v *View) moveThumb() {
@@ -144,7 +225,7 @@ func (v *View) scheduleAutoScroll() {
 			v.pointer.autoScroll = nil
 			if v.pointer.gesture == selecting {
 				v.history.Scroll(v.rowsOutside())
-				v.history.Drag(v.painter.edgeAt(v.pointer.at))
+				v.history.Drag(v.point())
 				v.scheduleAutoScroll()
 				v.gestured()
 			}
@@ -153,18 +234,32 @@ func (v *View) scheduleAutoScroll() {
 }
 
 // MouseIn implements [desktop.Hoverable].
-func (v *View) MouseIn(event *desktop.MouseEvent) { v.track(event.Position) }
+func (v *View) MouseIn(event *desktop.MouseEvent) { v.MouseMoved(event) }
 
 // MouseMoved implements [desktop.Hoverable].
-func (v *View) MouseMoved(event *desktop.MouseEvent) { v.track(event.Position) }
+func (v *View) MouseMoved(event *desktop.MouseEvent) {
+	v.track(event.Position)
+	v.hover(v.spot())
+}
 
 // MouseOut implements [desktop.Hoverable].
-func (v *View) MouseOut() {}
+func (v *View) MouseOut() { v.hover(history.Spot{}) }
+
+func (v *View) hover(spot history.Spot) {
+	before := v.pointer.over.Link
+	if v.pointer.over = spot; spot.Link != before {
+		notify(v.OnHover, spot.Link)
+	}
+}
 
 // Cursor implements [desktop.Cursorable].
 func (v *View) Cursor() desktop.Cursor {
-	if v.overScrollbar() {
+	switch over := v.pointer.over; {
+	case v.overScrollbar():
 		return desktop.DefaultCursor
+	case over.Fold || over.Link != "" || v.isCopyButton(over):
+		return desktop.PointerCursor
+	default:
+		return desktop.TextCursor
 	}
-	return desktop.TextCursor
 }

@@ -3,6 +3,7 @@
 package termview
 
 import (
+	"cmp"
 	"image"
 	"math"
 	"sync"
@@ -33,22 +34,34 @@ type View struct {
 
 	// OnResize is called with the new size in cells, which the History has already.
 	OnResize func(cols, rows int)
-	// OnGesture is called when the person has scrolled or selected.
+	// OnGesture is called when the person has scrolled, selected or folded.
 	OnGesture func()
-	// OnKey and OnShortcut get the keys pressed while the View has focus. Typed text goes nowhere.
+	// OnSelect is called when the person has finished making a selection.
+	OnSelect func()
+	// OnCopy gets the code whose copy button was clicked.
+	OnCopy func(code string)
+	// OnHover gets the target of the link under the pointer, or "" when it leaves one.
+	// OnLink gets the target of a link that was clicked with Ctrl.
+	OnHover, OnLink func(target string)
+	// OnMenu asks for a context menu, at a position on the canvas.
+	OnMenu func(history.Spot, fyne.Position)
+	// OnKey and OnShortcut get the keys, other than those that select, pressed
+	// while the View has focus. Typed text goes nowhere.
 	OnKey      func(*fyne.KeyEvent)
 	OnShortcut func(fyne.Shortcut)
 
 	history  *history.History
+	fonts    *atlas.Fonts // nil for the system's
 	textSize float32
 	glyphs   *atlas.Atlas
 	painter  *painter // nil until the first frame
 	pointer  pointer
+	shifted  bool
 }
 
 // New returns a View of h.
 func New(h *history.History) *View {
-	v := &View{history: h, textSize: DefaultTextSize}
+	v := &View{history: h, textSize: DefaultTextSize, pointer: pointer{copiedRow: -1}}
 	v.ExtendBaseWidget(v)
 	return v
 }
@@ -64,7 +77,7 @@ func (v *View) SetHistory(h *history.History) {
 // Update repaints only if the History looks different, because any repaint is of
 // the whole window. Text that streams in out of sight then costs no drawing.
 func (v *View) Update() {
-	if v.painter == nil || !v.painter.shows(v.history.Frame()) {
+	if v.painter == nil || !v.painter.shows(v.scene()) {
 		v.Refresh()
 	}
 }
@@ -76,6 +89,30 @@ func (v *View) TextSize() float32 { return v.textSize }
 func (v *View) SetTextSize(size float32) {
 	v.textSize, v.glyphs = size, nil
 	v.Refresh()
+}
+
+// Fonts lists font families that are likely to suit.
+func Fonts() []string { return atlas.Families() }
+
+// CheckFont says why a font family cannot be used, if it cannot.
+func CheckFont(family string) error {
+	_, err := fonts().WithFamily(family)
+	return err
+}
+
+// SetFont changes the font family. An empty name, or one that fails
+// [CheckFont], gives the system's monospace font.
+func (v *View) SetFont(family string) {
+	v.fonts, _ = fonts().WithFamily(family)
+	v.SetTextSize(v.textSize)
+}
+
+func (v *View) scene() scene {
+	s := scene{Frame: v.history.Frame(), copiedRow: v.pointer.copiedRow}
+	if s.Share < 1 {
+		s.ticks = v.history.Overview(v.painter.tickCount())
+	}
+	return s
 }
 
 // CreateRenderer implements [fyne.Widget].
@@ -94,7 +131,7 @@ func (v *View) draw(width, height int) image.Image {
 	colors := paletteFor(theme.ColorForWidget(theme.ColorNameBackground, v))
 	old := v.painter
 	if v.glyphs == nil || old.scale != scale {
-		v.glyphs = atlas.New(fonts(), v.textSize*scale)
+		v.glyphs = atlas.New(cmp.Or(v.fonts, fonts()), v.textSize*scale)
 	}
 	if old == nil || old.atlas != v.glyphs || old.palette != colors || old.image.Rect.Max != size {
 		v.painter = newPainter(v.glyphs, colors, scale, size)
@@ -106,29 +143,6 @@ func (v *View) draw(width, height int) image.Image {
 			v.OnResize(cols, rows)
 		}
 	}
-	v.painter.paint(v.history.Frame())
+	v.painter.paint(v.scene())
 	return v.painter.image
-}
-
-// FocusGained implements [fyne.Focusable]. The View has no cursor to show.
-func (v *View) FocusGained() {}
-
-// FocusLost implements [fyne.Focusable]. The selection stays.
-func (v *View) FocusLost() {}
-
-// TypedRune implements [fyne.Focusable].
-func (v *View) TypedRune(rune) {}
-
-// TypedKey implements [fyne.Focusable].
-func (v *View) TypedKey(event *fyne.KeyEvent) {
-	if v.OnKey != nil {
-		v.OnKey(event)
-	}
-}
-
-// TypedShortcut implements [fyne.Shortcutable].
-func (v *View) TypedShortcut(shortcut fyne.Shortcut) {
-	if v.OnShortcut != nil {
-		v.OnShortcut(shortcut)
-	}
 }

@@ -41,7 +41,7 @@ func (v *View) redraw() *image.RGBA {
 
 func (v *View) cellArea(row, column, width int) image.Rectangle {
 	cell := v.glyphs.Cell
-	return image.Rect(column*cell.X, row*cell.Y, (column+width)*cell.X, (row+1)*cell.Y).Add(image.Pt(v.painter.pixels(leftMargin), 0))
+	return image.Rect(column*cell.X, row*cell.Y, (column+width)*cell.X, (row+1)*cell.Y).Add(image.Pt(v.painter.left(), 0))
 }
 
 func (v *View) pointAt(row, column int) fyne.PointEvent {
@@ -195,11 +195,12 @@ func TestRedrawnRowsEqualAFreshPicture(t *testing.T) {
 		},
 		h.SelectAll,
 		h.ClearSelection,
-		func() { h.Find("ine 2"); h.Count() },
+		func() { _ = h.Find(history.Query{Text: "ine 2"}); h.Count() },
 		func() { h.Scroll(-7) },
-		func() { h.Find("") },
+		func() { h.Glide(0.4) },
+		func() { _ = h.Find(history.Query{}) },
 	} {
-		if step(); v.painter.shows(h.Frame()) {
+		if step(); v.painter.shows(v.scene()) {
 			t.Errorf("step %d would not be repainted", i)
 		}
 		if !bytes.Equal(v.redraw().Pix, show(h, 1).painter.image.Pix) {
@@ -210,7 +211,7 @@ func TestRedrawnRowsEqualAFreshPicture(t *testing.T) {
 		t.Fatal("the view should be held")
 	}
 	v.redraw()
-	if h.Print("!"); !v.painter.shows(h.Frame()) {
+	if h.Print("!"); !v.painter.shows(v.scene()) {
 		t.Error("text out of sight would cause a repaint")
 	}
 }
@@ -238,7 +239,7 @@ func TestPalettesAreReadable(t *testing.T) {
 	}
 	for _, p := range []*palette{paletteFor(color.White), paletteFor(color.Black)} {
 		for _, cell := range cells {
-			for _, paper := range []color.RGBA{p.background, p.band} {
+			for _, paper := range []color.RGBA{p.background, p.band, p.code} {
 				if ratio := contrast(p.colors(cell, paper)); ratio < 4.5 {
 					t.Errorf("%+v on %v has a contrast of %.1f", cell, paper, ratio)
 				}
@@ -255,8 +256,8 @@ func BenchmarkFrame(b *testing.B) {
 		h.Print(fmt.Sprintln(i, strings.Repeat("quick brown fox ", 4+i%3)))
 	}
 	v := New(h)
-	v.Resize(fyne.NewSize(994, 760))
-	v.draw(994, 760)
+	v.Resize(fyne.NewSize(1006, 760))
+	v.draw(1006, 760)
 	b.Run("one row changes", func(b *testing.B) {
 		for i := 0; b.Loop(); i++ {
 			h.Unprint(1)

@@ -52,6 +52,8 @@ type link struct {
 	host *ptyhost.Host
 	// annotation is for the Block that comes next.
 	annotation control.Status
+	// blocks holds the running turn's Blocks, which may get notes.
+	blocks map[string]*history.Block
 	// farewell is the child's last word, or ours if we hung up.
 	farewell control.Status
 	ready    bool
@@ -186,11 +188,14 @@ func (c *Conversation) command(command control.Command) {
 }
 
 func (c *Conversation) remark(text string, failure bool) {
-	c.config.History.Append("", "", transcript.Remark(text, failure))
+	block := c.config.History.Append("", "", transcript.Remark(text, failure))
+	if failure {
+		block.Annotate(history.Annotation{Role: history.RoleError})
+	}
 }
 
 func (c *Conversation) connect() {
-	l := &link{}
+	l := &link{blocks: map[string]*history.Block{}}
 	var err error
 	l.host, err = ptyhost.Start(ptyhost.Config{
 		Command:  slices.Concat([]string{c.config.Program, "agent", "--status"}, c.config.Plan.Options.Args()),
@@ -205,6 +210,7 @@ func (c *Conversation) connect() {
 		OnBlock: func(contextID, blockID string, block *history.Block) {
 			if a := l.annotation; a.Context == contextID && a.Block == blockID {
 				block.Annotate(history.Annotation{Turn: a.Turn, Role: history.Role(a.Role)})
+				l.blocks[blockID] = block
 			}
 		},
 	})
@@ -212,7 +218,7 @@ func (c *Conversation) connect() {
 		c.goOffline(err.Error(), true)
 		return
 	}
-	c.link, c.state = l, State{Phase: Connecting}
+	c.link, c.state = l, State{Phase: Connecting, TurnsEnded: c.state.TurnsEnded}
 	slack := c.slack
 	c.followers.Go(func() { c.follow(l, slack) })
 }

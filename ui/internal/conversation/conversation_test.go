@@ -54,7 +54,7 @@ func TestInterruptedTurn(t *testing.T) {
 		if state := await(t, c, Offline); state.Outcome != control.Interrupted {
 			t.Errorf("state = %+v", state)
 		}
-		if got := config.History.Text(); got != "\nYou\none\n\npartial\n\n"+want {
+		if got := config.History.Text(); !strings.HasSuffix(got, "\none\n\npartial\n\n"+want) {
 			t.Errorf("history = %q", got)
 		}
 		testkit.Eventually(t, "nothing to be left", func() bool { return len(home.Leftovers()) == 0 })

@@ -30,6 +30,8 @@ type State struct {
 	Phase Phase
 	// Turn is the running or the next turn of this connection.
 	Turn, TurnLimit int
+	// TurnsEnded counts the turns of all connections that have had an outcome.
+	TurnsEnded int
 	// Outcome is that of the last turn, until another is accepted.
 	Outcome control.Outcome
 	Model   string

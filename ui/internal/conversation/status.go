@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"turnview/ptyhost"
+	"turnview/ptyhost/history"
 	"turnview/session/control"
 )
 
@@ -30,7 +31,13 @@ func (c *Conversation) apply(l *link, status control.Status) {
 		s.Model = status.Text
 	case control.Annotation:
 		l.annotation = status
+	case control.Noted:
+		if block := l.blocks[status.Block]; block != nil {
+			applyNotes(block, status)
+		}
 	case control.TurnEnded:
+		clear(l.blocks)
+		s.TurnsEnded++
 		if s.Outcome = status.Outcome; status.Unsent {
 			c.form.Returned = c.running
 		}
@@ -39,6 +46,25 @@ func (c *Conversation) apply(l *link, status control.Status) {
 		if l.farewell.Type == "" {
 			l.farewell = status
 		}
+	}
+}
+
+func applyNotes(block *history.Block, status control.Status) {
+	if status.Role != "" {
+		block.Annotate(history.Annotation{Turn: status.Turn, Role: history.Role(status.Role)})
+	}
+	if status.Fold != nil {
+		block.SetFold(history.Fold(*status.Fold))
+	}
+	if status.Source != "" {
+		block.AddSource(status.Source)
+	}
+	if status.Regions != nil {
+		regions := make([]history.Region, len(status.Regions.Add))
+		for i, r := range status.Regions.Add {
+			regions[i] = history.Region{Kind: history.RegionKind(r.Kind), Line: r.Line, From: r.From, To: r.To, Target: r.Target}
+		}
+		block.SetRegions(status.Regions.Keep, regions)
 	}
 }
 
@@ -69,6 +95,7 @@ func (c *Conversation) finish(l *link, exit ptyhost.Exit) {
 	}
 	if c.running != "" {
 		c.state.Outcome = control.Interrupted
+		c.state.TurnsEnded++
 		text += fmt.Sprintf("; turn %d was interrupted", c.state.Turn)
 	}
 	c.goOffline(text, failed)

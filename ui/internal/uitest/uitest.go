@@ -3,6 +3,7 @@
 package uitest
 
 import (
+	"net/url"
 	"testing"
 
 	"fyne.io/fyne/v2"
@@ -14,6 +15,10 @@ import (
 // An App is Fyne's test app, with the test's goroutine as its UI thread.
 type App struct {
 	fyne.App
+	// Opened lists the addresses given to the browser, and Notified gets each notification's text.
+	Opened   []string
+	Notified chan string
+
 	tb        testing.TB
 	posted    chan func()
 	clipboard fyne.Clipboard
@@ -21,7 +26,7 @@ type App struct {
 
 // NewApp makes an App the current one.
 func NewApp(tb testing.TB) *App {
-	a := &App{App: test.NewApp(), tb: tb, posted: make(chan func(), 4096), clipboard: test.NewClipboard()}
+	a := &App{App: test.NewApp(), Notified: make(chan string, 16), tb: tb, posted: make(chan func(), 4096), clipboard: test.NewClipboard()}
 	fyne.SetCurrentApp(a)
 	return a
 }
@@ -31,6 +36,15 @@ func (a *App) Driver() fyne.Driver { return driver{a.App.Driver(), a.posted} }
 
 // Clipboard implements [fyne.App].
 func (a *App) Clipboard() fyne.Clipboard { return a.clipboard }
+
+// OpenURL implements [fyne.App].
+func (a *App) OpenURL(address *url.URL) error {
+	a.Opened = append(a.Opened, address.String())
+	return nil
+}
+
+// SendNotification implements [fyne.App].
+func (a *App) SendNotification(n *fyne.Notification) { a.Notified <- n.Content }
 
 // Posted returns how much work is waiting for the UI thread.
 func (a *App) Posted() int { return len(a.posted) }

@@ -2,13 +2,20 @@ package atlas
 
 import (
 	"bytes"
+	"cmp"
+	"fmt"
 	"io"
 	"log"
+	"maps"
+	"os"
+	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"unicode"
 
 	"github.com/go-text/typesetting/font"
+	"github.com/go-text/typesetting/font/opentype"
 	"github.com/go-text/typesetting/fontscan"
 	"github.com/go-text/typesetting/language"
 	"golang.org/x/image/font/gofont/gomono"
@@ -16,6 +23,8 @@ import (
 	"golang.org/x/image/font/gofont/gomonobolditalic"
 	"golang.org/x/image/font/gofont/gomonoitalic"
 )
+
+var quiet = log.New(io.Discard, "", 0)
 
 // A Style picks one of a family's four faces.
 type Style struct{ Bold, Italic bool }
@@ -42,15 +51,69 @@ func BuiltInFonts(emoji []byte) *Fonts {
 // SystemFonts prefers the system's monospace font, and its others for what that lacks.
 func SystemFonts(emoji []byte) *Fonts {
 	f := BuiltInFonts(emoji)
-	system := fontscan.NewFontMap(log.New(io.Discard, "", 0))
+	system := fontscan.NewFontMap(quiet)
 	if system.UseSystemFonts("") != nil {
 		return f
 	}
 	f.system = system
-	if face := f.resolve(fontscan.Monospace, Style{}, 'M'); face != nil && advance(face, 'i') == advance(face, 'M') {
+	if face := f.resolve(fontscan.Monospace, Style{}, 'M'); face != nil && isMonospace(face) {
 		f.family, _ = system.FontMetadata(face.Font)
 	}
 	return f
+}
+
+func isMonospace(face *font.Face) bool {
+	return draws(face, 'M') && advance(face, 'i') == advance(face, 'M')
+}
+
+// BuiltInFamily is always there.
+const BuiltInFamily = "Go Mono"
+
+// WithFamily returns Fonts that prefer a monospace family; f itself for an empty name.
+func (f *Fonts) WithFamily(name string) (*Fonts, error) {
+	chosen := &Fonts{system: f.system, faces: map[Style]*font.Face{}, emoji: f.emoji}
+	if name == "" {
+		return f, nil
+	} else if strings.EqualFold(name, BuiltInFamily) {
+		return chosen, nil
+	}
+	if f.system == nil || len(f.system.FindSystemFonts(name)) == 0 {
+		return nil, fmt.Errorf("the font %q is not installed", name)
+	}
+	if chosen.family = name; !isMonospace(chosen.primary(Style{})) {
+		return nil, fmt.Errorf("the font %q is not monospace", name)
+	}
+	return chosen, nil
+}
+
+var monospaceName = regexp.MustCompile(`mono|code|consol|courier|menlo|monaco|hack|iosevka|terminus`)
+
+// Families lists the installed families that go by a monospace name. Loading
+// every font to make sure would take too long.
+func Families() []string {
+	names := map[string]string{font.NormalizeFamily(BuiltInFamily): BuiltInFamily}
+	installed, _ := fontscan.SystemFonts(quiet, "")
+	for _, entry := range installed {
+		if names[entry.Family] == "" && monospaceName.MatchString(entry.Family) {
+			names[entry.Family] = cmp.Or(familyName(entry.Location), entry.Family)
+		}
+	}
+	return slices.Sorted(maps.Values(names))
+}
+
+// familyName returns a name as its makers spell it; the index has lost case and spaces.
+func familyName(at fontscan.Location) string {
+	file, err := os.Open(at.File)
+	if err != nil {
+		return ""
+	}
+	defer func() { _ = file.Close() }()
+	loaders, err := opentype.NewLoaders(file)
+	if err != nil || int(at.Index) >= len(loaders) {
+		return ""
+	}
+	description, _ := font.Describe(loaders[at.Index], nil)
+	return description.Family
 }
 
 func parse(file []byte) *font.Face {

@@ -1,0 +1,203 @@
+package ui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+	"github.com/clipperhouse/displaywidth"
+
+	"turnview/session"
+	"turnview/ui/internal/conversation"
+)
+
+const (
+	minPromptRows, maxPromptRows = 3, 10
+	// Fyne's Entry wraps all its text on each key, so much text is kept out of it.
+	maxPasteBytes, maxEntryBytes = 4 << 10, 12 << 10
+	maxRecalled                  = 200
+)
+
+// A draft is the prompt being written: typed text, and large pastes as chips.
+type draft struct {
+	entry    *keyEntry
+	chips    []*chip
+	chipRow  *fyne.Container
+	onChange func()
+	rows     int
+
+	// sent is what went to the child last.
+	sent parts
+	// earlier holds accepted prompts, and recalled is the index of the one on show, or len(earlier).
+	earlier  []parts
+	recalled int
+}
+
+type chip struct{ text string }
+
+// parts is a prompt as it was written.
+type parts struct {
+	typed string
+	chips []*chip
+}
+
+// text puts the pastes, whole, after the typed text.
+func (p parts) text() string {
+	var texts []string
+	if strings.TrimSpace(p.typed) != "" {
+		texts = append(texts, p.typed)
+	}
+	for _, c := range p.chips {
+		texts = append(texts, c.text)
+	}
+	return strings.Join(texts, "\n\n")
+}
+
+func newDraft(w *window) *draft {
+	d := &draft{chipRow: container.New(layout.NewRowWrapLayout()), onChange: w.invalidate}
+	d.entry = newKeyEntry(w, "", func(name fyne.KeyName, shifted bool) bool {
+		if isEnter(name) {
+			return !shifted && w.enterSends() && w.pressed(key{fyne.KeyReturn, ctrl})
+		}
+		return !shifted && d.recall(name)
+	})
+	d.entry.MultiLine, d.entry.Wrapping, d.entry.onPaste = true, fyne.TextWrapWord, d.paste
+	d.entry.OnChanged = func(string) { d.onChange() }
+	d.chipRow.Hide()
+	d.grow()
+	return d
+}
+
+func (d *draft) explainKeys(enterSends bool) {
+	if enterSends {
+		d.entry.SetPlaceHolder("Write a prompt. Enter sends it; Shift+Enter starts a new line.")
+	} else {
+		d.entry.SetPlaceHolder("Write a prompt. " + ctrlName() + "+Enter sends it.")
+	}
+}
+
+func (d *draft) parts() parts { return parts{d.entry.Text, slices.Clone(d.chips)} }
+
+func (d *draft) hasText() bool { return len(d.chips) > 0 || strings.TrimSpace(d.entry.Text) != "" }
+
+// submit returns the prompt, which stays in the draft until it is accepted.
+func (d *draft) submit() string {
+	d.sent = d.parts()
+	return d.sent.text()
+}
+
+// apply takes an accepted prompt out, but nothing added since, and puts one back that was never sent.
+func (d *draft) apply(change conversation.FormChange) {
+	if change.Accepted != "" {
+		d.earlier = append(d.earlier[max(len(d.earlier)+1-maxRecalled, 0):], d.sent)
+		d.recalled = len(d.earlier)
+		left := slices.DeleteFunc(slices.Clone(d.chips), func(c *chip) bool { return slices.Contains(d.sent.chips, c) })
+		d.show(parts{strings.TrimPrefix(d.entry.Text, d.sent.typed), left})
+	}
+	if change.Returned != "" && !d.hasText() {
+		d.show(d.earlier[len(d.earlier)-1])
+	}
+}
+
+func (d *draft) show(p parts) {
+	if p.typed != d.entry.Text {
+		d.entry.SetText(p.typed)
+		d.entry.Entry.TypedKey(&fyne.KeyEvent{Name: fyne.KeyPageDown}) // puts the cursor at the end
+	}
+	d.setChips(p.chips)
+}
+
+// recall steps through earlier prompts, unless that would replace something that was typed.
+func (d *draft) recall(name fyne.KeyName) bool {
+	all := append(slices.Clip(d.earlier), parts{})
+	if d.entry.Text == "" && len(d.chips) == 0 {
+		d.recalled = len(d.earlier)
+	}
+	if shown := all[d.recalled]; d.entry.Text != shown.typed || !slices.Equal(d.chips, shown.chips) {
+		return false
+	}
+	// The cursor at the very end is where recalling leaves it; elsewhere the arrows move it.
+	atEnd := d.entry.CursorTextOffset() == len([]rune(d.entry.Text))
+	switch {
+	case name == fyne.KeyUp && (atEnd || d.entry.CursorRow == 0):
+		d.recalled = max(d.recalled-1, 0)
+	case name == fyne.KeyDown && d.recalled < len(d.earlier) && atEnd:
+		d.recalled++
+	default:
+		return false
+	}
+	d.show(all[d.recalled])
+	return true
+}
+
+func (d *draft) paste(text string) {
+	if len(text) >= maxPasteBytes || text != "" && len(d.entry.Text)+len(text) > maxEntryBytes {
+		d.setChips(append(d.chips, &chip{text}))
+	} else {
+		d.entry.insert(text)
+	}
+}
+
+func (d *draft) setChips(chips []*chip) {
+	if slices.Equal(chips, d.chips) {
+		return
+	}
+	d.chips, d.chipRow.Objects = slices.Clone(chips), nil
+	for _, c := range chips {
+		label := fmt.Sprintf("Pasted text · %s · %s", plural(strings.Count(strings.TrimSuffix(c.text, "\n"), "\n")+1, "line"), formatBytes(len(c.text)))
+		d.chipRow.Add(&widget.Button{Text: label, Icon: theme.CancelIcon(), IconPlacement: widget.ButtonIconTrailingText, OnTapped: func() {
+			d.setChips(slices.DeleteFunc(slices.Clone(d.chips), func(other *chip) bool { return other == c }))
+			d.entry.window.focusPrompt()
+		}})
+	}
+	setVisible(d.chipRow, len(chips) > 0)
+	d.chipRow.Refresh()
+	d.onChange()
+}
+
+func formatBytes(n int) string {
+	if n < 1000 {
+		return plural(n, "byte")
+	}
+	return fmt.Sprint((n+500)/1000, " kB")
+}
+
+// grow fits the entry to its text. Fyne does not tell how many rows it has
+// wrapped that into, so this goes by the usual width of a letter and by the cursor.
+func (d *draft) grow() {
+	const sample = "the quick brown fox jumps over a lazy dog "
+	letter := fyne.MeasureText(sample, theme.TextSize(), fyne.TextStyle{}).Width / float32(len(sample))
+	perRow := max(int(d.entry.Size().Width/letter)-6, 20)
+	rows := 0
+	for line := range strings.SplitSeq(d.entry.Text, "\n") {
+		rows += 1 + displaywidth.String(line)/perRow
+	}
+	if rows = min(max(rows, d.entry.CursorRow+1, minPromptRows), maxPromptRows); rows != d.rows {
+		d.rows = rows
+		d.entry.SetMinRowsVisible(rows)
+	}
+}
+
+// usage says how much of the limit the prompt takes, once that is four fifths.
+func (d *draft) usage(limits session.Limits) (text string, over bool) {
+	size, limit := limits.PromptSize(d.entry.Text)
+	if !d.hasText() {
+		return "", false
+	}
+	if strings.TrimSpace(d.entry.Text) == "" {
+		size = -len("\n\n")
+	}
+	for _, c := range d.chips {
+		more, _ := limits.PromptSize(c.text)
+		size += len("\n\n") + more
+	}
+	if size*5 < limit*4 {
+		return "", false
+	}
+	return fmt.Sprintf("%d of %d %s", size, limit, limits.PromptUnit()), size > limit
+}

@@ -1,0 +1,130 @@
+package ui
+
+import (
+	"net/url"
+	"strings"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/dialog"
+	"fyne.io/fyne/v2/widget"
+
+	"turnview/ptyhost/history"
+	"turnview/session/settings"
+	"turnview/ui/termview"
+)
+
+const textSizeStep = 1.5
+
+func (w *window) newView() *termview.View {
+	v := termview.New(history.New(80, 24, history.DefaultLimit))
+	v.OnResize = func(cols, rows int) { w.conversation.Resize(cols, rows) }
+	v.OnGesture = func() {
+		// An empty history has no use for keys. Fyne moves the focus after this call.
+		if w.refresh(); w.history.Empty() {
+			time.AfterFunc(0, func() { fyne.Do(w.focusPrompt) })
+		}
+	}
+	v.OnCopy, v.OnLink, v.OnMenu = w.copyText, w.offerLink, w.showContextMenu
+	v.OnKey, v.OnShortcut = w.historyKey, w.historyShortcut
+	v.OnSelect = func() { setPrimary(w.history.Selection()) }
+	v.OnHover = func(target string) {
+		w.hovered = target
+		w.refresh()
+	}
+	return v
+}
+
+func (w *window) escape() {
+	if w.find.Visible() {
+		w.find.close()
+	} else {
+		w.history.ClearSelection()
+	}
+}
+
+// page keeps one row of the page before, to read on from.
+func (w *window) page(direction int) {
+	_, rows := w.history.Size()
+	w.history.Scroll(direction * max(rows-1, 1))
+}
+
+func (w *window) zoom(step float32) {
+	w.view.SetTextSize(min(max(w.view.TextSize()+step, settings.MinFontSize), settings.MaxFontSize))
+}
+
+func (w *window) copyText(text string) {
+	if text != "" {
+		w.app.Clipboard().SetContent(text)
+	}
+}
+
+func (w *window) copySelection()                 { w.copyText(w.history.Selection()) }
+func (w *window) copyMarkdown(spot history.Spot) { w.copyText(spot.Markdown()) }
+func (w *window) copyTurn(spot history.Spot)     { w.copyText(spot.TurnText()) }
+
+func (w *window) quoteSelection() {
+	text := strings.Trim(w.history.Selection(), "\n")
+	if text == "" {
+		return
+	}
+	quote := "> " + strings.ReplaceAll(text, "\n", "\n> ") + "\n\n"
+	if draft := w.form.draft.entry; draft.CursorColumn > 0 {
+		quote = "\n" + quote
+	}
+	w.form.draft.paste(quote)
+	w.focusPrompt()
+}
+
+func (w *window) findSelection() {
+	if line := firstLine(w.history.Selection()); line != "" {
+		w.history.ClearSelection() // it would cover the match
+		w.find.openWith(line)
+	}
+}
+
+func (w *window) contextMenu(spot history.Spot) *fyne.Menu {
+	menu := fyne.NewMenu("")
+	add := func(label string, applies bool, run func()) {
+		item := fyne.NewMenuItem(label, func() { w.perform(act(label, run)) })
+		item.Disabled = !applies
+		menu.Items = append(menu.Items, item)
+	}
+	selected := w.history.HasSelection()
+	add("Copy", selected, w.copySelection)
+	if spot.Code {
+		add("Copy code", true, func() { w.copyText(spot.CodeText()) })
+	}
+	if spot.Link != "" {
+		add("Copy link", true, func() { w.copyText(spot.Link) })
+	}
+	add("Copy answer as Markdown", spot.Markdown() != "", func() { w.copyMarkdown(spot) })
+	add("Copy turn", !w.history.Empty(), func() { w.copyTurn(spot) })
+	menu.Items = append(menu.Items, fyne.NewMenuItemSeparator())
+	add("Quote in prompt", selected, w.quoteSelection)
+	add("Find selection", selected, w.findSelection)
+	return menu
+}
+
+func (w *window) showContextMenu(spot history.Spot, at fyne.Position) {
+	widget.ShowPopUpMenuAtPosition(w.contextMenu(spot), w.Canvas(), at)
+}
+
+// offerLink shows where a link really leads, since its text can claim anything.
+// Letters beyond ASCII in the host come out escaped, which unmasks look-alikes.
+func (w *window) offerLink(target string) {
+	address, err := url.Parse(target)
+	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "" {
+		w.tell("This link cannot be opened", target)
+		return
+	}
+	site := widget.NewLabelWithStyle(url.PathEscape(address.Hostname()), fyne.TextAlignLeading, fyne.TextStyle{Bold: true})
+	site.Wrapping = fyne.TextWrapBreak
+	w.ask(dialog.NewCustomConfirm("Open this link in your browser?", "Open", "Cancel", tightColumn(site, wrapped(address.String())), func(open bool) {
+		if open {
+			if err := w.app.OpenURL(address); err != nil {
+				w.tell("The browser did not start", err.Error())
+			}
+		}
+	}, w))
+}
