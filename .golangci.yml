@@ -44,7 +44,7 @@ linters:
           deny: [{pkg: turnview}]
         leaves:
           list-mode: lax
-          files: ["${base-path}/session/control/**", "${base-path}/session/internal/**", "${base-path}/assets/**", "${base-path}/fixtures/**", "!$test"]
+          files: ["${base-path}/session/control/**", "${base-path}/session/settings/**", "${base-path}/session/internal/**", "${base-path}/assets/**", "${base-path}/fixtures/**", "!$test"]
           deny: [{pkg: turnview}]
         agent:
           list-mode: lax
@@ -54,7 +54,7 @@ linters:
         transcript:
           list-mode: lax
           files: ["${base-path}/session/transcript/**", "!$test"]
-          allow: [turnview/session/agent$, turnview/ptyhost/protocol]
+          allow: [turnview/session/agent$, turnview/session/control, turnview/session/transcript/, turnview/ptyhost/protocol]
           deny: [{pkg: turnview}]
         termview:
           list-mode: lax

@@ -27,9 +27,11 @@ func TestMain(m *testing.M) {
 
 // The twins below work on plain strings, with no chunks, checkpoints or tallies.
 
+var breaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 func twinCopy(raw string) string {
 	var out strings.Builder
-	for _, r := range strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(raw) {
+	for _, r := range breaks.Replace(raw) {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {
 			fmt.Fprintf(&out, "<U+%04X>", r)
 		} else {
@@ -104,7 +106,7 @@ func twinWrap(glyphs []string, cols int, words bool) (rows []string) {
 
 func twinRows(records []Record, cols int) (rows []string) {
 	for _, record := range records {
-		text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(record.Text)
+		text := breaks.Replace(record.Text)
 		words := record.Type == protocol.TextLines
 		if !words {
 			text = strings.TrimSuffix(text, "\n")

@@ -25,7 +25,8 @@ const (
 	EnterSends   = "send"
 	EnterNewLine = "newline"
 
-	MinFontSize, MaxFontSize = 7.5, 36.0
+	MinFontSize = 7.5
+	MaxFontSize = 36.0
 )
 
 // Settings are the person's choices.
