@@ -38,6 +38,11 @@ var looks = map[string]string{
 	"a\n'''go\n\n*x*\n'''\nb":                                 "a\n\ngo\n\n*x*\n\nb",
 	"````\n'''\n````":                                         "code\n```",
 	"~~~\nopen":                                               "code\nopen",
+	"~5 or (~9) a~1..a~3":                                     "~5 or (~9) a~1..a~3",
+	"a/**/*.go b/**/*.c\n**x/** __init__.py":                  "a/**/*.go b/**/*.c\nx/ __init__.py",
+	"> - a":                                                   "│ • a",
+	"Do:\n- '''sh\n  x\n  '''":                                "Do:\n\n• \n\nsh\nx",
+	"1. a\n   '''\ndef f():\n    x\n   '''":                   "1. a\n\ncode\ndef f():\n    x",
 	"    indented":                                            "code\nindented",
 	"> '''\n> quoted\n> '''":                                  "code\nquoted",
 	"- '''\n  on the marker\n  '''\n- b":                      "• \n\ncode\non the marker\n\n• b",
@@ -62,6 +67,17 @@ func TestMarkdownStyles(t *testing.T) {
 		if got := s.styleOf(t, text); got != want {
 			t.Errorf("%s has the style %+v, want %+v", text, got, want)
 		}
+	}
+}
+
+func TestWideTableBecomesRecords(t *testing.T) {
+	long := strings.Repeat("word ", 20) + "end"
+	s := answered(t, 70, "|File|Fix|\n|-|-|\n|a|"+long+"|\n||[b](http://x)|")
+	if got, want := s.bodyText(), "File: a\nFix: "+long[:64]+"\n  "+long[65:]+"\n\nFix: b"; got != want {
+		t.Errorf("shown as %q, want %q", got, want)
+	}
+	if link := s.blocks[1].regions[0]; link.Line != 4 || link.From != len("Fix: ") {
+		t.Errorf("link = %+v", link)
 	}
 }
 

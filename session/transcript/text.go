@@ -47,7 +47,7 @@ func formatDuration(d time.Duration) string {
 	if seconds := int(d.Round(time.Second).Seconds()); seconds >= 60 {
 		return fmt.Sprintf("%d min %d s", seconds/60, seconds%60)
 	}
-	return fmt.Sprintf("%.1f s", d.Seconds())
+	return fmt.Sprintf("%.1f s", max(d.Seconds(), 0.1))
 }
 
 // Clip keeps the head and the tail of a text over limit bytes, and marks the gap.

@@ -66,13 +66,19 @@ type Turn struct {
 	tools  []*toolCall // those still running
 }
 
+// shownPromptLines is what stays of a long prompt's Block, with its margin and heading.
+const shownPromptLines = 12
+
 // Begin writes the prompt of a turn.
 func Begin(sink Sink, start Start) (*Turn, error) {
 	t := &Turn{sink: sink, start: start}
 	content := paragraph("You", speakerStyle)
 	content.Write(" · "+start.Time.Format("15:04"), rich.Quiet)
 	content.WriteLines(start.Prompt, protocol.Style{})
-	_, err := t.append(Prompt, content)
+	block, err := t.append(Prompt, content)
+	if lines := content.Breaks() + 1; err == nil && lines > 2*shownPromptLines {
+		err = block.Note(control.Notes{Fold: &control.Fold{From: shownPromptLines, To: lines, Summary: "… " + countLines(lines-shownPromptLines) + " more"}})
+	}
 	return t, err
 }
 

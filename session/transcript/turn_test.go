@@ -51,6 +51,14 @@ func TestBlocksOfATurn(t *testing.T) {
 	}
 }
 
+func TestLongPromptFolds(t *testing.T) {
+	s := newScreen(80, Start{Prompt: strings.Repeat("line\n", 99) + "last"})
+	testkit.Check(t, s.play(control.Completed))
+	if got := s.blocks[0].fold; got != (control.Fold{From: 12, To: 102, Summary: "… 90 lines more"}) {
+		t.Errorf("fold = %+v", got)
+	}
+}
+
 func TestToolColoursBecomeStylesAndOtherEscapesStayInert(t *testing.T) {
 	const output = "\x1b[1;31mA\x1b[22;104mB\x1b[0m\x1b[KC\x1b[38;5;200;4mD\x1b[48;2;1;2;3;24;39mE\x1b[m\x1b[38:2::4:5:6mF\x1b[0;58;5;1mG\r\n" +
 		"\x1b[2J\x1b[6n\x1b]52;c;aGk=\a\u009b\x1b]\x1b[1"

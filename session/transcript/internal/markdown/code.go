@@ -18,8 +18,9 @@ var codeLine = protocol.Line{Wrap: protocol.WrapChar}
 type fence struct {
 	run      string // the backticks or tildes
 	language string
-	indent   int
-	lexer    chroma.Lexer // nil for no colour
+	// margin is what is taken off each line: the indent, until a line shows that the code has none.
+	indent, margin int
+	lexer          chroma.Lexer // nil for no colour
 }
 
 // parseFence returns nil unless text, which has no indentation, opens a fence.
@@ -48,9 +49,10 @@ func (f *fence) unindent(line string) string {
 		case '\t':
 			width = width/4*4 + 4
 		default:
+			f.margin = width
 			return line
 		}
-		if width > f.indent {
+		if width > f.margin {
 			break
 		}
 	}

@@ -5,29 +5,14 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
 	gfm "github.com/yuin/goldmark/extension/ast"
-	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
 
 	"turnview/ptyhost/protocol"
 	"turnview/session/control"
 	"turnview/session/transcript/internal/rich"
 )
-
-// proseParser is GitHub's Markdown less HTML and link definitions, which are
-// shown as typed. A definition could change text that has settled long ago.
-var proseParser = goldmark.New(goldmark.WithParser(parser.NewParser(
-	parser.WithBlockParsers(without(parser.DefaultBlockParsers(), parser.NewHTMLBlockParser())...),
-	parser.WithInlineParsers(without(parser.DefaultInlineParsers(), parser.NewRawHTMLParser())...),
-)), goldmark.WithExtensions(extension.GFM)).Parser()
-
-func without[T any](parsers []util.PrioritizedValue, unwanted T) []util.PrioritizedValue {
-	return slices.DeleteFunc(parsers, func(p util.PrioritizedValue) bool { return p.Value == any(unwanted) })
-}
 
 // maxDepth keeps absurd nesting from filling every line with its prefix.
 const maxDepth = 16
@@ -168,12 +153,17 @@ func (p *prose) within(l level, node ast.Node) {
 }
 
 func (p *prose) list(list *ast.List) {
-	number := list.Start
+	number, depth := list.Start, 0
+	for _, l := range p.levels {
+		if l.isItem {
+			depth++
+		}
+	}
 	for node := list.FirstChild(); node != nil; node, number = node.NextSibling(), number+1 {
 		if node.PreviousSibling() != nil && node.HasBlankPreviousLines() {
 			p.blank()
 		}
-		marker, width := bullets[len(p.levels)%len(bullets)], 2
+		marker, width := bullets[depth%len(bullets)], 2
 		if list.IsOrdered() {
 			marker = strconv.Itoa(number) + ". "
 			width = len(marker)

@@ -51,9 +51,9 @@ type Stream struct {
 	table   []string // the heading and rule of the open table
 	fence   *fence
 
-	started    bool // any line has been put out
-	gap        bool // a blank line is due before the next
-	afterBlank bool
+	started               bool // any line has been put out
+	gap                   bool // a blank line is due before the next
+	afterBlank, afterItem bool
 }
 
 type item struct {
@@ -85,6 +85,9 @@ func (s *Stream) Write(text string) (settled, tail rich.Piece) {
 
 	ahead := *s
 	ahead.segment, ahead.items = slices.Clip(s.segment), slices.Clone(s.items)
+	if s.fence != nil {
+		ahead.fence = new(*s.fence)
+	}
 	if ahead.partial != "" {
 		ahead.addLine(ahead.partial)
 	}
@@ -161,12 +164,17 @@ func (s *Stream) addProse(line, marker string) {
 		indent, rest := splitIndent(marker)
 		s.items, s.table = append(s.items, item{marker, indent + len(rest)}), nil
 		if opening := parseFence(line[len(marker):]); opening != nil {
+			// An empty item cannot interrupt a paragraph, and would make it a heading.
+			if !s.afterItem {
+				s.push("")
+			}
 			s.push(marker)
 			s.openFence(opening, s.contentIndent())
 			return
 		}
 	}
 	s.push(line)
+	s.afterItem = marker != ""
 }
 
 func (s *Stream) contentIndent() int {
@@ -204,7 +212,7 @@ func (s *Stream) openFence(opening *fence, indent int) {
 	s.separate()
 	startCode(&s.out, opening.language)
 	s.fence, s.table = opening, nil
-	s.fence.indent, s.fence.lexer = indent, lexerFor(opening.language)
+	s.fence.indent, s.fence.margin, s.fence.lexer = indent, indent, lexerFor(opening.language)
 }
 
 func (s *Stream) addCode(line string, indent int, text string) {
