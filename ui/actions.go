@@ -19,7 +19,9 @@ type action struct {
 	keys []key
 	// applies is nil for an action that always does.
 	applies func(conversation.State) bool
-	item    *fyne.MenuItem
+	// shows is the switch whose state the item has a tick for, if any.
+	shows *toggle
+	item  *fyne.MenuItem
 }
 
 type menu struct {
@@ -49,6 +51,8 @@ func (m menu) labelOf(a *action) string {
 func act(label string, run func(), keys ...key) *action {
 	return &action{label: label, run: run, keys: keys}
 }
+
+func switching(label string, t *toggle) *action { return &action{label: label, run: t.flip, shows: t} }
 
 func (a *action) when(applies func(conversation.State) bool) *action {
 	a.applies = applies
@@ -90,9 +94,9 @@ func (w *window) menus() []menu {
 			act("Next match", func() { w.find.step(1) }, key{fyne.KeyG, ctrl}),
 			act("Previous match", func() { w.find.step(-1) }, key{fyne.KeyG, ctrlShift}),
 			{},
-			act("Match case", w.find.matchCase.flip),
-			act("Whole word", w.find.wholeWord.flip),
-			act("Regular expression", w.find.pattern.flip),
+			switching("Match case", w.find.matchCase),
+			switching("Whole word", w.find.wholeWord),
+			switching("Regular expression", w.find.pattern),
 		}},
 		{"View", []*action{
 			// Plus is its own key on some layouts, and Shift with Equal on others.
@@ -139,13 +143,22 @@ func (w *window) bindActions() {
 	w.SetMainMenu(bar)
 	canvas.AddShortcut(&fyne.ShortcutCopy{}, route)
 	// A click on a menu or a bare part of the window leaves nothing focused.
+	resume := func() *keyEntry {
+		canvas.Focus(w.typingTarget())
+		return w.typingTarget()
+	}
 	canvas.SetOnTypedRune(func(r rune) {
 		if canvas.Overlays().Top() == nil {
-			w.focusPrompt()
-			w.form.draft.entry.TypedRune(r)
+			resume().TypedRune(r)
 		}
 	})
-	canvas.SetOnTypedKey(func(event *fyne.KeyEvent) { w.pressed(key{name: event.Name}) })
+	canvas.SetOnTypedKey(func(event *fyne.KeyEvent) {
+		if canvas.Overlays().Top() != nil {
+			w.pressed(key{name: event.Name})
+		} else if !isShift(event.Name) {
+			resume().TypedKey(event)
+		}
+	})
 }
 
 // perform does nothing behind a dialog, where Fyne still fires a menu's keys.
@@ -159,8 +172,9 @@ func (w *window) perform(a *action) {
 func (w *window) showActions(state conversation.State) {
 	changed := false
 	for _, a := range w.actions {
-		if disabled := a.applies != nil && !a.applies(state); disabled != a.item.Disabled {
-			a.item.Disabled, changed = disabled, true
+		disabled, checked := a.applies != nil && !a.applies(state), a.shows != nil && a.shows.on
+		if disabled != a.item.Disabled || checked != a.item.Checked {
+			a.item.Disabled, a.item.Checked, changed = disabled, checked, true
 		}
 	}
 	// Fyne's own menus look at their items when they open, and a refresh would close them.

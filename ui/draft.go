@@ -7,7 +7,6 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 	"github.com/clipperhouse/displaywidth"
@@ -25,11 +24,12 @@ const (
 
 // A draft is the prompt being written: typed text, and large pastes as chips.
 type draft struct {
-	entry    *keyEntry
-	chips    []*chip
-	chipRow  *fyne.Container
-	onChange func()
-	rows     int
+	entry      *keyEntry
+	chips      []*chip
+	chipRow    *fyne.Container
+	chipScroll *container.Scroll
+	onChange   func()
+	rows       int
 
 	// sent is what went to the child last.
 	sent parts
@@ -59,7 +59,7 @@ func (p parts) text() string {
 }
 
 func newDraft(w *window) *draft {
-	d := &draft{chipRow: container.New(layout.NewRowWrapLayout()), onChange: w.invalidate}
+	d := &draft{chipRow: container.NewHBox(), onChange: w.invalidate}
 	d.entry = newKeyEntry(w, "", func(name fyne.KeyName, shifted bool) bool {
 		if isEnter(name) {
 			return !shifted && w.enterSends() && w.pressed(key{fyne.KeyReturn, ctrl})
@@ -68,7 +68,8 @@ func newDraft(w *window) *draft {
 	})
 	d.entry.MultiLine, d.entry.Wrapping, d.entry.onPaste = true, fyne.TextWrapWord, d.paste
 	d.entry.OnChanged = func(string) { d.onChange() }
-	d.chipRow.Hide()
+	d.chipScroll = container.NewHScroll(d.chipRow)
+	d.chipScroll.Hide()
 	d.grow()
 	return d
 }
@@ -155,8 +156,9 @@ func (d *draft) setChips(chips []*chip) {
 			d.entry.window.focusPrompt()
 		}})
 	}
-	setVisible(d.chipRow, len(chips) > 0)
-	d.chipRow.Refresh()
+	setVisible(d.chipScroll, len(chips) > 0)
+	d.chipScroll.Refresh()
+	d.entry.window.form.Refresh()
 	d.onChange()
 }
 

@@ -43,7 +43,7 @@ func newForm(w *window) *form {
 	f.Container = container.NewVBox(
 		f.problem,
 		container.NewStack(f.noticePaper, f.notice),
-		f.draft.chipRow,
+		f.draft.chipScroll,
 		container.NewBorder(nil, nil, nil, container.NewBorder(nil, container.NewVBox(f.send, f.cancel), nil, nil), f.draft.entry),
 		container.NewBorder(nil, nil, light, container.NewHBox(f.usage, f.end, f.disconnect), f.status),
 	)
@@ -67,8 +67,7 @@ func (f *form) showProblem(err error) {
 	f.Refresh()
 }
 
-// show puts a link under the pointer in the status line's place.
-func (f *form) show(state conversation.State, limits session.Limits, hint, link string) {
+func (f *form) show(state conversation.State, limits session.Limits, hint, aside string) {
 	f.draft.grow()
 	usage, over := f.draft.usage(limits)
 	if over {
@@ -92,8 +91,8 @@ func (f *form) show(state conversation.State, limits session.Limits, hint, link 
 	if hint != "" {
 		text, ink = text+" · "+hint, theme.ColorNameForeground
 	}
-	if link != "" {
-		text, ink = ctrlName()+"+click opens "+link, theme.ColorNameForeground
+	if aside != "" {
+		text, ink = aside, theme.ColorNameForeground
 	}
 	f.status.set(text, ink)
 	f.statusLight.set(light)

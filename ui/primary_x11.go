@@ -13,8 +13,13 @@ func setPrimary(text string) {
 }
 
 func primary() (text string) {
-	if glfw.GetPlatform() == glfw.PlatformX11 {
-		text = glfw.GetX11SelectionString()
+	if glfw.GetPlatform() != glfw.PlatformX11 {
+		return ""
 	}
+	text = glfw.GetX11SelectionString()
+	// With no selection the binding leaves an error pending, and its next call
+	// panics. This is that call, so that it is not one of Fyne's.
+	defer func() { _ = recover() }()
+	glfw.GetTime()
 	return text
 }

@@ -19,13 +19,22 @@ const textSizeStep = 1.5
 func (w *window) newView() *termview.View {
 	v := termview.New(history.New(80, 24, history.DefaultLimit))
 	v.OnResize = func(cols, rows int) { w.conversation.Resize(cols, rows) }
+	// After a click that leaves nothing to select, typing goes on. Fyne moves the focus after these calls.
+	backToTyping := func() { time.AfterFunc(0, func() { fyne.Do(func() { w.Canvas().Focus(w.typingTarget()) }) }) }
 	v.OnGesture = func() {
-		// An empty history has no use for keys. Fyne moves the focus after this call.
 		if w.refresh(); w.history.Empty() {
-			time.AfterFunc(0, func() { fyne.Do(w.focusPrompt) })
+			backToTyping()
 		}
 	}
-	v.OnCopy, v.OnLink, v.OnMenu = w.copyText, w.offerLink, w.showContextMenu
+	v.OnCopy = func(code string) {
+		w.copyText(code)
+		backToTyping()
+	}
+	v.OnRune = func(rune) {
+		w.typedInHistory = true
+		w.refresh()
+	}
+	v.OnFold, v.OnLink, v.OnMenu = backToTyping, w.offerLink, w.showContextMenu
 	v.OnKey, v.OnShortcut = w.historyKey, w.historyShortcut
 	v.OnSelect = func() { setPrimary(w.history.Selection()) }
 	v.OnHover = func(target string) {

@@ -28,6 +28,17 @@ func (w *window) useSettings(s settings.Settings) {
 	w.form.draft.explainKeys(s.Enter == settings.EnterSends)
 }
 
+// A dialogSelect leaves Enter and Escape to its dialog.
+type dialogSelect struct {
+	widget.Select
+	window *window
+}
+
+func (s *dialogSelect) TypedKey(event *fyne.KeyEvent) {
+	s.Select.TypedKey(event)
+	s.window.pressed(key{name: event.Name})
+}
+
 // An option is a value of a setting, and what the dialog calls it.
 type option[T comparable] struct {
 	value T
@@ -36,12 +47,13 @@ type option[T comparable] struct {
 
 // choice returns a Select for *target. A value from the file that is not among
 // the options is offered too, so that saving does not lose it.
-func choice[T comparable](target *T, name func(T) string, options ...option[T]) *widget.Select {
+func choice[T comparable](w *window, target *T, name func(T) string, options ...option[T]) *dialogSelect {
 	index := slices.IndexFunc(options, func(o option[T]) bool { return o.value == *target })
 	if index < 0 {
 		index, options = len(options), append(options, option[T]{*target, name(*target)})
 	}
-	s := widget.NewSelect(nil, nil)
+	s := &dialogSelect{window: w}
+	s.ExtendBaseWidget(s)
 	for _, o := range options {
 		s.Options = append(s.Options, o.label)
 	}
@@ -62,19 +74,20 @@ func (w *window) settingsForm(chosen *settings.Settings) *widget.Form {
 		sizes = append(sizes, option[float64]{size, points(size)})
 	}
 	return widget.NewForm(
-		widget.NewFormItem("Theme", choice(&chosen.Theme, asIs,
+		widget.NewFormItem("Theme", choice(w, &chosen.Theme, asIs,
 			option[string]{settings.SystemTheme, "Follow the system"}, option[string]{settings.LightTheme, "Light"}, option[string]{settings.DarkTheme, "Dark"})),
-		widget.NewFormItem("Font", choice(&chosen.Font, asIs, fonts...)),
-		widget.NewFormItem("Text size", choice(&chosen.FontSize, points, sizes...)),
-		widget.NewFormItem("Enter key", choice(&chosen.Enter, asIs,
+		widget.NewFormItem("Font", choice(w, &chosen.Font, asIs, fonts...)),
+		widget.NewFormItem("Text size", choice(w, &chosen.FontSize, points, sizes...)),
+		widget.NewFormItem("Enter key", choice(w, &chosen.Enter, asIs,
 			option[string]{settings.EnterSends, "Sends the prompt"}, option[string]{settings.EnterNewLine, "Starts a new line"})),
 	)
 }
 
 func (w *window) openSettings() {
 	// The file may have been edited, or mended, since it was read.
-	if loaded, err := w.settingsFile.Load(); err == nil && loaded != w.settings {
-		w.loadSettings()
+	loaded, err := w.settingsFile.Load()
+	if w.form.showProblem(err); err == nil && loaded != w.settings {
+		w.useSettings(loaded)
 	}
 	chosen := w.settings
 	where := newCaption()

@@ -30,7 +30,7 @@ var colors = map[fyne.ThemeColorName][2]uint32{
 	theme.ColorNameInputBorder:         {0xCBD1DCFF, 0x3A4254FF},
 	theme.ColorNameSeparator:           {0xDDE1E9FF, 0x2C3242FF},
 	theme.ColorNameMenuBackground:      {0xFFFFFFFF, 0x272D3CFF},
-	theme.ColorNameOverlayBackground:   {0xFFFFFFFF, 0x222735FF},
+	theme.ColorNameOverlayBackground:   {0xF0F2F6FF, 0x222735FF},
 	theme.ColorNameFocus:               {0x2459CC2A, 0x82ACFF2A},
 	theme.ColorNameSelection:           {0x2459CC40, 0x82ACFF50},
 	theme.ColorNameError:               {0xC0262DFF, 0xFF8585FF},

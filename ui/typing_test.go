@@ -48,7 +48,7 @@ func TestPastesAreSentWhole(t *testing.T) {
 	p.wantForm("Look:")
 	p.press(fyne.KeyReturn, 0)
 	p.sees(p.form.status, "Ready · turn 3")
-	if prompts := model.Requests()[1].Prompts; prompts[0] != strings.Repeat(escaped, 200) || prompts[1] != want || chips.Visible() {
+	if prompts := model.Requests()[1].Prompts; prompts[0] != strings.Repeat(escaped, 200) || prompts[1] != want || p.form.draft.chipScroll.Visible() {
 		t.Errorf("sent %d and %d bytes", len(prompts[0]), len(prompts[1]))
 	}
 }
@@ -82,9 +82,10 @@ func TestSettingsDialog(t *testing.T) {
 	p.press(fyne.KeyComma, ctrl)
 	choices := []string{"Light", "Go Mono", "18", "Starts a new line"}
 	for _, object := range test.LaidOutObjects(p.Canvas().Overlays().Top()) {
-		if choice, ok := object.(*widget.Select); ok {
+		if choice, ok := object.(*dialogSelect); ok {
 			choice.SetSelected(choices[0])
 			choices = choices[1:]
+			p.Canvas().Focus(choice)
 		}
 	}
 	p.press(fyne.KeyReturn, 0)
@@ -113,6 +114,11 @@ func TestWrongSettingIsShownAndKept(t *testing.T) {
 	p.press(fyne.KeyReturn, 0)
 	if saved, _ := os.ReadFile(path); string(saved) != text || p.dialog == nil || p.view.TextSize() != 21 {
 		t.Errorf("the file is now %q, or nothing says that it was not saved", saved)
+	}
+	p.press(fyne.KeyEscape, 0)
+	home.Write("settings.toml", "font_size = 21")
+	if p.press(fyne.KeyComma, ctrl); p.form.problem.Visible() {
+		t.Error("the complaint outlived the wrong value")
 	}
 }
 

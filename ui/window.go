@@ -55,7 +55,8 @@ type window struct {
 	// dialog is the one on show, if any.
 	dialog dialog.Dialog
 	// hovered is the target of the link under the pointer.
-	hovered string
+	hovered        string
+	typedInHistory bool
 
 	settingsFile settings.File
 	settings     settings.Settings
@@ -115,6 +116,13 @@ func (w *window) shutDown() {
 
 func (w *window) focusPrompt() { w.Canvas().Focus(w.form.draft.entry) }
 
+func (w *window) typingTarget() *keyEntry {
+	if w.find.Visible() {
+		return w.find.query
+	}
+	return w.form.draft.entry
+}
+
 // invalidate asks for a refresh from any goroutine. At most one is ever
 // pending, since Fyne's queue has no bound.
 func (w *window) invalidate() {
@@ -138,13 +146,26 @@ func (w *window) refresh() {
 	state := w.conversation.State()
 	w.form.draft.apply(w.conversation.TakeFormChange())
 	w.announce(state)
-	w.form.show(state, w.plan.Limits, w.followQueue(state), w.hovered)
+	w.form.show(state, w.plan.Limits, w.followQueue(state), w.aside())
 	w.header.show(w.plan, state.Model)
 	w.find.show(w.history.Matches())
 	w.showActions(state)
 	setVisible(w.welcome.Container, w.history.Empty())
 	w.showLatest()
 	w.view.Update()
+}
+
+// aside is what takes the status line's place for a moment.
+func (w *window) aside() string {
+	w.typedInHistory = w.typedInHistory && w.Canvas().Focused() == w.view
+	switch {
+	case w.hovered != "":
+		return ctrlName() + "+click opens " + w.hovered
+	case w.typedInHistory:
+		return "You are in the history. " + ctrlName() + "+L goes to the prompt."
+	default:
+		return ""
+	}
 }
 
 func (w *window) showLatest() {

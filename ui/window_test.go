@@ -195,8 +195,11 @@ func TestKeysInTheHistoryReachNobody(t *testing.T) {
 	p.sees(p.form.status, "Ready")
 	p.Canvas().Focus(p.view)
 	p.sends(`{"type":"quit"}`)
+	p.sees(p.form.status, "You are in the history")
 	p.press(fyne.KeyL, ctrl)
-	p.sends("hello")
+	p.types("hello")
+	p.Canvas().Unfocus() // as a click on a menu does
+	p.press(fyne.KeyReturn, 0)
 	p.sees(p.form.status, "Working")
 	p.reads("\nhello\n")
 	if text := p.history.Text(); strings.Contains(text, "quit") {

@@ -105,6 +105,8 @@ func TestRealWindowWithARealMouse(t *testing.T) {
 	})
 	window := d.xdotool("getactivewindow")
 
+	const middleClick = "mousemove --window %s 300 660 sleep 0.2 click 2 sleep 0.2"
+	d.xdotool(middleClick, window) // with no primary selection yet
 	d.xdotool("key o n e Return")
 	d.reads("answer to one")
 	d.xdotool("key s t r e a m Return")
@@ -127,7 +129,7 @@ func TestRealWindowWithARealMouse(t *testing.T) {
 
 	d.xdotool("key x Return ctrl+period")
 	d.reads("more text\n\n■ Cancelled")
-	d.xdotool("mousemove --window %s 300 660 sleep 0.2 click 2 sleep 0.2 key Return", window)
+	d.xdotool(middleClick+" key Return", window)
 	d.reads("answer to needle")
 	if requests := model.Requests(); len(requests) != 3 || strings.Join(requests[2].Prompts, " ") != "one stream needle" {
 		t.Errorf("requests = %+v", requests)

@@ -31,7 +31,7 @@ func (v *View) trackShift(event *fyne.KeyEvent, down bool) {
 }
 
 // TypedRune implements [fyne.Focusable].
-func (v *View) TypedRune(rune) {}
+func (v *View) TypedRune(r rune) { notify(v.OnRune, r) }
 
 // TypedKey implements [fyne.Focusable]. With Shift, the arrows, Home and End select.
 func (v *View) TypedKey(event *fyne.KeyEvent) {

@@ -185,7 +185,9 @@ func (v *View) DragEnd() {
 	}
 	// The view is still held, so the fold's heading is where it was clicked.
 	if pressed.Fold && !v.history.HasSelection() {
-		pressed.ToggleFold()
+		if pressed.ToggleFold(); v.OnFold != nil {
+			v.OnFold()
+		}
 	}
 	v.history.Release()
 	v.selected()

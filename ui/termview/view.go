@@ -40,13 +40,16 @@ type View struct {
 	OnSelect func()
 	// OnCopy gets the code whose copy button was clicked.
 	OnCopy func(code string)
+	// OnFold is called when a fold has been clicked, and OnRune gets typed text, which the View has no use for.
+	OnFold func()
+	OnRune func(rune)
 	// OnHover gets the target of the link under the pointer, or "" when it leaves one.
 	// OnLink gets the target of a link that was clicked with Ctrl.
 	OnHover, OnLink func(target string)
 	// OnMenu asks for a context menu, at a position on the canvas.
 	OnMenu func(history.Spot, fyne.Position)
 	// OnKey and OnShortcut get the keys, other than those that select, pressed
-	// while the View has focus. Typed text goes nowhere.
+	// while the View has focus.
 	OnKey      func(*fyne.KeyEvent)
 	OnShortcut func(fyne.Shortcut)
 
