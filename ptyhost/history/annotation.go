@@ -110,6 +110,12 @@ func (b *Block) SetFold(fold Fold) {
 	})
 }
 
+func (h *History) toggleFold(b *Block) {
+	h.account(b, -1)
+	b.notes.closed, b.notes.toggled = !b.notes.closed, true
+	h.account(b, 1)
+}
+
 func (h *History) isBeingRead(b *Block) bool {
 	if h.anchor == nil {
 		return false

@@ -20,8 +20,20 @@ type page struct {
 // An amount of text, from which a number of rows can be estimated.
 type amount struct{ lines, bytes, prompts int }
 
+// amountBefore measures up to a line and an offset, leaving out a closed Fold.
+func (b *Block) amountBefore(number, offset int) amount {
+	a := amount{lines: number - b.firstLine(), bytes: offset - b.start()}
+	if n := b.notes; n != nil && n.closed {
+		if from, to := max(n.fold.From, b.firstLine()+1), min(n.fold.To, b.lastLine()+1); from < to && from <= number {
+			a.lines -= min(number, to) - from
+			a.bytes -= min(offset, b.line(to-1).end) - b.line(from).start
+		}
+	}
+	return a
+}
+
 func (b *Block) amount() amount {
-	a := amount{lines: b.lastLine() - b.firstLine() + 1, bytes: b.end() - b.start()}
+	a := b.amountBefore(b.lastLine()+1, b.end())
 	if b.annotation.Role == RolePrompt {
 		a.prompts = 1
 	}

@@ -136,7 +136,7 @@ func (h *History) reveal() {
 		return
 	}
 	if b := h.blocks.at(current.from.block); b.hides(b.lineAt(current.from.offset).number) {
-		b.notes.closed, b.notes.toggled = false, true
+		h.toggleFold(b)
 	}
 	top := h.top()
 	if h.indexOf(h.rowsFrom(top), current) < 0 {

@@ -89,6 +89,21 @@ func TestFolds(t *testing.T) {
 	wantRows(t, h, "line 4", "line 5", "line 6", "line 7")
 }
 
+func TestScrollbarLeavesOutClosedFolds(t *testing.T) {
+	h := New(10, 2, DefaultLimit)
+	b := plain(h, "heading\n")
+	b.SetFold(Fold{From: 1, To: 1 << 30})
+	testkit.Check(t, b.Splice(0, protocol.Plain(numbered(1, 9000))))
+	plain(h, numbered(10, 31))
+	h.ScrollTo(0.5)
+	wantRows(t, h, "line 19", "line 20")
+	h.ScrollTo(0)
+	h.SpotAt(0, 0).ToggleFold()
+	if h.ScrollTo(0.5); !strings.HasPrefix(visible(h)[0], "line 45") {
+		t.Errorf("halfway through the open fold is %q", visible(h)[0])
+	}
+}
+
 func TestFoldDoesNotCloseUnderAReader(t *testing.T) {
 	h := New(10, 2, DefaultLimit)
 	b := plain(h, numbered(1, 9))

@@ -59,7 +59,7 @@ func (s Spot) ToggleFold() {
 		top := h.top()
 		h.hold(top)
 		h.anchor.at, h.anchor.row = top.start(), 0
-		b.notes.closed, b.notes.toggled = !b.notes.closed, true
+		h.toggleFold(b)
 		// Following again would move the heading, unless the tail is just where it was.
 		if h.drag != nil && top.start() != h.tailTop().start() {
 			h.drag.wasFollowing = false

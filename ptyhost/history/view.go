@@ -51,7 +51,7 @@ func (h *History) Below() (more bool, newLines int) {
 	}
 	linesUpTo := func(b *Block, number int) int {
 		_, passed := h.blocks.seek(func(a amount) int { return a.lines }, func(next int64, _ int) bool { return next > b.seq })
-		return passed + number - b.firstLine()
+		return passed + b.amountBefore(number+1, b.end()).lines
 	}
 	bottom, last := h.move(h.top(), h.rows-1), h.blocks.back()
 	return true, max(min(h.newLines, linesUpTo(last, last.lastLine())-linesUpTo(bottom.block, bottom.line.number)), 0)
@@ -231,7 +231,7 @@ func (h *History) layOut(top row, count int) []row {
 func (h *History) weigh(a amount) int { return a.lines*(h.cols+1)/2 + a.bytes }
 
 func (h *History) weightIn(b *Block, offset int) int {
-	return h.weigh(amount{lines: b.lineAt(offset).number - b.firstLine(), bytes: offset - b.start()})
+	return h.weigh(b.amountBefore(b.lineAt(offset).number, offset))
 }
 
 func (h *History) weightBefore(r row) int {

@@ -77,7 +77,7 @@ func Begin(sink Sink, start Start) (*Turn, error) {
 	content.WriteLines(start.Prompt, protocol.Style{})
 	block, err := t.append(Prompt, content)
 	if lines := content.Breaks() + 1; err == nil && lines > 2*shownPromptLines {
-		err = block.Note(control.Notes{Fold: &control.Fold{From: shownPromptLines, To: lines, Summary: "… " + countLines(lines-shownPromptLines) + " more"}})
+		err = block.Note(control.Notes{Fold: &control.Fold{From: shownPromptLines, To: lines, Summary: "… and " + countLines(lines-shownPromptLines)}})
 	}
 	return t, err
 }

@@ -54,7 +54,7 @@ func TestBlocksOfATurn(t *testing.T) {
 func TestLongPromptFolds(t *testing.T) {
 	s := newScreen(80, Start{Prompt: strings.Repeat("line\n", 99) + "last"})
 	testkit.Check(t, s.play(control.Completed))
-	if got := s.blocks[0].fold; got != (control.Fold{From: 12, To: 102, Summary: "… 90 lines more"}) {
+	if got := s.blocks[0].fold; got != (control.Fold{From: 12, To: 102, Summary: "… and 90 lines"}) {
 		t.Errorf("fold = %+v", got)
 	}
 }
