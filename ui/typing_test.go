@@ -130,6 +130,7 @@ func BenchmarkTyping(b *testing.B) {
 			for _, text := range pastes {
 				p.pastes(text)
 			}
+			p.types("some text that is there already")
 			for i := 0; b.Loop(); i++ {
 				if i%2 == 0 {
 					p.press(fyne.KeyBackspace, 0)

@@ -2,6 +2,7 @@
 package ui
 
 import (
+	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -171,9 +172,9 @@ func (w *window) aside() string {
 func (w *window) showLatest() {
 	more, newLines := w.history.Below()
 	text := "Latest"
-	// Fyne keeps a texture for each text that it has drawn, so the count does not go on for ever.
-	if newLines > 999 {
-		text = "999+ new lines"
+	// Each new text repaints the window and leaves a texture in Fyne's cache, so large counts are rounded.
+	if newLines > 100 {
+		text = fmt.Sprint((newLines-1)/100*100, "+ new lines")
 	} else if newLines > 0 {
 		text = plural(newLines, "new line")
 	}
