@@ -94,13 +94,13 @@ func (d *draft) submit() string {
 
 // apply takes an accepted prompt out, but nothing added since, and puts one back that was never sent.
 func (d *draft) apply(change conversation.FormChange) {
-	if change.Accepted != "" {
+	if change.Accepted {
 		d.earlier = append(d.earlier[max(len(d.earlier)+1-maxRecalled, 0):], d.sent)
 		d.recalled = len(d.earlier)
 		left := slices.DeleteFunc(slices.Clone(d.chips), func(c *chip) bool { return slices.Contains(d.sent.chips, c) })
 		d.show(parts{strings.TrimPrefix(d.entry.Text, d.sent.typed), left})
 	}
-	if change.Returned != "" && !d.hasText() {
+	if change.Returned && !d.hasText() {
 		d.show(d.earlier[len(d.earlier)-1])
 	}
 }

@@ -66,14 +66,15 @@ func (w *window) historyKey(event *fyne.KeyEvent) {
 	switch event.Name {
 	case fyne.KeyUp:
 		w.history.Scroll(-1)
+		w.refresh()
 	case fyne.KeyDown:
 		w.history.Scroll(1)
+		w.refresh()
 	case fyne.KeyHome, fyne.KeyEnd:
 		w.pressed(key{event.Name, ctrl})
 	default:
 		w.pressed(key{name: event.Name})
 	}
-	w.refresh()
 }
 
 func (w *window) historyShortcut(shortcut fyne.Shortcut) {

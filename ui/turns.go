@@ -17,8 +17,9 @@ func (w *window) begin(plan session.Plan) {
 	}
 	w.plan, w.history, w.queued, w.turnsSeen = plan, history.New(1, 1, history.DefaultLimit), false, 0
 	w.view.SetHistory(w.history)
-	w.child.Plan, w.child.History, w.child.OnChange = plan, w.history, w.invalidate
-	w.conversation = conversation.Start(w.child)
+	w.conversation = conversation.Start(conversation.Config{
+		Plan: plan, Program: w.program, Env: w.env, History: w.history, OnChange: w.invalidate,
+	})
 	w.SetTitle("Turnview · " + plan.Description.Title)
 	w.form.describe(plan.Description)
 	w.welcome.offer(plan.Description.Example)

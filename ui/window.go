@@ -62,7 +62,9 @@ type window struct {
 	settingsFile settings.File
 	settings     settings.Settings
 
-	child        conversation.Config
+	// program and env are the child's.
+	program      string
+	env          []string
 	plan         session.Plan
 	history      *history.History
 	conversation *conversation.Conversation
@@ -81,7 +83,7 @@ type window struct {
 func newWindow(app fyne.App, child conversation.Config, settingsPath string) *window {
 	app.Settings().SetTheme(windowTheme{Theme: theme.DefaultTheme()})
 	app.SetIcon(icon)
-	w := &window{Window: app.NewWindow("Turnview"), app: app, child: child}
+	w := &window{Window: app.NewWindow("Turnview"), app: app, program: child.Program, env: child.Env}
 	w.settingsFile = settings.File{Path: settingsPath, CheckFont: termview.CheckFont}
 	w.header, w.find, w.form = newHeader(w, child.Plan), newFindBar(w), newForm(w)
 	w.view, w.welcome = w.newView(), newWelcome(w)

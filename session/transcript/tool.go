@@ -30,7 +30,7 @@ type toolCall struct {
 
 func (t *Turn) startTool(event agent.Event) error {
 	heading := paragraph("● "+event.Tool, toolStyle)
-	if first, rest, more := strings.Cut(new(rich.Breaker).Next(event.Text), "\n"); event.Text != "" {
+	if first, rest, more := strings.Cut(rich.WithLF(event.Text), "\n"); event.Text != "" {
 		if heading.Write("  "+first, protocol.Style{}); more {
 			heading.WriteLines(rest, protocol.Style{})
 		}
@@ -105,7 +105,7 @@ func (c *toolCall) finish(result string, style protocol.Style, role Role, shownL
 
 // renderDiff leaves out the names of the one file, which the heading has.
 func renderDiff(diff string) (out rich.Piece, added, removed int) {
-	diff = strings.TrimSuffix(new(rich.Breaker).Next(diff), "\n")
+	diff = strings.TrimSuffix(rich.WithLF(diff), "\n")
 	if hunks := strings.Index(diff, "\n@@"); hunks >= 0 && !strings.HasPrefix(diff, "@@") {
 		diff = diff[hunks+1:]
 	}

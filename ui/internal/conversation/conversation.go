@@ -40,11 +40,13 @@ type Conversation struct {
 	mu    sync.Mutex
 	state State
 	link  *link // nil while Offline
-	// pending is the prompt that has been sent but not accepted, and running the one that has.
-	pending, running string
-	form             FormChange
-	hasTurns         bool
-	followers        sync.WaitGroup
+	// pending is the prompt that has been sent but not accepted.
+	pending string
+	// running is whether an accepted turn has yet to end.
+	running   bool
+	form      FormChange
+	hasTurns  bool
+	followers sync.WaitGroup
 }
 
 // A link is one connection.

@@ -42,8 +42,8 @@ type State struct {
 
 // A FormChange tells the form what became of its text.
 type FormChange struct {
-	// Accepted is now in the history. Returned is too, but never reached the agent.
-	Accepted, Returned string
+	// Accepted: the prompt is now in the history. Returned: it never reached the agent.
+	Accepted, Returned bool
 }
 
 // CanSend reports whether a prompt can be sent.

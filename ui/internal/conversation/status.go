@@ -17,7 +17,7 @@ func (c *Conversation) apply(l *link, status control.Status) {
 		s.Turn, s.TurnLimit = status.Turn, status.TurnLimit
 		c.becomeReady(l)
 	case control.Accepted:
-		c.form.Accepted, c.running, c.pending, c.hasTurns = c.pending, c.pending, "", true
+		c.form.Accepted, c.running, c.pending, c.hasTurns = true, true, "", true
 		s.Outcome = ""
 		if s.Phase == Sending {
 			s.Phase = Busy
@@ -39,9 +39,9 @@ func (c *Conversation) apply(l *link, status control.Status) {
 		clear(l.blocks)
 		s.TurnsEnded++
 		if s.Outcome = status.Outcome; status.Unsent {
-			c.form.Returned = c.running
+			c.form.Returned = true
 		}
-		c.running = ""
+		c.running = false
 	case control.Ended, control.Failure:
 		if l.farewell.Type == "" {
 			l.farewell = status
@@ -93,7 +93,7 @@ func (c *Conversation) finish(l *link, exit ptyhost.Exit) {
 	default:
 		text = fmt.Sprint("the agent process stopped with exit status ", exit.Code)
 	}
-	if c.running != "" {
+	if c.running {
 		c.state.Outcome = control.Interrupted
 		c.state.TurnsEnded++
 		text += fmt.Sprintf("; turn %d was interrupted", c.state.Turn)
@@ -102,7 +102,7 @@ func (c *Conversation) finish(l *link, exit ptyhost.Exit) {
 }
 
 func (c *Conversation) goOffline(why string, failed bool) {
-	c.link, c.pending, c.running = nil, "", ""
+	c.link, c.pending, c.running = nil, "", false
 	c.state.Phase, c.state.Note, c.state.Trouble = Offline, why, failed
 	if failed {
 		c.remark("Stopped: "+why, true)

@@ -57,7 +57,7 @@ func (p *Piece) Write(text string, style protocol.Style) {
 
 // WriteLines adds text whose lines each start a new one.
 func (p *Piece) WriteLines(text string, style protocol.Style) {
-	for line := range strings.SplitSeq(lineBreaks.Replace(text), "\n") {
+	for line := range strings.SplitSeq(WithLF(text), "\n") {
 		p.NewLine(protocol.Line{})
 		p.Write(line, style)
 	}
@@ -81,7 +81,10 @@ func (p *Piece) Append(more Piece) {
 
 var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// Breaker makes every line break of a stream an LF, also a CRLF that comes in two pieces.
+// WithLF makes every line break an LF.
+func WithLF(text string) string { return lineBreaks.Replace(text) }
+
+// Breaker is WithLF for a stream, in which a CRLF may come in two pieces.
 type Breaker struct{ afterCR bool }
 
 // Next converts the stream's next piece.
@@ -93,5 +96,5 @@ func (b *Breaker) Next(text string) string {
 		text = strings.TrimPrefix(text, "\n")
 	}
 	b.afterCR = strings.HasSuffix(text, "\r")
-	return lineBreaks.Replace(text)
+	return WithLF(text)
 }
