@@ -51,6 +51,16 @@ linters:
           files: ["${base-path}/session/agent/**", "!$test"]
           allow: [turnview/session/agent$, turnview/session/agent/demo, turnview/session/agent/internal, turnview/session/internal, turnview/assets, turnview/fixtures$]
           deny: [{pkg: turnview}]
+        store:
+          list-mode: lax
+          files: ["${base-path}/session/store/**", "!$test"]
+          allow: [turnview/session/agent$]
+          deny: [{pkg: turnview}]
+        exchange:
+          list-mode: lax
+          files: ["${base-path}/session/exchange/**", "!$test"]
+          allow: [turnview/session]
+          deny: [{pkg: turnview}]
         transcript:
           list-mode: lax
           files: ["${base-path}/session/transcript/**", "!$test"]

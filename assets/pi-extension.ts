@@ -30,6 +30,11 @@ export default function turnview(pi: ExtensionAPI): void {
     },
   });
 
+  // Pi's own list of tools lets MCP tools through, and an extension can add to it.
+  const onlyTools: string[] | undefined = process.env.TURNVIEW_ONLY_TOOLS?.split(",");
+  pi.on("tool_call", (call: { toolName: string }): { block: true; reason: string } | undefined =>
+    onlyTools && !onlyTools.includes(call.toolName) ? { block: true, reason: "This conversation may only read." } : undefined);
+
   // Pi 0.86 ends a run that was aborted in a tool with an error that no model
   // caused. This marker comes just before it, and never before a real one.
   pi.on("turn_start", (_event: unknown, context: ExtensionContext): void => {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 	"unicode/utf16"
+	"unicode/utf8"
 )
 
 // Limits bound one connection. Where noted, 0 means no limit.
@@ -27,6 +28,10 @@ type Limits struct {
 	// Negotiation is the wait for the terminal's first answer, and Stall the
 	// wait for a later one, or for a write to make progress.
 	Negotiation, Stall time.Duration
+	// Idle is how long a resident runtime stays after a turn.
+	Idle time.Duration
+	// InMemory keeps the conversation out of the store.
+	InMemory bool
 	// NoRetries switches off the agent's own retries and compaction.
 	NoRetries bool
 }
@@ -34,13 +39,13 @@ type Limits struct {
 func standardLimits() Limits {
 	return Limits{
 		PromptBytes: 1 << 20, CommandBytes: 8 << 20, TurnBytes: 64 << 20,
-		Grace: 3 * time.Second, Negotiation: 2 * time.Second, Stall: 30 * time.Second,
+		Grace: 3 * time.Second, Negotiation: 2 * time.Second, Stall: 30 * time.Second, Idle: 10 * time.Minute,
 	}
 }
 
 func trialLimits() Limits {
 	limits := standardLimits()
-	limits.Turns, limits.SampleReads, limits.NoRetries = 5, 10, true
+	limits.Turns, limits.SampleReads, limits.NoRetries, limits.InMemory = 5, 10, true, true
 	limits.PromptBytes, limits.PromptUnits = 0, 2000
 	limits.CommandBytes, limits.TurnBytes = 12_100, 1<<20
 	limits.TurnTime, limits.ConnectionTime = time.Minute, 10*time.Minute
@@ -70,6 +75,9 @@ func (l Limits) PromptUnit() string {
 func (l Limits) CheckPrompt(text string) error {
 	if strings.TrimSpace(text) == "" {
 		return errors.New("it is empty")
+	}
+	if !utf8.ValidString(text) {
+		return errors.New("it is not UTF-8")
 	}
 	if size, limit := l.PromptSize(text); limit > 0 && size > limit {
 		return fmt.Errorf("it has %d %s, and the limit is %d", size, l.PromptUnit(), limit)

@@ -2,15 +2,20 @@ package session
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"turnview/session/agent"
 	"turnview/session/agent/demo"
 	"turnview/session/agent/pi"
+	"turnview/session/settings"
+	"turnview/session/store"
 )
 
 const (
@@ -22,6 +27,26 @@ const (
 )
 
 var adapters = map[string]agent.Adapter{defaultAgent: demo.Adapter{}, "pi": pi.Adapter{}}
+
+// Importers returns, by agent, the adapters that can read that agent's own sessions.
+func Importers() map[string]agent.Importer {
+	importers := map[string]agent.Importer{}
+	for name, adapter := range adapters {
+		if importer, ok := adapter.(agent.Importer); ok {
+			importers[name] = importer
+		}
+	}
+	return importers
+}
+
+// OpenStore opens the person's store.
+func OpenStore() (*store.Store, error) {
+	dir, err := settings.DataDir()
+	if err != nil {
+		return nil, err
+	}
+	return store.Open(dir)
+}
 
 // Options are a conversation's choices, as on the command line. Each may be
 // empty for its default.
@@ -56,9 +81,35 @@ type Plan struct {
 	adapter     agent.Adapter
 }
 
-// Plan checks the options. Its errors list the choices.
+// Plan checks the options for a new conversation. Its errors list the choices.
 func (o Options) Plan() (Plan, error) {
-	o.Agent = cmp.Or(o.Agent, defaultAgent)
+	plan, err := o.plan()
+	if err == nil && o.Project != "" {
+		plan.Options.Project, err = canonicalFolder(o.Project)
+	}
+	return plan, err
+}
+
+// Resume returns the Plan of a stored conversation, whose project may have gone.
+func Resume(c store.Choices) (Plan, error) {
+	return Options{Agent: c.Agent, Model: c.Model, Effort: c.Effort, Project: c.Project, Access: c.Access}.plan()
+}
+
+func canonicalFolder(path string) (string, error) {
+	folder, err := filepath.Abs(path)
+	if err == nil {
+		folder, err = filepath.EvalSymlinks(folder)
+	}
+	if info, _ := os.Stat(folder); err != nil || info == nil || !info.IsDir() {
+		return "", fmt.Errorf("the project %q is not a folder", path)
+	}
+	return folder, nil
+}
+
+func (o Options) plan() (Plan, error) {
+	if o.Agent = cmp.Or(o.Agent, defaultAgent); o.Project != "" {
+		o.Access = cmp.Or(o.Access, string(projectAccess))
+	}
 	plan := Plan{Options: o, adapter: adapters[o.Agent]}
 	if plan.adapter == nil {
 		return Plan{}, notAmong("there is no agent", o.Agent, slices.Sorted(maps.Keys(adapters)))
@@ -75,22 +126,39 @@ func (o Options) Plan() (Plan, error) {
 	if plan.Limits, known = profiles[cmp.Or(o.Profile, standardProfile)]; !known {
 		return Plan{}, notAmong(o.Agent+" has no profile", o.Profile, slices.Sorted(maps.Keys(profiles)))
 	}
-	access := plan.Description.Access[0]
-	if o.Project != "" {
-		access = projectAccess
-	}
-	access = cmp.Or(agent.Access(o.Access), access)
-	if !slices.Contains(plan.Description.Access, access) {
+	access := cmp.Or(agent.Access(o.Access), plan.Description.Access[0])
+	switch plan.Options.Access = string(access); {
+	case !slices.Contains(plan.Description.Access, access):
 		return Plan{}, notAmong(o.Agent+" cannot enforce the access level", access, plan.Description.Access)
-	}
-	if access == agent.Sample && o.Project != "" {
+	case access == agent.Sample && o.Project != "":
 		return Plan{}, errors.New("sample access runs in a scratch folder, so it takes no --project")
+	case access != agent.Sample && o.Profile == trialProfile:
+		return Plan{}, errors.New("the trial profile has sample access only")
 	}
 	return plan, nil
 }
 
+// Choices returns what the store keeps of the Plan.
+func (p Plan) Choices() store.Choices {
+	o := p.Options
+	return store.Choices{Agent: o.Agent, Model: o.Model, Effort: o.Effort, Project: o.Project, Access: o.Access}
+}
+
+// checkInstalled runs nothing, and says what to do if the agent is missing.
+func (p Plan) checkInstalled(ctx context.Context) error {
+	session, err := p.adapter.Open(p.agentOptions())
+	if err != nil {
+		return err
+	}
+	return session.Close(ctx)
+}
+
 func (p Plan) agentOptions() agent.Options {
-	return agent.Options{Model: p.Options.Model, Effort: p.Options.Effort, SampleReads: p.Limits.SampleReads, NoRetries: p.Limits.NoRetries}
+	o := p.Options
+	return agent.Options{
+		Model: o.Model, Effort: o.Effort, Project: o.Project, Access: agent.Access(o.Access),
+		SampleReads: p.Limits.SampleReads, NoRetries: p.Limits.NoRetries,
+	}
 }
 
 func notAmong[T ~string](problem string, value T, choices []T) error {

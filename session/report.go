@@ -12,41 +12,41 @@ import (
 )
 
 const (
-	busyNotice = "busy: prompt not accepted; send again when ready"
+	busyNotice  = "busy: prompt not accepted; send again when ready"
+	notAccepted = "prompt not accepted: "
 	// maxCause keeps a provider's error page from filling the screen.
 	maxCause = 4096
 )
 
 // A reporter tells the connection's state, as status messages or as markers.
 type reporter struct {
-	terminal *terminal
-	stderr   *os.File
-	typed    bool
-	// busyPrompts are dropped prompts whose markers wait, as markers go between Contexts.
-	busyPrompts int
+	terminal      *terminal
+	stderr        *os.File
+	typed, silent bool
+	inTurn        bool
+	// markers wait for a turn to end, as they go between Contexts.
+	markers []byte
 }
 
-func (r *reporter) busy() error {
-	if r.typed {
-		return r.send(control.Status{Type: control.Refused, Text: busyNotice})
-	}
-	r.busyPrompts++
-	return nil
+func (r *reporter) refuse(reason string) error {
+	return r.send(control.Status{Type: control.Refused, Text: reason})
 }
 
 func (r *reporter) send(status control.Status) error {
-	if r.typed {
+	if r.silent {
+		return nil
+	} else if r.typed {
 		_, err := r.terminal.Write(status.Sequence())
 		return err
 	}
-	var text string
-	if status.Type == control.TurnEnded {
-		text, r.busyPrompts = strings.Repeat("["+busyNotice+"]\n", r.busyPrompts), 0
-	}
 	if marker := markerFor(status); marker != "" {
-		text += "[" + marker + "]\n"
+		r.markers = fmt.Appendf(r.markers, "[%s]\n", Inert(marker))
 	}
-	_, err := io.WriteString(r.terminal, r.terminal.withLineEnds(text))
+	if r.inTurn = status.Type == control.Accepted || r.inTurn && status.Type != control.TurnEnded; r.inTurn {
+		return nil
+	}
+	_, err := io.WriteString(r.terminal, r.terminal.withLineEnds(string(r.markers)))
+	r.markers = nil
 	return err
 }
 
@@ -56,11 +56,13 @@ func markerFor(status control.Status) string {
 		return fmt.Sprintf("ready %d/%d", status.Turn, status.TurnLimit)
 	case status.Type == control.Ready:
 		return fmt.Sprintf("ready %d", status.Turn)
+	case status.Type == control.Repeated:
+		return fmt.Sprintf("prompt accepted before, as round %d", status.Turn)
 	case status.Outcome == control.Completed:
 		return fmt.Sprintf("round %d completed", status.Turn)
 	case status.Outcome == control.Cancelled:
 		return fmt.Sprintf("round %d aborted", status.Turn)
-	case status.Type == control.Refused, status.Type == control.Ended:
+	case status.Type == control.Refused, status.Type == control.Declined, status.Type == control.Ended:
 		return status.Text
 	default:
 		return ""
@@ -73,20 +75,20 @@ func (r *reporter) failure(err error) {
 		r.terminal.lastWords(r.terminal.out, string(control.Status{Type: control.Failure, Text: cause}.Sequence()))
 		return
 	}
-	r.terminal.lastWords(r.stderr, r.terminal.withLineEnds("turnview: "+inert(cause)+"\n"))
+	r.terminal.lastWords(r.stderr, r.terminal.withLineEnds("turnview: "+Inert(cause)+"\n"))
 }
 
-// inert labels controls, since a cause may quote a model or a tool. Later lines
-// are indented so that none can pass for a marker.
-func inert(text string) string {
+// Inert makes a message safe to print, since it may quote a model or a tool.
+// Later lines are indented so that none can pass for a marker.
+func Inert(text string) string { return strings.ReplaceAll(Labelled(text), "\n", "\n  ") }
+
+// Labelled replaces each control but LF and tab with a label such as <U+001B>. CRLF becomes LF.
+func Labelled(text string) string {
 	var out strings.Builder
-	for _, r := range text {
-		switch {
-		case r == '\n':
-			out.WriteString("\n  ")
-		case unicode.IsControl(r) && r != '\t':
+	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
+		if unicode.IsControl(r) && r != '\t' && r != '\n' {
 			fmt.Fprintf(&out, "<U+%04X>", r)
-		default:
+		} else {
 			out.WriteRune(r)
 		}
 	}

@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"turnview/ptyhost/protocol"
-	"turnview/session/agent"
 	"turnview/session/control"
 	"turnview/session/internal/lines"
+	"turnview/session/store"
 )
 
 // The exit statuses of a connection, and of every Turnview command.
@@ -26,7 +26,12 @@ const (
 
 // Config says how to run a connection.
 type Config struct {
+	// Plan is for a new conversation. With Conversation, only its Limits count.
 	Plan Plan
+	// Conversation is the id of a stored one to go on with.
+	Conversation string
+	// Who is how another writer is told of this one.
+	Who string
 	// Status sends typed status messages in place of the markers.
 	Status bool
 	// Pipes skips the check for a terminal, and raw mode.
@@ -44,13 +49,14 @@ var (
 // takes from both and does all the writing.
 type connection struct {
 	limits   Limits
-	client   *protocol.Client
-	kind     protocol.ContentType
 	report   *reporter
-	agent    agent.Session
+	holder   *holder
 	commands chan input
 	// quitBy is when the agent must be gone, once End has been asked for.
 	quitBy time.Time
+	// rest fires when the runtime has been idle for long enough. With reload it is to stop at once.
+	rest   <-chan time.Time
+	reload bool
 }
 
 // An input is a command, or the reason that there will be no more.
@@ -76,14 +82,18 @@ func Run(ctx context.Context, config Config) int {
 		}
 		defer terminal.restoreMode()
 	}
-	c := &connection{limits: limits, report: report, client: protocol.NewClient(config.Stdin, terminal), commands: make(chan input, 1)}
-	if err := c.negotiate(ctx); err != nil {
+	c := &connection{limits: limits, report: report, commands: make(chan input, 1)}
+	screen := &wire{client: protocol.NewClient(config.Stdin, terminal), report: report}
+	if err := c.negotiate(ctx, screen); err != nil {
 		report.failure(err)
 		return ExitNotBegun
 	}
-	go c.readCommands(ctx)
-	if err := c.serve(ctx, config.Plan); err != nil {
+	go c.readCommands(ctx, screen.client.Input())
+	if err := c.serve(ctx, config, screen); err != nil {
 		report.failure(err)
+		if _, refused := errors.AsType[store.Refusal](err); refused && c.holder.writer == nil {
+			return ExitNotBegun
+		}
 		return ExitFailed
 	}
 	return ExitDone
@@ -96,15 +106,15 @@ func withDeadline(ctx context.Context, limit time.Duration, what string) (contex
 	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("%s passed its deadline of %g s", what, limit.Seconds()))
 }
 
-func (c *connection) negotiate(ctx context.Context) error {
+func (c *connection) negotiate(ctx context.Context, screen *wire) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, c.limits.Negotiation,
 		fmt.Errorf("no answer to negotiation in %g s", c.limits.Negotiation.Seconds()))
 	defer cancel()
-	offer, err := c.client.Negotiate(ctx)
+	offer, err := screen.client.Negotiate(ctx)
 	if err != nil {
 		return fmt.Errorf("%w; open the window with “turnview”, or use “turnview capture”", err)
 	}
-	c.kind = offer.Richest()
+	screen.kind = offer.Richest()
 	return nil
 }
 
@@ -113,8 +123,8 @@ func (c *connection) patiently(ctx context.Context) (context.Context, context.Ca
 	return context.WithTimeoutCause(ctx, c.limits.Stall, fmt.Errorf("the terminal gave no answer for %g s", c.limits.Stall.Seconds()))
 }
 
-func (c *connection) readCommands(ctx context.Context) {
-	reader := bufio.NewReaderSize(c.client.Input(), 64<<10)
+func (c *connection) readCommands(ctx context.Context, from io.Reader) {
+	reader := bufio.NewReaderSize(from, 64<<10)
 	for {
 		var next input
 		line, err := lines.Read(reader, c.limits.CommandBytes)
@@ -141,11 +151,20 @@ func (c *connection) readCommands(ctx context.Context) {
 	}
 }
 
-func (c *connection) serve(ctx context.Context, plan Plan) (err error) {
-	if c.agent, err = plan.adapter.Open(plan.agentOptions()); err != nil {
+func (c *connection) serve(ctx context.Context, config Config, on screen) (err error) {
+	c.holder = &holder{limits: c.limits, who: config.Who, plan: config.Plan}
+	open := OpenStore
+	if c.limits.InMemory {
+		open = store.InMemory
+	}
+	if c.holder.store, err = open(); err != nil {
 		return err
 	}
-	end := c.converse(ctx)
+	defer func() { _ = c.holder.store.Close() }() // everything has been committed
+	end := c.prepare(ctx, config.Conversation)
+	if end == nil {
+		end = c.converse(ctx, on)
+	}
 	orderly := errors.Is(end, errQuit) || errors.Is(end, errLast)
 	// After a failure the zero time has passed, so the agent is killed at once.
 	var deadline time.Time
@@ -154,7 +173,7 @@ func (c *connection) serve(ctx context.Context, plan Plan) (err error) {
 	}
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
-	if err := c.agent.Close(ctx); !orderly {
+	if err := c.holder.close(ctx); !orderly {
 		return errors.Join(end, err)
 	} else if err != nil {
 		return err
@@ -162,53 +181,26 @@ func (c *connection) serve(ctx context.Context, plan Plan) (err error) {
 	return c.report.send(control.Status{Type: control.Ended, Text: end.Error()})
 }
 
+func (c *connection) prepare(ctx context.Context, id string) error {
+	h := c.holder
+	if id != "" {
+		stored, err := h.store.Get(id)
+		if err == nil {
+			h.plan, err = Resume(stored.Choices)
+		}
+		if err == nil {
+			err = h.hold(ctx, id)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return h.plan.checkInstalled(ctx)
+}
+
 func (c *connection) startQuitting() time.Time {
 	if c.quitBy.IsZero() {
 		c.quitBy = time.Now().Add(c.limits.Grace)
 	}
 	return c.quitBy
-}
-
-// converse runs turns, and returns why there are no more.
-func (c *connection) converse(ctx context.Context) error {
-	for number := 1; c.limits.Turns == 0 || number <= c.limits.Turns; number++ {
-		if err := c.report.send(control.Status{Type: control.Ready, Turn: number, TurnLimit: c.limits.Turns}); err != nil {
-			return err
-		}
-		prompt, err := c.awaitPrompt(ctx)
-		if err != nil {
-			return err
-		}
-		if err := c.runTurn(ctx, number, prompt); err != nil {
-			return err
-		}
-		if !c.quitBy.IsZero() {
-			return errQuit
-		}
-	}
-	return errLast
-}
-
-func (c *connection) awaitPrompt(ctx context.Context) (string, error) {
-	for {
-		select {
-		case <-ctx.Done():
-			return "", context.Cause(ctx)
-		case next := <-c.commands:
-			switch {
-			case next.err != nil:
-				return "", next.err
-			case next.Type == control.Quit:
-				return "", errQuit
-			case next.Type == control.Prompt:
-				refusal := c.limits.CheckPrompt(next.Text)
-				if refusal == nil {
-					return next.Text, nil
-				}
-				if err := c.report.send(control.Status{Type: control.Refused, Text: "prompt not accepted: " + refusal.Error()}); err != nil {
-					return "", err
-				}
-			}
-		}
-	}
 }

@@ -61,6 +61,9 @@ func (t *terminal) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
+// hungUp reports whether a write has found the terminal gone.
+func (t *terminal) hungUp() bool { return t.err != nil && !errors.Is(t.err, errStalled) }
+
 // lastWords reports a failure as best it can. For a terminal that has stopped
 // reading it makes room by dropping unread output, so that the cause is there
 // whenever the terminal comes back.

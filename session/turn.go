@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"turnview/ptyhost/protocol"
 	"turnview/session/agent"
 	"turnview/session/control"
+	"turnview/session/store"
 	"turnview/session/transcript"
 )
 
@@ -20,11 +20,22 @@ const (
 	queuedEvents = 16
 )
 
+// A screen is where a turn shows.
+type screen interface {
+	begin(ctx context.Context, start transcript.Start) error
+	add(event agent.Event) error
+	flush() error
+	// rejected is closed when the screen has refused something, which sync then returns.
+	rejected() <-chan struct{}
+	// sync waits until all that was added is known to show.
+	sync(ctx context.Context) error
+	end(ctx context.Context, ending transcript.Ending) error
+}
+
 type turn struct {
 	*connection
-	number     int
-	context    *protocol.Context
-	transcript *transcript.Turn
+	screen   screen
+	recorder *store.Recorder
 
 	cancel chan struct{}
 	// overdue fires when a cancelled agent has had its time. It is nil until the cancel.
@@ -34,33 +45,76 @@ type turn struct {
 	output  int
 	// liveOutput counts what each running tool has added to output.
 	liveOutput map[string]int
-	began      time.Time
 }
 
-// runTurn returns nil if the connection can go on. After a failure the Context
-// stays open, since closing it would say that the turn came to an orderly end.
-func (c *connection) runTurn(ctx context.Context, number int, prompt string) error {
-	ctx, cancel := withDeadline(ctx, c.limits.TurnTime, "the turn")
+// runTurn takes a prompt that is stored already. It returns no error if the connection can go on.
+func (c *connection) runTurn(parent context.Context, on screen, recorder *store.Recorder, prompt string) (control.Outcome, error) {
+	ctx, cancel := withDeadline(parent, c.limits.TurnTime, "the turn")
 	defer cancel()
-	t := &turn{connection: c, number: number, cancel: make(chan struct{}), liveOutput: map[string]int{}, began: time.Now()}
+	t := &turn{connection: c, screen: on, recorder: recorder, cancel: make(chan struct{}), liveOutput: map[string]int{}}
 	if err := t.begin(ctx, prompt); err != nil {
-		return err
+		outcome := t.judge(parent, err)
+		return outcome, cmp.Or(err, t.finish(outcome, err))
 	}
 	result := t.follow(ctx, prompt)
-	outcome, err := t.end(ctx, result)
-	return cmp.Or(err, c.report.send(control.Status{Type: control.TurnEnded, Turn: number, Outcome: outcome, Unsent: !t.sent}))
+
+	ctx, cancel = t.patiently(ctx)
+	defer cancel()
+	outcome := t.judge(parent, result)
+	if outcome == control.Cancelled {
+		result = nil
+	}
+	// A rejection may still be on its way, and then the turn has failed.
+	if result == nil {
+		if result = on.sync(ctx); t.judge(parent, result) == control.Failed {
+			outcome = control.Failed
+		}
+	}
+	// The store comes first, so that no turn is seen to end and then found interrupted.
+	unsaved := t.finish(outcome, result)
+	if unsaved != nil {
+		outcome, result = control.Failed, fmt.Errorf("the turn could not be saved: %w", unsaved)
+	}
+	ending := transcript.Ending{Outcome: outcome, Duration: time.Since(recorder.Started), Unsent: !t.sent}
+	if err := on.end(ctx, ending); err != nil && result == nil {
+		outcome, result = control.Failed, err
+	}
+	return outcome, cmp.Or(result, t.report.send(control.Status{
+		Type: control.TurnEnded, Turn: recorder.Number, Outcome: outcome, Unsent: !t.sent, Unsaved: unsaved != nil,
+	}))
 }
 
-func (t *turn) begin(ctx context.Context, prompt string) (err error) {
+func (t *turn) begin(ctx context.Context, prompt string) error {
 	ctx, cancel := t.patiently(ctx)
 	defer cancel()
-	if t.context, err = t.client.Open(ctx); err != nil {
-		return fmt.Errorf("opening a Context: %w", err)
-	}
-	if t.transcript, err = transcript.Begin(t, transcript.Start{Turn: t.number, Prompt: prompt, Time: t.began, SpellLinks: !t.report.typed}); err != nil {
+	number := t.recorder.Number
+	if err := t.screen.begin(ctx, transcript.Start{Turn: number, Prompt: prompt, Time: t.recorder.Started, SpellLinks: !t.report.typed}); err != nil {
 		return err
 	}
-	return t.report.send(control.Status{Type: control.Accepted, Turn: t.number})
+	return t.report.send(control.Status{Type: control.Accepted, Turn: number, Conversation: t.storedID()})
+}
+
+// judge tells a failure from the loss of our terminal, or a signal.
+func (t *turn) judge(connection context.Context, result error) control.Outcome {
+	switch {
+	case result == nil:
+		return control.Completed
+	case errors.Is(result, agent.ErrCancelled):
+		return control.Cancelled
+	case errors.Is(connection.Err(), context.Canceled), errors.Is(result, errEOF), t.report.terminal.hungUp():
+		return control.Interrupted
+	default:
+		return control.Failed
+	}
+}
+
+func (t *turn) finish(outcome control.Outcome, failure error) error {
+	var cause string
+	if outcome == control.Failed {
+		cause = transcript.Clip(failure.Error(), maxCause)
+	}
+	// An agent that was cut off may have had the prompt without saying so.
+	return t.recorder.Finish(store.Status(outcome), cause, !t.sent && outcome != control.Interrupted)
 }
 
 // follow runs the agent, and returns only when it has stopped.
@@ -77,12 +131,15 @@ func (t *turn) follow(ctx context.Context, prompt string) error {
 	var result error
 	go func() {
 		defer close(events)
-		result = t.agent.Run(agentCtx, agent.Turn{Prompt: prompt, Cancel: t.cancel, Emit: func(e agent.Event) { events <- e }})
+		result = t.holder.run(agentCtx, t.recorder, agent.Turn{Prompt: prompt, Cancel: t.cancel, Emit: func(e agent.Event) { events <- e }})
 	}()
 	failure := t.relay(ctx, events, kill)
 	kill()
 	for event := range events {
-		t.sent = t.sent || event.Kind == agent.Sent
+		// What the agent had said by then is kept, though it is no longer shown.
+		if t.admit(&event) == nil {
+			t.recorder.Add(event)
+		}
 	}
 	return cmp.Or(failure, context.Cause(ctx), result)
 }
@@ -97,13 +154,14 @@ func (t *turn) relay(ctx context.Context, events <-chan agent.Event, kill func()
 			}
 			err = t.show(event)
 		case <-t.flush:
-			t.flush, err = nil, t.transcript.Flush()
+			t.flush, err = nil, t.screen.flush()
 		case next := <-t.commands:
 			err = t.obey(next)
 		case <-t.overdue:
 			kill()
-		case <-t.context.Rejected():
-			err = t.context.Err()
+		case <-t.screen.rejected():
+			err = t.screen.sync(ctx)
+		case err = <-t.recorder.Failed():
 		case <-ctx.Done():
 			err = context.Cause(ctx)
 		}
@@ -112,12 +170,24 @@ func (t *turn) relay(ctx context.Context, events <-chan agent.Event, kill func()
 }
 
 func (t *turn) show(event agent.Event) error {
-	switch event.Kind {
-	case agent.Sent:
-		t.sent = true
-		return nil
-	case agent.ModelChosen:
+	if err := t.admit(&event); err != nil {
+		return err
+	}
+	if t.recorder.Add(event); event.Kind == agent.ModelChosen {
 		return t.report.send(control.Status{Type: control.Model, Text: event.Text})
+	}
+	if t.flush == nil {
+		t.flush = time.After(flushDelay)
+	}
+	return t.screen.add(event)
+}
+
+// admit keeps an event within the limits on output.
+func (t *turn) admit(event *agent.Event) error {
+	switch event.Kind {
+	case agent.Sent, agent.ModelChosen:
+		t.sent = t.sent || event.Kind == agent.Sent
+		return nil
 	case agent.ToolOutput:
 		if event.Replace {
 			t.uncount(event.Item)
@@ -133,10 +203,7 @@ func (t *turn) show(event agent.Event) error {
 	if t.output += len(event.Text); t.output > t.limits.TurnBytes {
 		return fmt.Errorf("the turn's output passed its limit of %g MiB", float64(t.limits.TurnBytes)/(1<<20))
 	}
-	if t.flush == nil {
-		t.flush = time.After(flushDelay)
-	}
-	return t.transcript.Add(event)
+	return nil
 }
 
 // uncount takes back a tool's live output, which is about to be replaced.
@@ -150,40 +217,18 @@ func (t *turn) obey(next input) error {
 	case next.err != nil:
 		return next.err
 	case next.Type == control.Prompt:
-		return t.report.busy()
+		if repeated, err := t.repeat(next.Command); repeated || err != nil {
+			return err
+		}
+		return t.report.refuse(busyNotice)
 	case next.Type == control.Quit:
 		t.startQuitting()
+	case next.Type != control.Cancel:
+		return t.note(next.Command)
 	}
 	if t.overdue == nil {
 		close(t.cancel)
 		t.overdue = time.After(t.limits.Grace)
 	}
 	return nil
-}
-
-func (t *turn) end(ctx context.Context, result error) (control.Outcome, error) {
-	ending := transcript.Ending{Outcome: control.Completed, Duration: time.Since(t.began), Unsent: !t.sent}
-	if errors.Is(result, agent.ErrCancelled) {
-		ending.Outcome, result = control.Cancelled, nil
-	}
-	ctx, cancel := t.patiently(ctx)
-	defer cancel()
-	err := cmp.Or(result, t.transcript.Flush())
-	// A rejection may still be on its way, and then the turn has failed.
-	if err == nil {
-		err = t.context.Sync(ctx)
-	}
-	if err != nil {
-		ending.Outcome = control.Failed
-	}
-	if err = cmp.Or(err, t.transcript.End(ending)); err == nil {
-		err = t.context.Sync(ctx)
-	}
-	if err == nil {
-		err = t.context.Close(ctx)
-	}
-	if err != nil {
-		return control.Failed, err
-	}
-	return ending.Outcome, nil
 }

@@ -21,6 +21,8 @@ type action struct {
 	applies func(conversation.State) bool
 	// shows is the switch whose state the item has a tick for, if any.
 	shows *toggle
+	// quits keeps Fyne from adding a Quit of its own, which would not ask.
+	quits bool
 	item  *fyne.MenuItem
 }
 
@@ -54,6 +56,11 @@ func act(label string, run func(), keys ...key) *action {
 
 func switching(label string, t *toggle) *action { return &action{label: label, run: t.flip, shows: t} }
 
+func quit(a *action) *action {
+	a.quits = true
+	return a
+}
+
 func (a *action) when(applies func(conversation.State) bool) *action {
 	a.applies = applies
 	return a
@@ -66,18 +73,33 @@ func (w *window) menus() []menu {
 			use(w.history.SpotAt(rows-1, 0))
 		}
 	}
+	onCurrent := func(use func(id string)) func() { return func() { use(w.id) } }
 	selected := func(conversation.State) bool { return w.history.HasSelection() }
 	return []menu{
 		{"Conversation", []*action{
 			act("New conversation", w.newConversation, key{fyne.KeyN, ctrl}),
+			act("Rename…", onCurrent(w.rename), key{fyne.KeyF2, 0}).when(isStored),
+			act("Archive, or bring back", onCurrent(w.toggleArchived)).when(isStored),
+			act("Delete…", onCurrent(w.askToDelete)),
 			{},
+			act("Import…", w.offerImport),
+			act("Export as Markdown…", onCurrent(w.exportMarkdown)).when(isStored),
+			act("Export as JSON…", onCurrent(w.exportJSON)).when(isStored),
+			{},
+			act("Settings…", w.openSettings, key{fyne.KeyComma, ctrl}),
+			quit(act("Quit", w.askToClose, key{fyne.KeyQ, ctrl})),
+		}},
+		{"Turn", []*action{
 			act("Send prompt", w.send, key{fyne.KeyReturn, ctrl}, key{fyne.KeyEnter, ctrl}),
 			act("Send after this turn", w.sendAfterTurn, key{fyne.KeyReturn, alt}, key{fyne.KeyEnter, alt}),
 			act("Cancel turn", w.cancel, key{fyne.KeyPeriod, ctrl}).when(conversation.State.CanCancel),
+			{},
+			act("Continue unfinished turn", w.continueTurn).when(canTakeUp),
+			act("Resend unfinished turn", w.resendTurn).when(canTakeUp),
+			{},
+			act("Reload agent", w.reload, key{fyne.KeyR, ctrlShift}).when(conversation.State.CanEnd),
 			act("End session", w.end).when(conversation.State.CanEnd),
 			act("Disconnect immediately", w.disconnect).when(conversation.State.CanDisconnect),
-			{},
-			act("Settings…", w.openSettings, key{fyne.KeyComma, ctrl}),
 		}},
 		{"Edit", []*action{
 			act("Copy", w.copySelection, key{fyne.KeyC, ctrlShift}).when(selected),
@@ -93,12 +115,15 @@ func (w *window) menus() []menu {
 			act("Find selection", w.findSelection, key{fyne.KeyE, ctrl}).when(selected),
 			act("Next match", func() { w.find.step(1) }, key{fyne.KeyG, ctrl}),
 			act("Previous match", func() { w.find.step(-1) }, key{fyne.KeyG, ctrlShift}),
+			act("Search all conversations…", w.searchAll, key{fyne.KeyF, ctrlShift}),
 			{},
 			switching("Match case", w.find.matchCase),
 			switching("Whole word", w.find.wholeWord),
 			switching("Regular expression", w.find.pattern),
 		}},
 		{"View", []*action{
+			act("Show or hide the list", w.toggleSidebar, key{fyne.KeyB, ctrl}),
+			{},
 			// Plus is its own key on some layouts, and Shift with Equal on others.
 			act("Larger text", func() { w.zoom(textSizeStep) }, key{fyne.KeyPlus, ctrl}, key{fyne.KeyEqual, ctrl}, key{fyne.KeyEqual, ctrlShift}),
 			act("Smaller text", func() { w.zoom(-textSizeStep) }, key{fyne.KeyMinus, ctrl}),
@@ -108,12 +133,16 @@ func (w *window) menus() []menu {
 			act("Prompt", w.focusPrompt, key{fyne.KeyL, ctrl}),
 			act("History", func() { w.Canvas().Focus(w.view) }, key{fyne.KeyL, ctrlShift}),
 			{},
-			act("Previous turn", func() { w.history.ScrollToPrompt(-1) }, key{fyne.KeyUp, alt}),
-			act("Next turn", func() { w.history.ScrollToPrompt(1) }, key{fyne.KeyDown, alt}),
+			act("Conversation by name…", w.pickConversation, key{fyne.KeyK, ctrl}),
+			act("Next conversation", func() { w.stepConversation(1) }, key{fyne.KeyTab, realCtrl}),
+			act("Previous conversation", func() { w.stepConversation(-1) }, key{fyne.KeyTab, realCtrl | fyne.KeyModifierShift}),
+			{},
+			act("Previous turn", func() { w.stepTurn(-1) }, key{fyne.KeyUp, alt}),
+			act("Next turn", func() { w.stepTurn(1) }, key{fyne.KeyDown, alt}),
 			act("Page up", func() { w.page(-1) }, key{fyne.KeyPageUp, 0}),
 			act("Page down", func() { w.page(1) }, key{fyne.KeyPageDown, 0}),
-			act("Start", func() { w.history.ScrollTo(0) }, key{fyne.KeyHome, ctrl}),
-			act("Latest", func() { w.history.Follow() }, key{fyne.KeyEnd, ctrl}),
+			act("Start", func() { w.conversation.GoToStart() }, key{fyne.KeyHome, ctrl}),
+			act("Latest", func() { w.conversation.GoToEnd() }, key{fyne.KeyEnd, ctrl}),
 		}},
 	}
 }
@@ -128,6 +157,7 @@ func (w *window) bindActions() {
 		for _, a := range m.actions {
 			if a.item = fyne.NewMenuItemSeparator(); a.label != "" {
 				a.item = fyne.NewMenuItem(m.labelOf(a), func() { w.perform(a) })
+				a.item.IsQuit = a.quits
 			}
 			for i, k := range a.keys {
 				shortcut := &desktop.CustomShortcut{KeyName: k.name, Modifier: k.modifier}

@@ -12,14 +12,12 @@ import (
 	"github.com/clipperhouse/displaywidth"
 
 	"turnview/session"
-	"turnview/ui/internal/conversation"
 )
 
 const (
 	minPromptRows, maxPromptRows = 3, 10
 	// Fyne's Entry wraps all its text on each key, so much text is kept out of it.
 	maxPasteBytes, maxEntryBytes = 4 << 10, 12 << 10
-	maxRecalled                  = 200
 )
 
 // A draft is the prompt being written: typed text, and large pastes as chips.
@@ -30,11 +28,7 @@ type draft struct {
 	chipScroll *container.Scroll
 	onChange   func()
 	rows       int
-
-	// sent is what went to the child last.
-	sent parts
-	// earlier holds accepted prompts, and recalled is the index of the one on show, or len(earlier).
-	earlier  []parts
+	// recalled is how many prompts back the one on show is.
 	recalled int
 }
 
@@ -46,16 +40,33 @@ type parts struct {
 	chips []*chip
 }
 
+// partsOf keeps a text out of the entry that would slow it down.
+func partsOf(typed string, pastes []string) (p parts) {
+	if p.typed = typed; len(typed) > 2*maxEntryBytes {
+		p = parts{chips: []*chip{{typed}}}
+	}
+	for _, text := range pastes {
+		p.chips = append(p.chips, &chip{text})
+	}
+	return p
+}
+
+func (p parts) blank() bool { return len(p.chips) == 0 && strings.TrimSpace(p.typed) == "" }
+
+func (p parts) pastes() (texts []string) {
+	for _, c := range p.chips {
+		texts = append(texts, c.text)
+	}
+	return texts
+}
+
 // text puts the pastes, whole, after the typed text.
 func (p parts) text() string {
 	var texts []string
 	if strings.TrimSpace(p.typed) != "" {
 		texts = append(texts, p.typed)
 	}
-	for _, c := range p.chips {
-		texts = append(texts, c.text)
-	}
-	return strings.Join(texts, "\n\n")
+	return strings.Join(append(texts, p.pastes()...), "\n\n")
 }
 
 func newDraft(w *window) *draft {
@@ -84,55 +95,54 @@ func (d *draft) explainKeys(enterSends bool) {
 
 func (d *draft) parts() parts { return parts{d.entry.Text, slices.Clone(d.chips)} }
 
-func (d *draft) hasText() bool { return len(d.chips) > 0 || strings.TrimSpace(d.entry.Text) != "" }
+func (d *draft) hasText() bool { return !d.parts().blank() }
 
-// submit returns the prompt, which stays in the draft until it is accepted.
-func (d *draft) submit() string {
-	d.sent = d.parts()
-	return d.sent.text()
-}
-
-// apply takes an accepted prompt out, but nothing added since, and puts one back that was never sent.
-func (d *draft) apply(change conversation.FormChange) {
-	if change.Accepted {
-		d.earlier = append(d.earlier[max(len(d.earlier)+1-maxRecalled, 0):], d.sent)
-		d.recalled = len(d.earlier)
-		left := slices.DeleteFunc(slices.Clone(d.chips), func(c *chip) bool { return slices.Contains(d.sent.chips, c) })
-		d.show(parts{strings.TrimPrefix(d.entry.Text, d.sent.typed), left})
-	}
-	if change.Returned && !d.hasText() {
-		d.show(d.earlier[len(d.earlier)-1])
-	}
+// replace shows another conversation's prompt, and leaves nothing of this one to undo.
+func (d *draft) replace(p parts) {
+	d.setText("")
+	d.recalled = 0
+	d.show(p)
 }
 
 func (d *draft) show(p parts) {
 	if p.typed != d.entry.Text {
-		d.entry.SetText(p.typed)
-		d.entry.Entry.TypedKey(&fyne.KeyEvent{Name: fyne.KeyPageDown}) // puts the cursor at the end
+		d.setText(p.typed)
 	}
 	d.setChips(p.chips)
 }
 
+// setText ends any selection first, which would otherwise swallow the next key, and leaves the cursor at the end.
+func (d *draft) setText(text string) {
+	toEnd := &fyne.KeyEvent{Name: fyne.KeyPageDown}
+	d.entry.Entry.TypedKey(toEnd)
+	d.entry.SetText(text)
+	d.entry.Entry.TypedKey(toEnd)
+}
+
 // recall steps through earlier prompts, unless that would replace something that was typed.
 func (d *draft) recall(name fyne.KeyName) bool {
-	all := append(slices.Clip(d.earlier), parts{})
+	t := d.entry.window.tab
 	if d.entry.Text == "" && len(d.chips) == 0 {
-		d.recalled = len(d.earlier)
+		d.recalled = 0
 	}
-	if shown := all[d.recalled]; d.entry.Text != shown.typed || !slices.Equal(d.chips, shown.chips) {
+	if shown, _ := t.recall(d.recalled); d.entry.Text != shown.typed || !slices.Equal(d.chips, shown.chips) {
 		return false
 	}
 	// The cursor at the very end is where recalling leaves it; elsewhere the arrows move it.
 	atEnd := d.entry.CursorTextOffset() == len([]rune(d.entry.Text))
+	back := d.recalled
 	switch {
 	case name == fyne.KeyUp && (atEnd || d.entry.CursorRow == 0):
-		d.recalled = max(d.recalled-1, 0)
-	case name == fyne.KeyDown && d.recalled < len(d.earlier) && atEnd:
-		d.recalled++
+		back++
+	case name == fyne.KeyDown && back > 0 && atEnd:
+		back--
 	default:
 		return false
 	}
-	d.show(all[d.recalled])
+	if p, ok := t.recall(back); ok {
+		d.recalled = back
+		d.show(p)
+	}
 	return true
 }
 

@@ -11,6 +11,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"turnview/ptyhost/history"
+	"turnview/ui/internal/conversation"
 )
 
 // countWidth is fixed so that the buttons hold still while the count grows.
@@ -27,6 +28,8 @@ type findBar struct {
 	// complaint hangs under the bar while the pattern is bad.
 	complaint *fyne.Container
 	reason    *caption
+	// owed is whether the first match is yet to be shown, as its turn may still be loading.
+	finding, owed bool
 }
 
 func newFindBar(w *window) *findBar {
@@ -39,12 +42,12 @@ func newFindBar(w *window) *findBar {
 		}
 		return isEnter(name)
 	})
-	f.query.OnChanged = f.search
+	f.query.OnChanged = func(string) { f.search() }
 	f.query.Icon = theme.SearchIcon()
 	f.query.onPaste = func(text string) { f.query.insert(firstLine(text)) }
 	switched := func() {
 		f.reveal()
-		f.search(f.query.Text)
+		f.search()
 	}
 	f.matchCase, f.wholeWord, f.pattern = newToggle("Aa", switched), newToggle("Word", switched), newToggle(" .* ", switched)
 	f.previous = iconButton(theme.MoveUpIcon(), func() { f.step(-1) })
@@ -58,6 +61,7 @@ func newFindBar(w *window) *findBar {
 	paper.set(colorWarningNotice)
 	f.reason.Truncation = fyne.TextTruncateEllipsis
 	f.complaint = container.NewVBox(container.NewStack(paper, inset(f.reason, 0, 0)))
+	f.complaint.Hide()
 	return f
 }
 
@@ -71,7 +75,7 @@ func firstLine(text string) string {
 func (f *findBar) reveal() {
 	if setVisible(f.Container, true) {
 		f.window.header.Hide()
-		f.search(f.query.Text)
+		f.search()
 	}
 	f.window.Canvas().Focus(f.query)
 }
@@ -90,46 +94,101 @@ func (f *findBar) openWith(text string) {
 	f.open()
 }
 
-func (f *findBar) close() {
+// openLiteral readies a find that is as wide as the search of all conversations.
+func (f *findBar) openLiteral(text string) {
+	for _, t := range []*toggle{f.matchCase, f.wholeWord, f.pattern} {
+		if t.on {
+			t.flip()
+		}
+	}
+	f.openWith(text)
+}
+
+func (f *findBar) hide() {
 	f.Hide()
 	f.window.header.Show()
-	f.search("")
+	f.find(history.Query{}, history.Place{}, nil)
+}
+
+func (f *findBar) close() {
+	f.hide()
+	f.window.refresh()
 	f.window.focusPrompt()
 }
 
-func (f *findBar) search(query string) {
-	h := f.window.history
-	err := h.Find(history.Query{Text: query, Case: f.matchCase.on, Word: f.wholeWord.on, Regexp: f.pattern.on})
+func (f *findBar) asked() history.Query {
+	if !f.Visible() {
+		return history.Query{}
+	}
+	return history.Query{Text: f.query.Text, Case: f.matchCase.on, Word: f.wholeWord.on, Regexp: f.pattern.on}
+}
+
+func (f *findBar) search() {
+	f.searchFrom(history.Place{})
+	f.owed = f.window.conversation.Extent().Loading
+	f.window.refresh()
+}
+
+func (f *findBar) searchFrom(place history.Place) { f.find(f.asked(), place, f.window.history.Count) }
+
+// takeUp goes on with the find in another History, and leaves its view alone.
+func (f *findBar) takeUp() { f.find(f.asked(), history.Place{}, f.window.history.CountInPlace) }
+
+func (f *findBar) find(query history.Query, from history.Place, count func()) {
+	w := f.window
+	w.conversation.FindElsewhere(history.Query{}, 0)
+	if query.Text == "" && !f.finding && from.Block == "" {
+		return // ending a find would let go of a view that is held at the tail
+	}
+	err := w.history.FindFrom(query, from)
 	if setVisible(f.complaint, err != nil); err != nil {
 		f.reason.set("This is not a regular expression: "+err.Error(), theme.ColorNameForeground)
-		f.window.Content().Refresh()
+		w.Content().Refresh()
 	}
-	go func() {
-		h.Count()
-		f.window.invalidate()
-	}()
-	f.window.refresh()
+	if f.finding = query.Text != ""; f.finding {
+		go func() {
+			count()
+			w.invalidate()
+		}()
+	}
 }
 
+// step goes past either end into turns that are not loaded, if there are any.
 func (f *findBar) step(direction int) {
 	f.reveal()
-	f.window.history.FindNext(direction)
-	f.window.refresh()
+	w := f.window
+	matches, extent := w.history.Matches(), w.conversation.Extent()
+	atEnd := direction > 0 && matches.Current == matches.Total || direction < 0 && matches.Current <= 1
+	if atEnd && !matches.Counting && (extent.Earlier || extent.Later) && !extent.Loading && !f.complaint.Visible() {
+		w.conversation.FindElsewhere(f.asked(), direction)
+	} else {
+		w.history.FindNext(direction)
+	}
+	w.refresh()
 }
 
-func (f *findBar) show(matches history.Matches) {
+func (f *findBar) show(matches history.Matches, extent conversation.Extent) {
+	if f.owed && !matches.Counting && (matches.Total > 0 || !extent.Loading) {
+		f.owed = false
+		f.window.history.Reveal()
+	}
+	partial := extent.Earlier || extent.Later
 	switch {
 	case f.query.Text == "":
 		f.count.set("", colorQuietText)
 	case f.complaint.Visible():
 		f.count.set("Bad pattern", theme.ColorNameError)
-	case matches.Counting:
+	case matches.Counting || extent.Looking || extent.Loading && matches.Total == 0:
 		f.count.set("Searching…", colorQuietText)
+	case matches.Total == 0 && partial:
+		f.count.set("Enter looks further", colorQuietText)
 	case matches.Total == 0:
 		f.count.set("No matches", theme.ColorNameError)
+	case partial:
+		f.count.set(fmt.Sprintf("%d of %d+", matches.Current, matches.Total), theme.ColorNameForeground)
 	default:
 		f.count.set(fmt.Sprintf("%d of %d", matches.Current, matches.Total), theme.ColorNameForeground)
 	}
-	setEnabled(f.previous, matches.Total > 0)
-	setEnabled(f.next, matches.Total > 0)
+	setEnabled(f.previous, matches.Total > 0 || partial)
+	setEnabled(f.next, matches.Total > 0 || partial)
 }

@@ -16,33 +16,39 @@ type form struct {
 	*fyne.Container
 	notice, problem, status, usage *caption
 	noticePaper, statusLight       *swatch
+	banner                         *banner
 	draft                          *draft
 	send, cancel, end, disconnect  *widget.Button
+}
+
+func (w *window) formButton(text string, icon fyne.Resource, action func()) *widget.Button {
+	return widget.NewButtonWithIcon(text, icon, func() {
+		action()
+		w.focusPrompt()
+		w.refresh()
+	})
 }
 
 func newForm(w *window) *form {
 	f := &form{
 		notice: newCaption(), problem: newCaption(), status: newCaption(), usage: newCaption(),
-		noticePaper: newSwatch(5), statusLight: newSwatch(4), draft: newDraft(w),
+		noticePaper: newSwatch(5), statusLight: newSwatch(4), banner: newBanner(w), draft: newDraft(w),
 	}
 	f.notice.Wrapping, f.problem.Wrapping, f.status.Truncation = fyne.TextWrapWord, fyne.TextWrapWord, fyne.TextTruncateEllipsis
-	button := func(text string, icon fyne.Resource, action func()) *widget.Button {
-		return widget.NewButtonWithIcon(text, icon, func() {
-			action()
-			w.focusPrompt()
-			w.refresh()
-		})
-	}
+	button := w.formButton
 	f.send = button("Send prompt", theme.MailSendIcon(), w.send)
 	f.cancel = button("Cancel turn", theme.MediaStopIcon(), w.cancel)
 	f.end = button("End session", nil, w.end)
 	f.disconnect = button("Disconnect immediately", nil, w.disconnect)
 	f.send.Importance = widget.HighImportance
 
+	f.problem.Hide()
+
 	light := container.NewCenter(f.statusLight)
 	f.Container = container.NewVBox(
 		f.problem,
 		container.NewStack(f.noticePaper, f.notice),
+		f.banner.Container,
 		f.draft.chipScroll,
 		container.NewBorder(nil, nil, nil, container.NewBorder(nil, container.NewVBox(f.send, f.cancel), nil, nil), f.draft.entry),
 		container.NewBorder(nil, nil, light, container.NewHBox(f.usage, f.end, f.disconnect), f.status),
@@ -59,16 +65,23 @@ func (f *form) describe(description agent.Description) {
 	}
 }
 
-// showProblem keeps what is wrong with the settings file on view.
-func (f *form) showProblem(err error) {
-	if setVisible(f.problem, err != nil); err != nil {
-		f.problem.set(err.Error(), theme.ColorNameError)
+// showProblems keeps what is wrong with the settings file or the store on view.
+func (f *form) showProblems(err error) {
+	var text string
+	if err != nil {
+		text = err.Error()
 	}
-	f.Refresh()
+	if text != f.problem.segment.Text {
+		f.problem.set(text, theme.ColorNameError)
+		setVisible(f.problem, err != nil)
+		f.Refresh()
+	}
 }
 
 func (f *form) show(state conversation.State, limits session.Limits, hint, aside string) {
-	f.draft.grow()
+	if f.draft.grow(); f.banner.show(state) {
+		f.Refresh()
+	}
 	usage, over := f.draft.usage(limits)
 	if over {
 		f.usage.set(usage, theme.ColorNameError)
@@ -83,7 +96,7 @@ func (f *form) show(state conversation.State, limits session.Limits, hint, aside
 	switch {
 	case state.Trouble:
 		ink, light = theme.ColorNameError, theme.ColorNameError
-	case state.Phase == conversation.Ready:
+	case state.Phase == conversation.Ready, state.Phase == conversation.Offline && state.Note == "" && state.CanSend():
 		light = theme.ColorNameSuccess
 	case state.Phase == conversation.Offline:
 		light = theme.ColorNameDisabled

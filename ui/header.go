@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -10,57 +11,60 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"turnview/session"
+	"turnview/session/store"
 )
 
-// A header has the choice of agent and the window's own buttons.
+// A header has the conversation's name and choices, and its own buttons.
 type header struct {
 	*fyne.Container
-	agent   *widget.Select
-	details *caption
-	fresh   *widget.Button
-	plans   []session.Plan
+	window *window
+	title  *line
+	agent  *widget.Select
 }
 
-// newHeader offers the usual agents with first's profile, and first itself.
-func newHeader(w *window, first session.Plan) *header {
-	h := &header{details: newCaption()}
-	h.details.Truncation = fyne.TextTruncateEllipsis
+func newHeader(w *window) *header {
+	h := &header{window: w, title: newLine(theme.SizeNameText)}
 	var titles []string
 	for _, options := range session.Choices() {
-		options.Profile = first.Options.Profile
-		if plan, err := options.Plan(); err == nil {
-			if plan.Description.Title == first.Description.Title {
-				plan = first
-			}
-			h.plans, titles = append(h.plans, plan), append(titles, plan.Description.Title)
-		}
+		plan, _ := options.Plan()
+		titles = append(titles, plan.Description.Title)
 	}
 	h.agent = widget.NewSelect(titles, func(title string) {
 		if title != w.plan.Description.Title {
-			h.agent.SetSelected(w.plan.Description.Title) // until the person has confirmed
-			w.replaceConversation(h.plans[slices.Index(titles, title)])
+			options := session.Choices()[slices.Index(titles, title)]
+			options.Profile = w.plan.Options.Profile
+			plan, err := options.Plan()
+			if w.complain("The agent was not changed", err); err == nil {
+				w.chooseAgent(plan)
+			}
 		}
 	})
 	// A Select is as wide as its placeholder.
 	h.agent.PlaceHolder = slices.MaxFunc(titles, func(a, b string) int { return len(a) - len(b) })
-	h.fresh = widget.NewButtonWithIcon("New conversation", theme.ContentAddIcon(), w.newConversation)
-	find := widget.NewButtonWithIcon("Find", theme.SearchIcon(), func() { w.find.open() })
-	h.fresh.Importance, find.Importance = widget.LowImportance, widget.LowImportance
-	details := container.NewVBox(h.details)
-	h.Container = container.NewBorder(nil, nil, container.NewHBox(widget.NewLabel("Agent"), h.agent), container.NewHBox(find, h.fresh), details)
+	find := &widget.Button{Text: "Find", Icon: theme.SearchIcon(), Importance: widget.LowImportance, OnTapped: func() { w.find.open() }}
+	more := iconButton(theme.MoreHorizontalIcon(), nil)
+	more.OnTapped = func() {
+		widget.ShowPopUpMenuAtRelativePosition(w.conversationMenu(w.id), w.Canvas(), fyne.NewPos(0, more.Size().Height), more)
+	}
+	h.Container = container.NewBorder(nil, nil, nil, container.NewHBox(h.agent, find, more), inset(h.title, 0, 0))
 	return h
 }
 
-func (h *header) show(plan session.Plan, model string) {
-	if h.agent.Selected != plan.Description.Title {
-		h.agent.SetSelected(plan.Description.Title)
+func (h *header) show(name string, plan session.Plan, model string) {
+	if title := cmp.Or(plan.Description.Title, plan.Options.Agent); h.agent.Selected != title {
+		h.agent.Selected = title
+		h.agent.Refresh()
 	}
 	if model == "" && plan.Description.Remote {
 		model = plan.Options.Model
 	}
-	details := slices.DeleteFunc([]string{model, plan.Options.Effort}, func(s string) bool { return s == "" })
+	details := slices.DeleteFunc([]string{shortPath(plan.Options.Project), model, plan.Options.Effort}, func(s string) bool { return s == "" })
 	if plan.Options.Profile != "" {
 		details = append(details, plan.Options.Profile+" profile")
 	}
-	h.details.set(strings.Join(details, " · "), colorQuietText)
+	name = store.Shorten(name, 48)
+	h.title.set(run{name, theme.ColorNameForeground, true}, run{"    " + strings.Join(details, " · "), colorQuietText, false})
+	if title := "Turnview · " + name; h.window.Title() != title {
+		h.window.SetTitle(title)
+	}
 }

@@ -12,6 +12,8 @@ const (
 	ctrl      = fyne.KeyModifierShortcutDefault // Cmd on macOS
 	ctrlShift = ctrl | fyne.KeyModifierShift
 	alt       = fyne.KeyModifierAlt
+	// realCtrl is Ctrl on macOS too, where Cmd+Tab belongs to the system.
+	realCtrl = fyne.KeyModifierControl
 )
 
 type key struct {
@@ -65,10 +67,10 @@ func (w *window) shortcut(shortcut fyne.Shortcut) bool {
 func (w *window) historyKey(event *fyne.KeyEvent) {
 	switch event.Name {
 	case fyne.KeyUp:
-		w.history.Scroll(-1)
+		w.scroll(-1)
 		w.refresh()
 	case fyne.KeyDown:
-		w.history.Scroll(1)
+		w.scroll(1)
 		w.refresh()
 	case fyne.KeyHome, fyne.KeyEnd:
 		w.pressed(key{event.Name, ctrl})

@@ -130,22 +130,3 @@ func (r swatchRenderer) Refresh() {
 	r.swatch.patch.FillColor = theme.ColorForWidget(r.swatch.color, r.swatch)
 	r.WidgetRenderer.Refresh()
 }
-
-// stackedLayout is a top, a middle and a bottom, with no gaps between them.
-type stackedLayout struct{}
-
-func (stackedLayout) MinSize(objects []fyne.CanvasObject) fyne.Size {
-	return layout.NewCustomPaddedVBoxLayout(0).MinSize(objects)
-}
-
-func (stackedLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) {
-	top, middle, bottom := objects[0], objects[1], objects[2]
-	// Wrapped text knows its height only once it has its width.
-	bottom.Resize(fyne.NewSize(size.Width, bottom.MinSize().Height))
-	topHeight, bottomHeight := top.MinSize().Height, bottom.MinSize().Height
-	top.Resize(fyne.NewSize(size.Width, topHeight))
-	middle.Move(fyne.NewPos(0, topHeight))
-	middle.Resize(fyne.NewSize(size.Width, size.Height-topHeight-bottomHeight))
-	bottom.Move(fyne.NewPos(0, size.Height-bottomHeight))
-	bottom.Resize(fyne.NewSize(size.Width, bottomHeight))
-}

@@ -22,6 +22,7 @@ func (w *window) newView() *termview.View {
 	// After a click that leaves nothing to select, typing goes on. Fyne moves the focus after these calls.
 	backToTyping := func() { time.AfterFunc(0, func() { fyne.Do(func() { w.Canvas().Focus(w.typingTarget()) }) }) }
 	v.OnGesture = func() {
+		w.conversation.Scrolled()
 		if w.refresh(); w.history.Empty() {
 			backToTyping()
 		}
@@ -55,7 +56,17 @@ func (w *window) escape() {
 // page keeps one row of the page before, to read on from.
 func (w *window) page(direction int) {
 	_, rows := w.history.Size()
-	w.history.Scroll(direction * max(rows-1, 1))
+	w.scroll(direction * max(rows-1, 1))
+}
+
+func (w *window) scroll(rows int) {
+	w.history.Scroll(rows)
+	w.conversation.Scrolled()
+}
+
+func (w *window) stepTurn(direction int) {
+	w.history.ScrollToPrompt(direction)
+	w.conversation.Scrolled()
 }
 
 func (w *window) zoom(step float32) {

@@ -125,7 +125,7 @@ func TestCopies(t *testing.T) {
 
 	across := "ask\n\n● read_sample\n" + fixtures.Sample + "✓ Done\n\nRun this:"
 	p.selects("ask", "Run this")
-	p.picks(p.MainMenu().Items[1], "Copy turn")
+	p.picks(p.MainMenu().Items[2], "Copy turn")
 	if turn := p.app.Clipboard().Content(); !strings.HasPrefix(turn, "You · ") || !strings.Contains(turn, across) || !strings.Contains(turn, "Done.\n\n✓ Completed in") {
 		t.Errorf("the turn is %q", turn)
 	}
@@ -158,7 +158,7 @@ func TestTourFoldsAndFindSwitches(t *testing.T) {
 	if !strings.Contains(shown(), "TestWatch/23:00") || strings.Contains(shown(), "I will run the tests") {
 		t.Error("find should open the fold that it lands in, and no other")
 	}
-	p.picks(p.MainMenu().Items[2], "Match case")
+	p.picks(p.MainMenu().Items[3], "Match case")
 	p.sees(p.find.count, "No matches")
 	p.types("(")
 	p.sees(p.find.reason, "missing closing )")
@@ -235,7 +235,7 @@ func TestMenuShowsEveryKey(t *testing.T) {
 		}
 	}
 	p.sees(p.form.status, "Ready")
-	p.picks(p.MainMenu().Items[0], "End session")
+	p.picks(p.MainMenu().Items[1], "End session")
 	if p.sees(p.form.status, "Session ended"); !p.keys[key{fyne.KeyPeriod, ctrl}].item.Disabled {
 		t.Error("Cancel turn is on offer with no turn")
 	}

@@ -17,7 +17,7 @@ import (
 func (w *window) loadSettings() {
 	loaded, err := w.settingsFile.Load()
 	w.useSettings(loaded)
-	w.form.showProblem(err)
+	w.settingsProblem = err
 }
 
 func (w *window) useSettings(s settings.Settings) {
@@ -80,13 +80,15 @@ func (w *window) settingsForm(chosen *settings.Settings) *widget.Form {
 		widget.NewFormItem("Text size", choice(w, &chosen.FontSize, points, sizes...)),
 		widget.NewFormItem("Enter key", choice(w, &chosen.Enter, asIs,
 			option[string]{settings.EnterSends, "Sends the prompt"}, option[string]{settings.EnterNewLine, "Starts a new line"})),
+		widget.NewFormItem("Agents", choice(w, &chosen.Runtime, asIs,
+			option[string]{settings.Resident, "Stay between turns, and answer sooner"}, option[string]{settings.PerTurn, "Start for each turn, and use less memory"})),
 	)
 }
 
 func (w *window) openSettings() {
 	// The file may have been edited, or mended, since it was read.
 	loaded, err := w.settingsFile.Load()
-	if w.form.showProblem(err); err == nil && loaded != w.settings {
+	if w.settingsProblem = err; err == nil && loaded != w.settings {
 		w.useSettings(loaded)
 	}
 	chosen := w.settings
@@ -107,7 +109,7 @@ func (w *window) saveSettings(chosen settings.Settings) {
 	}
 	w.useSettings(chosen)
 	err := w.settingsFile.Save(chosen)
-	if w.form.showProblem(err); err != nil {
+	if w.settingsProblem = err; err != nil {
 		w.tell("The settings were not saved", "They apply until Turnview is closed.\n\n"+err.Error())
 	}
 }

@@ -14,6 +14,8 @@ const (
 	colorQuietText     fyne.ThemeColorName = "quietText"
 	colorNotice        fyne.ThemeColorName = "notice"
 	colorWarningNotice fyne.ThemeColorName = "warningNotice"
+	colorWaiting       fyne.ThemeColorName = "waiting"
+	colorNone          fyne.ThemeColorName = "none"
 )
 
 // colors holds the light and then the dark value, as 0xRRGGBBAA.
@@ -38,6 +40,8 @@ var colors = map[fyne.ThemeColorName][2]uint32{
 	colorQuietText:                     {0x596070FF, 0xA2A9BAFF},
 	colorNotice:                        {0xE6EDFBFF, 0x222C42FF},
 	colorWarningNotice:                 {0xFDF1CFFF, 0x3A3220FF},
+	colorWaiting:                       {0xC77700FF, 0xF0C062FF},
+	colorNone:                          {0, 0},
 }
 
 type windowTheme struct {

@@ -2,6 +2,9 @@
 package ui
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -18,6 +21,7 @@ import (
 	"turnview/ptyhost/history"
 	"turnview/session"
 	"turnview/session/settings"
+	"turnview/session/store"
 	"turnview/ui/internal/conversation"
 	"turnview/ui/termview"
 )
@@ -27,26 +31,26 @@ const framePeriod = 33 * time.Millisecond
 
 var icon = fyne.NewStaticResource("turnview.png", assets.Icon)
 
-// Run shows the window on a new conversation, with program as its child. It
-// returns when the window has been closed and every child has gone.
-func Run(app fyne.App, program string, plan session.Plan) error {
-	path, err := settings.Path()
-	if err != nil {
-		return err
-	}
-	w := newWindow(app, conversation.Config{Program: program, Plan: plan}, path)
-	w.ShowAndRun()
-	w.shutDown()
-	return nil
+// An environment is what a window works with.
+type environment struct {
+	store        *store.Store
+	settingsPath string
+	// program and env are the child's.
+	program string
+	env     []string
+	// historyLimit is 0 for the usual one.
+	historyLimit int
 }
 
-// Other goroutines call only invalidate; all else happens on the UI thread.
+// Other goroutines call only invalidate and post; all else happens on the UI thread.
 type window struct {
 	fyne.Window
+	environment
 	app     fyne.App
 	actions []*action
 	keys    map[key]*action
 
+	sidebar *sidebar
 	header  *header
 	find    *findBar
 	view    *termview.View
@@ -58,34 +62,42 @@ type window struct {
 	// hovered is the target of the link under the pointer.
 	hovered        string
 	typedInHistory bool
+	inBackground   bool
+	// lastSearch is the query with which the search of all conversations opens.
+	lastSearch string
 
 	settingsFile settings.File
 	settings     settings.Settings
+	// These stay on view until they are mended.
+	settingsProblem, listProblem, damage error
 
-	// program and env are the child's.
-	program      string
-	env          []string
-	plan         session.Plan
-	history      *history.History
-	conversation *conversation.Conversation
-	closing      sync.WaitGroup
-	// queued is set by Alt+Enter, and tooEarly by Enter, during a turn.
-	queued, tooEarly bool
-	inBackground     bool
-	// turnsSeen is how many turns had ended at the last refresh.
-	turnsSeen int
+	// tab is the conversation on view, which is one of tabs, and history is what the view has of it.
+	*tab
+	tabs    []*tab
+	history *history.History
+	// stored lists every conversation, and unseen those whose turn ended out of sight.
+	stored []store.Conversation
+	unseen map[string]bool
 
+	// running ends when the window closes, and background then waits for all that it started.
+	running     context.Context
+	stop        context.CancelFunc
+	background  sync.WaitGroup
 	pending     atomic.Bool
 	lastRefresh atomic.Int64
-	stopped     atomic.Bool
 }
 
-func newWindow(app fyne.App, child conversation.Config, settingsPath string) *window {
+func dress(app fyne.App) {
 	app.Settings().SetTheme(windowTheme{Theme: theme.DefaultTheme()})
 	app.SetIcon(icon)
-	w := &window{Window: app.NewWindow("Turnview"), app: app, program: child.Program, env: child.Env}
-	w.settingsFile = settings.File{Path: settingsPath, CheckFont: termview.CheckFont}
-	w.header, w.find, w.form = newHeader(w, child.Plan), newFindBar(w), newForm(w)
+}
+
+func newWindow(app fyne.App, env environment, plan *session.Plan) (*window, error) {
+	dress(app)
+	w := &window{Window: app.NewWindow("Turnview"), environment: env, app: app, unseen: map[string]bool{}}
+	w.running, w.stop = context.WithCancel(context.Background())
+	w.settingsFile = settings.File{Path: env.settingsPath, CheckFont: termview.CheckFont}
+	w.sidebar, w.header, w.find, w.form = newSidebar(w), newHeader(w), newFindBar(w), newForm(w)
 	w.view, w.welcome = w.newView(), newWelcome(w)
 	w.latest = widget.NewButtonWithIcon("", theme.MoveDownIcon(), func() {
 		w.pressed(key{fyne.KeyEnd, ctrl})
@@ -95,26 +107,41 @@ func newWindow(app fyne.App, child conversation.Config, settingsPath string) *wi
 	w.loadSettings()
 	app.Lifecycle().SetOnExitedForeground(func() { w.inBackground = true })
 	app.Lifecycle().SetOnEnteredForeground(func() { w.inBackground = false })
+	w.SetCloseIntercept(w.askToClose)
+	w.SetPadded(false)
+	w.SetContent(w.arrange())
+	if err := w.restore(plan); err != nil {
+		w.stop()
+		return nil, err
+	}
+	w.background.Go(w.watch)
+	w.background.Go(w.maintain)
+	w.offerImportOnce()
+	return w, nil
+}
 
+func (w *window) arrange() fyne.CanvasObject {
 	corner := container.NewVBox(layout.NewSpacer(), container.NewHBox(layout.NewSpacer(), w.latest))
 	// Rows of one height keep the history still when the find bar replaces the header.
 	height := fyne.NewSize(0, max(w.header.MinSize().Height, w.find.MinSize().Height))
 	top := container.NewStack(container.NewGridWrap(height), w.header.Container, w.find.Container)
-	w.SetPadded(false)
-	w.SetContent(container.New(stackedLayout{},
+	return container.New(besideLayout{}, w.sidebar.Container, widget.NewSeparator(), container.New(stackedLayout{},
 		tightColumn(inset(top, 6, 6), widget.NewSeparator()),
 		container.NewStack(w.view, w.welcome.Container, w.find.complaint, inset(inset(corner, 0, 0), 0, 10)),
 		tightColumn(widget.NewSeparator(), inset(w.form.Container, 8, 8)),
 	))
-	w.Resize(fyne.NewSize(920, 740))
-	w.begin(child.Plan)
-	return w
 }
 
 func (w *window) shutDown() {
-	w.stopped.Store(true)
-	w.conversation.Close()
-	w.closing.Wait()
+	if w.running.Err() != nil {
+		return
+	}
+	w.stop()
+	w.followTabs()
+	for _, t := range w.tabs {
+		w.background.Go(t.conversation.Close)
+	}
+	w.background.Wait()
 }
 
 func (w *window) focusPrompt() { w.Canvas().Focus(w.form.draft.entry) }
@@ -126,6 +153,18 @@ func (w *window) typingTarget() *keyEntry {
 	return w.form.draft.entry
 }
 
+// post has the UI thread do something, unless the window has closed.
+func (w *window) post(work func()) {
+	if w.running.Err() == nil {
+		fyne.Do(func() {
+			if w.running.Err() == nil {
+				work()
+				w.refresh()
+			}
+		})
+	}
+}
+
 // invalidate asks for a refresh from any goroutine. At most one is ever
 // pending, since Fyne's queue has no bound.
 func (w *window) invalidate() {
@@ -134,28 +173,43 @@ func (w *window) invalidate() {
 	}
 	wait := framePeriod - time.Since(time.Unix(0, w.lastRefresh.Load()))
 	time.AfterFunc(min(wait, framePeriod), func() {
-		if w.stopped.Load() {
-			return
-		}
-		fyne.Do(func() {
+		w.post(func() {
 			w.lastRefresh.Store(time.Now().UnixNano())
 			w.pending.Store(false)
-			w.refresh()
 		})
 	})
 }
 
 func (w *window) refresh() {
-	state := w.conversation.State()
-	w.form.draft.apply(w.conversation.TakeFormChange())
-	w.announce(state)
-	w.form.show(state, w.plan.Limits, w.followQueue(state), w.aside())
-	w.header.show(w.plan, state.Model)
-	w.find.show(w.history.Matches())
+	if w.tab == nil {
+		return
+	}
+	w.followTabs()
+	w.followHistory()
+	state, extent := w.conversation.State(), w.conversation.Extent()
+	w.form.show(state, w.plan.Limits, w.hint(), w.aside())
+	w.form.showProblems(errors.Join(w.settingsProblem, cmp.Or(w.damage, w.listProblem, state.Unsaved)))
+	w.sidebar.show()
+	w.header.show(w.nameOf(w.tab), w.plan, state.Model)
+	w.find.show(w.history.Matches(), extent)
 	w.showActions(state)
-	setVisible(w.welcome.Container, w.history.Empty())
-	w.showLatest()
+	setVisible(w.welcome.Container, w.history.Empty() && !state.HasTurns)
+	w.showLatest(extent)
 	w.view.Update()
+}
+
+// followHistory shows the conversation's History, which changes when other turns have to be loaded.
+func (w *window) followHistory() {
+	h, match, hasMatch := w.conversation.TakeMatch()
+	changed := h != w.history
+	if w.history = h; changed {
+		w.view.SetHistory(h)
+	}
+	if hasMatch {
+		w.find.searchFrom(match)
+	} else if changed {
+		w.find.takeUp()
+	}
 }
 
 // aside is what takes the status line's place for a moment.
@@ -171,8 +225,9 @@ func (w *window) aside() string {
 	}
 }
 
-func (w *window) showLatest() {
+func (w *window) showLatest(extent conversation.Extent) {
 	more, newLines := w.history.Below()
+	more = more || extent.Later && !extent.Loading
 	text := "Latest"
 	// Each new text repaints the window and leaves a texture in Fyne's cache, so large counts are rounded.
 	if newLines > 100 {

@@ -1,6 +1,8 @@
 package ui
 
 import (
+	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -11,7 +13,7 @@ import (
 
 	"turnview/fixtures/testkit"
 	"turnview/session"
-	"turnview/ui/internal/conversation"
+	"turnview/session/store"
 	"turnview/ui/internal/uitest"
 	"turnview/ui/termview"
 )
@@ -19,26 +21,52 @@ import (
 // A person uses the window, whose child is the real program on a real PTY.
 type person struct {
 	*window
-	t   testing.TB
-	app *uitest.App
+	t    testing.TB
+	app  *uitest.App
+	home *testkit.Home
 }
 
 func open(t testing.TB, home *testkit.Home, options session.Options) person {
 	plan, err := options.Plan()
 	testkit.Check(t, err)
+	return launch(t, home, &plan, 0)
+}
+
+// reopen starts the window again, as the icon would.
+func (p person) reopen() person {
+	p.shutDown()
+	return launch(p.t, p.home, nil, p.historyLimit)
+}
+
+func launch(t testing.TB, home *testkit.Home, plan *session.Plan, historyLimit int) person {
+	t.Setenv("PI_CODING_AGENT_DIR", home.Dir+"/pi") // where the window itself looks for sessions
 	app := uitest.NewApp(t)
-	w := newWindow(app, conversation.Config{Program: testkit.Build(t, "cmd/turnview-cli"), Env: home.Env(), Plan: plan}, home.Dir+"/settings.toml")
+	w, err := newWindow(app, environment{
+		store: storeOf(t, home), settingsPath: home.Dir + "/settings.toml", program: program(t), env: home.Env(), historyLimit: historyLimit,
+	}, plan)
+	testkit.Check(t, err)
 	t.Cleanup(func() {
 		if w.shutDown(); len(home.Leftovers()) > 0 {
 			t.Errorf("closing the window left %q", home.Leftovers())
 		}
 		if text := w.history.Text(); t.Failed() {
-			t.Logf("status %q, history:\n%s", w.form.status.String(), text[max(len(text)-600, 0):])
+			t.Logf("status %q, banner %q, history:\n%s", w.form.status.String(), w.form.banner.text.String(), text[max(len(text)-600, 0):])
 		}
 	})
 	w.Canvas().Capture() // the first frame sizes the history
-	return person{w, t, app}
+	return person{w, t, app, home}
 }
+
+func storeOf(t testing.TB, home *testkit.Home) *store.Store {
+	s, err := store.Open(home.Data())
+	testkit.Check(t, err)
+	t.Cleanup(func() { testkit.Check(t, s.Close()) })
+	return s
+}
+
+func program(t testing.TB) string { return testkit.BuildOnce(t, "cmd/turnview-cli") }
+
+func TestMain(m *testing.M) { os.Exit(testkit.Run(m)) }
 
 // openPi talks to a model that answers "stream" with what the test sends.
 func openPi(t *testing.T) (person, chan<- string, *testkit.Model) {
@@ -83,7 +111,7 @@ func (p person) sends(text string) {
 	p.press(fyne.KeyReturn, 0)
 }
 
-func (p person) sees(label *caption, text string) {
+func (p person) sees(label fmt.Stringer, text string) {
 	p.t.Helper()
 	p.app.Until(text, func() bool { return strings.Contains(label.String(), text) })
 }
@@ -124,7 +152,7 @@ func TestButtonsFollowTheConversation(t *testing.T) {
 	test.Tap(p.form.send)
 	pieces <- "partial"
 	p.reads("partial")
-	p.sees(p.header.details, "mock/m1")
+	p.sees(p.header.title, "mock/m1")
 	p.wantForm("")
 
 	p.types("two")
@@ -142,9 +170,8 @@ func TestButtonsFollowTheConversation(t *testing.T) {
 	p.sees(p.form.status, "Session ended by user")
 	p.wantEnabled("")
 	p.sends("again")
-	p.reads("Session ended by user.\n\nNew session. The model starts afresh")
 	p.reads("echo of again")
-	if requests := model.Requests(); len(requests) != 3 || len(requests[2].Prompts) != 1 {
+	if requests := model.Requests(); len(requests) != 3 || len(requests[2].Prompts) != 3 {
 		t.Errorf("requests = %+v", requests)
 	}
 }
@@ -251,24 +278,40 @@ func TestNoPromptIsLost(t *testing.T) {
 	p.wantForm("accepted, but never sent!")
 }
 
-func TestNewConversationAsksBeforeDiscarding(t *testing.T) {
+func TestChoosingAnAgent(t *testing.T) {
 	home := testkit.NewHome(t)
 	home.AddPi(testkit.NewPi, nil)
 	p := open(t, home, session.Options{})
-	p.sends("first")
-	p.sees(p.form.status, "Working")
 	const local = "Pi with the demo model"
+	p.types("first")
 	p.header.agent.SetSelected(local)
-	if p.press(fyne.KeyEscape, 0); p.header.agent.Selected != "Demo" || p.history.Empty() {
-		t.Fatal("declining changed the conversation")
+	p.wantForm("first")
+	p.press(fyne.KeyReturn, 0)
+	p.reads("You asked: first")
+	p.sees(p.header.title, "turnview/demo")
+	p.sees(p.form.status, "Ready · turn 2")
+	p.header.agent.SetSelected("Demo")
+	if p.wantList("New conversation", "first"); !p.history.Empty() || p.header.agent.Selected != "Demo" {
+		t.Error("another agent did not begin another conversation")
 	}
-	p.header.agent.SetSelected(local)
-	if p.press(fyne.KeyReturn, 0); p.header.agent.Selected != local || !p.history.Empty() {
-		t.Fatal("confirming did not change the conversation")
+}
+
+func TestTrialIsNotStored(t *testing.T) {
+	p := open(t, testkit.NewHome(t), session.Options{Profile: "trial"})
+	p.sends("one")
+	p.sees(p.form.status, "Working")
+	test.Tap(p.form.end)
+	p.sees(p.form.status, "Send starts a new session")
+	p.sends("two")
+	p.reads("Session ended by user.\n\nNew session. The model starts afresh")
+	p.reads("You asked: two\nThere is no previous prompt.")
+	p.wantList("Trial conversation")
+	if p.askToClose(); p.dialog == nil {
+		t.Error("closing did not ask")
 	}
-	p.sends("second")
-	p.reads("You asked: second\nThere is no previous prompt.")
-	p.sees(p.header.details, "turnview/demo")
+	if stored, err := p.store.List(); len(stored) > 0 || err != nil {
+		t.Errorf("stored: %v, %v", stored, err)
+	}
 }
 
 func TestAtMostOneRepaintIsPending(t *testing.T) {
@@ -276,7 +319,7 @@ func TestAtMostOneRepaintIsPending(t *testing.T) {
 	p.sees(p.form.status, "Ready")
 	p.conversation.Send("a whole turn with the UI thread stuck")
 	testkit.Eventually(t, "the turn", func() bool { return p.conversation.State().Turn == 2 })
-	if p.app.Posted() != 1 {
-		t.Errorf("%d repaints are pending", p.app.Posted())
+	if p.app.Posted() > 2 {
+		t.Errorf("%d calls are pending, want a repaint and a new list at most", p.app.Posted())
 	}
 }

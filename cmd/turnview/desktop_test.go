@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"turnview/fixtures/testkit"
+	"turnview/session/store"
 )
 
 // A desktop is an X server of the test's own, with a window manager.
@@ -80,6 +81,83 @@ func (d desktop) reads(text string) {
 	d.copies("ctrl+shift+a ctrl+shift+c Escape", text, func(all string) bool { return strings.Contains(all, text) })
 }
 
+func TestMain(m *testing.M) { os.Exit(testkit.Run(m)) }
+
+func turnview(t *testing.T, home *testkit.Home, display string, args ...string) *exec.Cmd {
+	home.Setenv("DISPLAY", display)
+	home.Setenv("FYNE_SCALE", "1")
+	home.Write(".cache/keep", "")
+	app := home.Command("", testkit.BuildOnce(t, "cmd/turnview", "-tags", "migrated_fynedo,no_animations"), args...)
+	app.Stderr = os.Stderr
+	return app
+}
+
+func (d desktop) awaitTitle(prefix string) {
+	d.t.Helper()
+	testkit.Eventually(d.t, "the window "+prefix+" to have focus", func() bool {
+		title, _ := d.command("xdotool", "getactivewindow", "getwindowname").Output()
+		return strings.HasPrefix(string(title), prefix)
+	})
+}
+
+func (d desktop) launch(home *testkit.Home, display string, args ...string) (app *exec.Cmd, window string) {
+	app = turnview(d.t, home, display, args...)
+	d.start(app)
+	d.awaitTitle("Turnview")
+	return app, d.xdotool("getactivewindow")
+}
+
+func TestKilledWindowComesBackAndASecondLaunchRaisesIt(t *testing.T) {
+	d, display := newDesktop(t)
+	model := testkit.NewModel(t, func(_ testkit.Request, reply *testkit.Reply) { reply.Hang() })
+	home := testkit.NewHome(t)
+	home.AddPi(testkit.NewPi, model)
+	app, _ := d.launch(home, display, "--agent", "pi")
+	d.xdotool("key o n e Return")
+	testkit.Eventually(t, "the request", func() bool { return len(model.Requests()) == 1 })
+	d.xdotool("key a shift+Return b shift+Return c")
+	s, err := store.Open(home.Data())
+	testkit.Check(t, err)
+	defer func() { _ = s.Close() }()
+	testkit.Eventually(t, "the draft to be stored", func() bool {
+		list, _ := s.List()
+		form, _ := s.Form(list[0].ID)
+		return form.Typed == "a\nb\nc"
+	})
+	testkit.Check(t, app.Process.Kill())
+	testkit.Eventually(t, "nothing to be left", func() bool { return len(home.Leftovers()) == 0 })
+
+	app, window := d.launch(home, display)
+	d.reads("one\n\n■ Interrupted")
+	d.copies("ctrl+l ctrl+a ctrl+c", "the draft", func(text string) bool { return text == "a\nb\nc" })
+	d.xdotool("windowminimize --sync %s", window)
+	testkit.Check(t, turnview(t, home, display).Run())
+	d.awaitTitle("Turnview · one")
+	testkit.Check(t, turnview(t, home, display, "--agent", "demo").Run())
+	d.awaitTitle("Turnview · New conversation")
+	if d.xdotool("getactivewindow") != window || len(model.Requests()) != 1 {
+		t.Errorf("there is a second window, or the prompt was sent again: %+v", model.Requests())
+	}
+
+	d.xdotool("key t o u r Return")
+	d.reads("Thinking")
+	d.xdotool("key alt+F4 sleep 0.5 key Escape")
+	d.reads("Thinking")
+	d.xdotool("key ctrl+q sleep 0.5 key Return")
+	testkit.Check(t, app.Wait())
+}
+
+func TestDamagedStoreIsReportedInAWindow(t *testing.T) {
+	d, display := newDesktop(t)
+	home := testkit.NewHome(t)
+	home.Write(".local/share/turnview/turnview.db", "not a database")
+	app, _ := d.launch(home, display)
+	d.awaitTitle("Turnview cannot start")
+	if d.xdotool("key alt+F4"); app.Wait() == nil || app.ProcessState.ExitCode() != 1 {
+		t.Errorf("exit: %v", app.ProcessState)
+	}
+}
+
 func TestRealWindowWithARealMouse(t *testing.T) {
 	d, display := newDesktop(t)
 	old := "needle\t語 " + strings.Repeat("long enough to wrap ", 12) + "end"
@@ -93,19 +171,9 @@ func TestRealWindowWithARealMouse(t *testing.T) {
 	})
 	home := testkit.NewHome(t)
 	home.AddPi(testkit.NewPi, model)
-	home.Setenv("DISPLAY", display)
-	home.Setenv("FYNE_SCALE", "1")
-	home.Write(".cache/keep", "")
-	app := exec.Command(testkit.Build(t, "cmd/turnview", "-tags", "migrated_fynedo,no_animations"), "--agent", "pi")
-	app.Env, app.Stderr = home.Env(), os.Stderr
-	d.start(app)
-	testkit.Eventually(t, "the window to have focus", func() bool {
-		title, _ := d.command("xdotool", "getactivewindow", "getwindowname").Output()
-		return strings.HasPrefix(string(title), "Turnview")
-	})
-	window := d.xdotool("getactivewindow")
+	app, window := d.launch(home, display, "--agent", "pi")
 
-	const middleClick = "mousemove --window %s 300 660 sleep 0.2 click 2 sleep 0.2"
+	const middleClick = "mousemove --window %s 540 660 sleep 0.2 click 2 sleep 0.2"
 	d.xdotool(middleClick, window) // with no primary selection yet
 	d.xdotool("key o n e Return")
 	d.reads("answer to one")
@@ -115,16 +183,16 @@ func TestRealWindowWithARealMouse(t *testing.T) {
 
 	// From the margin beside the answer's first row to past the end of its last.
 	const rowHeight, firstRow = 19, 71 + 19/2
-	d.xdotool("mousemove --window %[1]s 12 %[2]d sleep 0.2 mousedown 1 sleep 0.2 mousemove --window %[1]s 200 %[2]d sleep 0.2",
+	d.xdotool("mousemove --window %[1]s 252 %[2]d sleep 0.2 mousedown 1 sleep 0.2 mousemove --window %[1]s 440 %[2]d sleep 0.2",
 		window, firstRow+4*rowHeight)
 	pieces <- strings.Repeat("more text\n", 100)
-	d.xdotool("sleep 0.5 mousemove --window %s 890 %d sleep 0.2 mouseup 1", window, firstRow+6*rowHeight)
+	d.xdotool("sleep 0.5 mousemove --window %s 1130 %d sleep 0.2 mouseup 1", window, firstRow+6*rowHeight)
 	d.copies("ctrl+c", "the dragged text", func(text string) bool { return text == old })
 
 	if primary, _ := d.command("xclip", "-out", "-selection", "primary").Output(); string(primary) != old {
 		t.Errorf("the primary selection is %q", primary)
 	}
-	d.xdotool("mousemove --window %s 40 %d sleep 0.5 click --repeat 2 --delay 60 1", window, firstRow+4*rowHeight)
+	d.xdotool("mousemove --window %s 280 %d sleep 0.5 click --repeat 2 --delay 60 1", window, firstRow+4*rowHeight)
 	d.copies("ctrl+c", "the word", func(text string) bool { return text == "needle" })
 
 	d.xdotool("key x Return ctrl+period")
@@ -135,7 +203,8 @@ func TestRealWindowWithARealMouse(t *testing.T) {
 		t.Errorf("requests = %+v", requests)
 	}
 
-	d.xdotool("key alt+F4")
+	d.reads("answer to needle\n\n✓ Completed")
+	d.xdotool("sleep 0.3 key alt+F4")
 	testkit.Eventually(t, "closing the window to leave nothing", func() bool { return len(home.Leftovers()) == 0 })
 	if err := app.Wait(); err != nil {
 		t.Errorf("exit: %v", err)

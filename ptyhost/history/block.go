@@ -104,6 +104,7 @@ func (h *History) trim() {
 	for h.size > h.limit {
 		b := h.blocks.front()
 		first := b.chunks[0]
+		h.trimmed = true
 		h.search.forget(first)
 		h.account(b, -1)
 		// Cutting a long line means wrapping it anew, so take a good piece at a time.

@@ -57,16 +57,21 @@ func (h *History) Find(query Query) error {
 // Count goes through the history for the query given to Find, and then shows
 // the nearest match. It is meant for a goroutine of its own: it works in short
 // slices, and returns early if the query changes. Later edits keep the count right.
-func (h *History) Count() {
+func (h *History) Count() { h.count(h.reveal) }
+
+// CountInPlace is Count for a find that is only being taken up again: the view stays.
+func (h *History) CountInPlace() { h.count(func() {}) }
+
+func (h *History) count(done func()) {
 	h.mu.Lock()
 	s := h.search
 	h.mu.Unlock()
 	for more := s != nil; more; {
-		more = h.countSlice(s)
+		more = h.countSlice(s, done)
 	}
 }
 
-func (h *History) countSlice(s *search) (more bool) {
+func (h *History) countSlice(s *search, done func()) (more bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.search != s || !s.counting {
@@ -87,8 +92,17 @@ func (h *History) countSlice(s *search) (more bool) {
 	}
 	s.counting = false
 	s.settle(h)
-	h.reveal()
+	done()
 	return false
+}
+
+// Reveal shows the current match, which may have come since Count.
+func (h *History) Reveal() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.search != nil {
+		h.reveal()
+	}
 }
 
 // FindNext shows the next match, or with a negative direction the previous one.

@@ -22,6 +22,8 @@ type History struct {
 	blocks blockList
 	size   int
 	limit  int
+	// trimmed is whether any text has been dropped to stay within limit.
+	trimmed bool
 
 	cols, rows int
 	anchor     *anchor // nil while following the tail
@@ -80,18 +82,32 @@ func (h *History) push(b *Block) {
 	h.admit(b)
 }
 
-// Prepend adds an older Block at the start, without moving any position. It
-// returns nil if there is no room, since the Block would be the first to go.
-func (h *History) Prepend(contextID, id string, content protocol.Content) *Block {
+// AppendAll moves every Block of other to the end, and PrependAll to the start.
+// Neither moves any position, and each does nothing and reports false if the
+// Blocks would not fit. Nobody else may be using other, which is spent.
+func (h *History) AppendAll(other *History) bool { return h.absorb(other, other.blocks.first, 1) }
+
+// PrependAll is described with [History.AppendAll].
+func (h *History) PrependAll(other *History) bool { return h.absorb(other, other.blocks.end-1, -1) }
+
+func (h *History) absorb(other *History, seq, step int64) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	b := h.newBlock(contextID, id, content)
-	if h.size+b.size() > h.limit {
-		return nil
+	if h.size+other.size > h.limit || h.trimmed && step < 0 {
+		return false
 	}
-	h.blocks.pushFront(b)
-	h.admit(b)
-	return b
+	for b := other.blocks.at(seq); b != nil; b = other.blocks.at(seq) {
+		if b.history, seq = h, seq+step; !b.tail().long() {
+			b.tail().compact()
+		}
+		if step < 0 {
+			h.blocks.pushFront(b)
+		} else {
+			h.blocks.pushBack(b)
+		}
+		h.admit(b)
+	}
+	return true
 }
 
 func (h *History) newBlock(contextID, id string, content protocol.Content) *Block {

@@ -162,7 +162,7 @@ func TestReaderStaysPut(t *testing.T) {
 		func() error { return tool.Splice(0, protocol.Plain("\n1\n2\n3\n4")) },
 		func() error { return tool.Update(protocol.Plain("")) },
 		func() error { return answer.Splice(20, protocol.Plain(numbered(301, 9000))) },
-		func() error { h.Prepend("old", "b", protocol.Plain("older\nturn")); return nil },
+		func() error { h.PrependAll(holding("older\nturn")); return nil },
 		func() error { h.Print("noise\n"); return nil },
 		func() error { h.Resize(3, 1); h.Frame(); h.Resize(40, 2); return nil },
 	} {
@@ -252,7 +252,7 @@ func TestTrimming(t *testing.T) {
 			t.Errorf("editing trimmed text: %v", err)
 		}
 	}
-	if h.Following() || h.Prepend("c", "b", protocol.Plain(numbered(1, 9000))) != nil {
+	if h.Following() || h.PrependAll(holding(numbered(1, 9000))) {
 		t.Error("want a reader who still reads, and no room to prepend")
 	}
 }

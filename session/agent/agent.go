@@ -12,17 +12,55 @@ import (
 // Access is how much an agent may do.
 type Access string
 
-// Sample offers the model one tool, which returns a fixed text.
-const Sample Access = "sample"
+// The levels.
+const (
+	// Sample offers the model one tool, which returns a fixed text.
+	Sample Access = "sample"
+	// Read offers the tools that read files, and none that changes anything.
+	Read Access = "read"
+)
 
 // Options are a conversation's choices, and the limits that its agent enforces.
 type Options struct {
 	// Model and Effort may be empty for the agent's own default.
 	Model, Effort string
+	// Project is the working folder; without one the agent gets a scratch folder.
+	Project string
+	Access  Access
 	// SampleReads limits the sample tool for the whole Session; 0 is no limit.
 	SampleReads int
 	// NoRetries switches off the agent's own retries and compaction.
 	NoRetries bool
+
+	Home Home
+	// Resume is the session to go on with. Without a Record a new one begins,
+	// which takes this ID if the agent lets its caller choose.
+	Resume Native
+}
+
+// A Home is a stored conversation's place on disk. With the zero Home, nothing outlasts the Session.
+type Home struct {
+	// Folder is for the agent's record and scratch files. It may not exist yet.
+	Folder string
+	// Lock is a file that each runtime's keeper locks until all its processes are gone.
+	Lock string
+}
+
+// Native is the agent's own session, as the agent has reported it.
+type Native struct {
+	ID string
+	// Record is the file in which the agent keeps it. It may not exist yet.
+	Record string
+}
+
+// Traits say how an agent's sessions come to be.
+type Traits struct {
+	// StartsWithoutInput: Start alone gives a Native.
+	StartsWithoutInput bool
+	// EmptyIsDurable: the Record exists from then on, before any prompt.
+	EmptyIsDurable bool
+	// CallerChoosesID: a new session takes the ID in Resume.
+	CallerChoosesID bool
 }
 
 // A Description is what people are told about an agent, and what it can enforce.
@@ -38,6 +76,7 @@ type Description struct {
 	Access []Access
 	// Trial is whether the agent can keep to the trial profile.
 	Trial bool
+	Traits
 }
 
 // An Adapter drives one kind of agent.
@@ -46,6 +85,8 @@ type Adapter interface {
 	Describe(Options) (Description, error)
 	// Open checks that the agent is installed. No runtime starts before the first turn.
 	Open(Options) (Session, error)
+	// CheckRecord says why a session cannot be resumed from a file, if it cannot.
+	CheckRecord(path string) error
 }
 
 // ErrCancelled is the result of a turn that stopped because it was asked to.
@@ -53,11 +94,24 @@ var ErrCancelled = errors.New("cancelled")
 
 // A Session is a conversation with a model. Its methods are called one at a time.
 type Session interface {
-	// Run returns nil once the agent has settled, [ErrCancelled], or the cause
-	// of a failure; a failure wins over a cancel. When ctx ends it kills the
-	// runtime, and the next Run resumes the conversation in a new one.
+	// Start brings up a runtime, unless one is live that has loaded the person's
+	// instructions, skills and extensions as they are now. It sends no prompt, and ends as Run does.
+	Start(ctx context.Context, turn Turn) error
+	// Native is known after Start if the agent starts without input, and otherwise after Run.
+	Native() Native
+	// SetName gives the live runtime's session a name.
+	SetName(ctx context.Context, name string) error
+	// Run follows a Start. It returns nil once the agent has settled, [ErrCancelled],
+	// or the cause of a failure; a failure wins over a cancel. When ctx ends it
+	// kills the runtime, and the next Start resumes the conversation in a new one.
 	Run(ctx context.Context, turn Turn) error
-	// Close ends the runtime, by force once ctx ends, and removes scratch files.
+	// Live reports whether there is a runtime.
+	Live() bool
+	// HasJobs reports whether a process that the runtime began in a turn is still running.
+	HasJobs() bool
+	// Stop ends the runtime, by force once ctx ends. The next Start resumes.
+	Stop(ctx context.Context)
+	// Close is Stop for good, and removes what is not to outlast the Session.
 	Close(ctx context.Context) error
 }
 
@@ -98,7 +152,8 @@ const (
 	ToolOutput
 	// ToolEnded: Text is Item's whole output, with Failed its error, or with Diff a unified diff.
 	ToolEnded
-	// Notice: Text tells of something that the agent did, such as a retry.
+	// Notice: Text tells of something that the agent did, such as a retry. With
+	// Failed it tells of an attempt that failed, whose text the model will not see again.
 	Notice
 )
 

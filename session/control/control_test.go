@@ -15,11 +15,11 @@ func TestBadCommandsAreExplained(t *testing.T) {
 		`{"type":"prompt","text":"\ud800"}`: "not valid JSON",
 		"{\"type\":\"prompt\",\"text\":\"\xff\"}": "not valid JSON",
 		`["quit"]`:                           "must be a JSON object",
-		`null`:                               "is not prompt, cancel or quit",
-		`{"type":"Quit"}`:                    `"Quit" is not prompt, cancel or quit`,
-		`{"type":"prompt"}`:                  `has a "text"`,
-		`{"type":"cancel","text":"x"}`:       `has a "text"`,
-		`{"type":"prompt","text":1}`:         `"text" is unknown or not a string`,
+		`null`:                               "is not prompt, cancel, quit",
+		`{"type":"Quit"}`:                    `"Quit" is not prompt, cancel, quit`,
+		`{"type":"prompt"}`:                  `have a "text"`,
+		`{"type":"cancel","text":"x"}`:       `have a "text"`,
+		`{"type":"prompt","text":1}`:         `"text" is unknown or of the wrong type`,
 		`{"type":"prompt","message":"typo"}`: `"message" is unknown`,
 	} {
 		if _, err := ParseCommand([]byte(line)); err == nil || !strings.Contains(err.Error(), want) {

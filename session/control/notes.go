@@ -19,6 +19,8 @@ type Notes struct {
 	Regions *Regions `json:"regions,omitzero"`
 	// Source continues the Markdown from which the Block is made.
 	Source string `json:"source,omitzero"`
+	// Done comes before the last change of a tool call's Block.
+	Done bool `json:"done,omitzero"`
 }
 
 // A Fold is the lines From up to To, which a Summary can stand in for.

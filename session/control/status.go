@@ -17,17 +17,24 @@ type StatusType string
 const (
 	// Ready: the child waits for the prompt of Turn, out of TurnLimit if that is not 0.
 	Ready StatusType = "ready"
-	// Accepted: the last prompt is in the history as Turn, and the child is busy.
+	// Accepted: the last prompt is stored as Turn of Conversation, and the child is busy.
 	Accepted StatusType = "accepted"
+	// Repeated: the last prompt's operation was Turn, which had Outcome or is running.
+	Repeated StatusType = "repeated"
 	// Refused: the last prompt was dropped, for the reason in Text.
 	Refused StatusType = "refused"
+	// Declined: a command other than a prompt had no effect, for the reason in Text.
+	Declined StatusType = "declined"
+	// Runtime: between turns there is now a runtime, if Resident, or else none.
+	Runtime StatusType = "runtime"
 	// Model: the agent uses the model named in Text.
 	Model StatusType = "model"
 	// Annotation: Block of Context, which is appended next, has Role in Turn.
 	Annotation StatusType = "annotation"
 	// Noted: Block of Context, which is there already, has the Notes.
 	Noted StatusType = "notes"
-	// TurnEnded: Turn had Outcome. Unsent means that the agent never got its prompt.
+	// TurnEnded: Turn had Outcome. Unsent means that the agent never got its
+	// prompt, and Unsaved that the store lacks the turn's end.
 	TurnEnded StatusType = "turn_ended"
 	// Ended: the child is about to exit 0, for the reason in Text.
 	Ended StatusType = "ended"
@@ -38,7 +45,7 @@ const (
 // An Outcome is how a turn ended.
 type Outcome string
 
-// The outcomes. Only the terminal's side can see that a turn was Interrupted.
+// The outcomes. A child can report Interrupted only if its terminal is still there.
 const (
 	Completed   Outcome = "completed"
 	Cancelled   Outcome = "cancelled"
@@ -48,15 +55,18 @@ const (
 
 // A Status is a message from a child that was started with --status.
 type Status struct {
-	Type      StatusType `json:"type"`
-	Turn      int        `json:"turn,omitzero"`
-	TurnLimit int        `json:"turn_limit,omitzero"`
-	Text      string     `json:"text,omitzero"`
-	Outcome   Outcome    `json:"outcome,omitzero"`
-	Unsent    bool       `json:"unsent,omitzero"`
-	Context   string     `json:"context,omitzero"`
-	Block     string     `json:"block,omitzero"`
-	Notes     `json:",embed"`
+	Type         StatusType `json:"type"`
+	Turn         int        `json:"turn,omitzero"`
+	TurnLimit    int        `json:"turn_limit,omitzero"`
+	Text         string     `json:"text,omitzero"`
+	Outcome      Outcome    `json:"outcome,omitzero"`
+	Unsent       bool       `json:"unsent,omitzero"`
+	Unsaved      bool       `json:"unsaved,omitzero"`
+	Resident     bool       `json:"resident,omitzero"`
+	Conversation string     `json:"conversation,omitzero"`
+	Context      string     `json:"context,omitzero"`
+	Block        string     `json:"block,omitzero"`
+	Notes        `json:",embed"`
 }
 
 // Sequence returns the status as an escape sequence.

@@ -16,7 +16,7 @@ import (
 	"github.com/BurntSushi/toml"
 )
 
-// The values of Theme and Enter, and the range of FontSize.
+// The values of Theme, Enter and Runtime, and the range of FontSize.
 const (
 	SystemTheme = "system"
 	LightTheme  = "light"
@@ -24,6 +24,9 @@ const (
 
 	EnterSends   = "send"
 	EnterNewLine = "newline"
+
+	Resident = "resident"
+	PerTurn  = "per-turn"
 
 	MinFontSize = 7.5
 	MaxFontSize = 36.0
@@ -37,22 +40,13 @@ type Settings struct {
 	FontSize float64
 	// Enter is what the Enter key does in the prompt.
 	Enter string
+	// Runtime is whether an agent's process stays between turns.
+	Runtime string
 }
 
 // Default returns the settings of somebody who has chosen none.
-func Default() Settings { return Settings{Theme: SystemTheme, FontSize: 13.5, Enter: EnterSends} }
-
-// Path returns where the file is kept: in TURNVIEW_HOME, else in the platform's folder for settings.
-func Path() (string, error) {
-	dir := os.Getenv("TURNVIEW_HOME")
-	if dir == "" {
-		config, err := os.UserConfigDir()
-		if err != nil {
-			return "", fmt.Errorf("there is no folder for settings; set TURNVIEW_HOME: %w", err)
-		}
-		dir = filepath.Join(config, "turnview")
-	}
-	return filepath.Join(dir, "settings.toml"), nil
+func Default() Settings {
+	return Settings{Theme: SystemTheme, FontSize: 13.5, Enter: EnterSends, Runtime: Resident}
 }
 
 // A File is a settings file.
@@ -98,7 +92,7 @@ func (f File) read() (s Settings, text string, err error) {
 	return s, text, err
 }
 
-var errUnknown = errors.New("is not a setting; there are theme, font, font_size and enter")
+var errUnknown = errors.New("is not a setting; there are theme, font, font_size, enter and runtime")
 
 func (f File) apply(s *Settings, name string, value any) error {
 	text, isText := value.(string)
@@ -114,6 +108,8 @@ func (f File) apply(s *Settings, name string, value any) error {
 		return choose(&s.Theme, SystemTheme, LightTheme, DarkTheme)
 	case "enter":
 		return choose(&s.Enter, EnterSends, EnterNewLine)
+	case "runtime":
+		return choose(&s.Runtime, Resident, PerTurn)
 	case "font":
 		if !isText {
 			return fmt.Errorf("is %v, but must be a name in quotes", value)
@@ -171,6 +167,7 @@ func (s Settings) entries() [][2]string {
 	return [][2]string{
 		{"theme", strconv.Quote(s.Theme)}, {"font", strconv.Quote(s.Font)},
 		{"font_size", strconv.FormatFloat(s.FontSize, 'f', -1, 64)}, {"enter", strconv.Quote(s.Enter)},
+		{"runtime", strconv.Quote(s.Runtime)},
 	}
 }
 

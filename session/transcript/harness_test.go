@@ -80,7 +80,7 @@ func newScreen(cols int, start Start) *screen {
 	}})
 	s.hangUp = replies.Close
 	s.context, _ = client.Open(context.Background())
-	start.Turn, start.Time = 1, time.Date(2026, 1, 1, 10, 41, 0, 0, time.UTC)
+	start.Turn, start.Time = 1, time.Date(2020, 1, 1, 10, 41, 0, 0, time.UTC)
 	s.turn, s.err = Begin(s, start)
 	return s
 }

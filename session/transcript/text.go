@@ -43,6 +43,18 @@ func countLines(n int) string {
 	return fmt.Sprint(n, " lines")
 }
 
+// formatTime leaves out as much of the date as is today's.
+func formatTime(t, now time.Time) string {
+	switch {
+	case t.Year() != now.Year():
+		return t.Format("2 Jan 2006, 15:04")
+	case t.YearDay() != now.YearDay():
+		return t.Format("2 Jan, 15:04")
+	default:
+		return t.Format("15:04")
+	}
+}
+
 func formatDuration(d time.Duration) string {
 	if seconds := int(d.Round(time.Second).Seconds()); seconds >= 60 {
 		return fmt.Sprintf("%d min %d s", seconds/60, seconds%60)

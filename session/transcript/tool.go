@@ -45,6 +45,14 @@ func (t *Turn) startTool(event agent.Event) error {
 
 func running() rich.Piece { return paragraph("running…", rich.Quiet) }
 
+const notFinished = "■ Not finished"
+
+// Abandon says how to end the Block of a tool call whose connection has gone:
+// how many scalars to drop from its end, and what to add.
+func Abandon() (drop int, content protocol.Content) {
+	return extentOf(running()).scalars, protocol.Lines(paragraph(notFinished, warningStyle).Lines...)
+}
+
 func (t *Turn) continueTool(event agent.Event) error {
 	i := slices.IndexFunc(t.tools, func(call *toolCall) bool { return call.item == event.Item })
 	if i < 0 {
@@ -100,7 +108,7 @@ func (c *toolCall) finish(result string, style protocol.Style, role Role, shownL
 		notes.Fold = &control.Fold{From: first, To: first + lines, Summary: countLines(lines)}
 	}
 	rest.WriteLines(result, style)
-	return cmp.Or(c.block.set(rest, rich.Piece{}), c.block.Note(notes))
+	return cmp.Or(c.block.Note(control.Notes{Done: true}), c.block.set(rest, rich.Piece{}), c.block.Note(notes))
 }
 
 // renderDiff leaves out the names of the one file, which the heading has.

@@ -49,14 +49,6 @@ type Start struct {
 	SpellLinks bool
 }
 
-// Ending is how a turn ends.
-type Ending struct {
-	Outcome  control.Outcome
-	Duration time.Duration
-	// Unsent is whether the agent never took the prompt.
-	Unsent bool
-}
-
 // A Turn writes one turn. Streamed text is gathered until Flush.
 type Turn struct {
 	sink   Sink
@@ -73,7 +65,7 @@ const shownPromptLines = 12
 func Begin(sink Sink, start Start) (*Turn, error) {
 	t := &Turn{sink: sink, start: start}
 	content := paragraph("You", speakerStyle)
-	content.Write(" · "+start.Time.Format("15:04"), rich.Quiet)
+	content.Write(" · "+formatTime(start.Time, time.Now()), rich.Quiet)
 	content.WriteLines(start.Prompt, protocol.Style{})
 	block, err := t.append(Prompt, content)
 	if lines := content.Breaks() + 1; err == nil && lines > 2*shownPromptLines {
@@ -82,13 +74,16 @@ func Begin(sink Sink, start Start) (*Turn, error) {
 	return t, err
 }
 
+// BlockID names a turn's Block by its position, where the prompt's is 0.
+func BlockID(turn, position int) string { return fmt.Sprintf("turn-%d-%d", turn, position+1) }
+
 // append starts a Block with content that is settled.
 func (t *Turn) append(role Role, content rich.Piece) (*liveBlock, error) {
 	t.blocks++
 	if len(content.Lines) == 0 {
 		content.Lines = []protocol.Line{{}}
 	}
-	block, err := t.sink.Append(fmt.Sprintf("turn-%d-%d", t.start.Turn, t.blocks), role, protocol.Lines(content.Lines...))
+	block, err := t.sink.Append(BlockID(t.start.Turn, t.blocks-1), role, protocol.Lines(content.Lines...))
 	return &liveBlock{Block: block, settled: extentOf(content)}, err
 }
 
@@ -104,6 +99,9 @@ func (t *Turn) Add(event agent.Event) error {
 	case agent.ToolOutput, agent.ToolEnded:
 		return t.continueTool(event)
 	case agent.Notice:
+		if event.Failed {
+			return errors.Join(t.markCutShort(Error), t.remark(Notice, event.Text+t.forgotten(), warningStyle))
+		}
 		return t.remark(Notice, event.Text, warningStyle)
 	default:
 		return nil
@@ -127,28 +125,36 @@ func (t *Turn) remark(role Role, text string, style protocol.Style) error {
 	return err
 }
 
+// markCutShort gives a role to the answer or thinking that was arriving, if any.
+func (t *Turn) markCutShort(role Role) error {
+	if err := t.flushStream(); err != nil || t.stream == nil || t.stream.block == nil {
+		return err
+	}
+	return t.stream.block.Note(control.Notes{Role: string(role)})
+}
+
+// forgotten is a further line about an answer that was cut short, which no agent sends to its model again.
+func (t *Turn) forgotten() string {
+	if t.stream == nil || t.stream.block == nil || t.stream.role != Answer {
+		return ""
+	}
+	return "\n" + forgottenNote
+}
+
 // End settles whatever is still open, and says how the turn ended.
 func (t *Turn) End(ending Ending) error {
-	took := formatDuration(ending.Duration)
-	role, text, style := Outcome, "✓ Completed in "+took, rich.Quiet
-	switch {
-	case ending.Outcome == control.Cancelled && ending.Unsent:
-		role, text, style = Cancelled, "■ Cancelled before the prompt was sent", warningStyle
-	case ending.Outcome == control.Cancelled:
-		role, text, style = Cancelled, "■ Cancelled after "+took, warningStyle
-	case ending.Outcome != control.Completed:
-		role, text, style = Error, "✗ Failed after "+took, errorStyle
-	}
+	role := ending.role()
 	err := t.Flush()
-	if s := t.stream; err == nil && role != Outcome && s != nil && s.block != nil {
-		err = s.block.Note(control.Notes{Role: string(role)})
+	if err == nil && role != Outcome {
+		err = t.markCutShort(role)
 	}
 	for len(t.tools) > 0 && err == nil {
 		call := t.tools[0]
-		t.tools, err = t.tools[1:], call.finish("■ Not finished", warningStyle, Cancelled, maxShownLines)
+		t.tools, err = t.tools[1:], call.finish(notFinished, warningStyle, Cancelled, maxShownLines)
 	}
 	if err != nil {
 		return err
 	}
-	return t.remark(role, text, style)
+	_, err = t.append(role, ending.piece(t.forgotten() != ""))
+	return err
 }

@@ -34,8 +34,8 @@ func TestBlocksOfATurn(t *testing.T) {
 		agent.Event{Kind: agent.ToolEnded, Item: "d", Text: "exit 1", Failed: true},
 		agent.Event{Kind: agent.Answer, Text: "cut sh"},
 	))
-	want := "\nYou · 10:41\n*as typed*\n\nThinking\nPlan\n\nlook\n\n● bash  ls\n-l\n" + nine + "✓ Done\n\n● bash\nlive\n■ Not finished\n\n" +
-		"● bash  f.go\n@@ -1 +1 @@\n-old\n+new\n✓ Done · +1 −1\n\n● bash  false\nexit 1\n✗ Failed\n\ncut sh\n\n■ Cancelled after 1 min 2 s"
+	want := "\nYou · 1 Jan 2020, 10:41\n*as typed*\n\nThinking\nPlan\n\nlook\n\n● bash  ls\n-l\n" + nine + "✓ Done\n\n● bash\nlive\n■ Not finished\n\n" +
+		"● bash  f.go\n@@ -1 +1 @@\n-old\n+new\n✓ Done · +1 −1\n\n● bash  false\nexit 1\n✗ Failed\n\ncut sh\n\n■ Cancelled after 1 min 2 s\n" + forgottenNote
 	if got := s.history.Text(); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

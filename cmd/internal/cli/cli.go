@@ -22,7 +22,8 @@ const Version = "0.1.0"
 type Program struct {
 	Name string
 	// OpenWindow runs the desktop app until it is closed. It is nil where there is none.
-	OpenWindow func(session.Plan) error
+	// It gets a Plan for a new conversation, or nil to go on where the window was left.
+	OpenWindow func(*session.Plan) error
 	// adjust lets tests shorten limits.
 	adjust func(*session.Limits)
 }
@@ -38,13 +39,16 @@ func (p Program) Main(args []string) int {
 		return agent.Keep(args[1:])
 	}
 	root := p.rootCommand()
-	root.AddCommand(p.agentCommand(), captureCommand())
+	root.AddCommand(p.agentCommand(), captureCommand(), newCommand(), sendCommand(), listCommand(), searchCommand(), exportCommand(), importCommand())
 	root.SetArgs(args)
 	err := root.Execute()
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
 	} else if err != nil {
-		fmt.Fprintf(os.Stderr, "%s: %v\n", p.Name, err)
+		fmt.Fprintf(os.Stderr, "%s: %s\n", p.Name, session.Inert(err.Error()))
+		if _, failed := errors.AsType[failure](err); failed {
+			return session.ExitFailed
+		}
 		return session.ExitNotBegun
 	}
 	return session.ExitDone
@@ -63,7 +67,10 @@ func (p Program) rootCommand() *cobra.Command {
 			if p.OpenWindow == nil {
 				return fmt.Errorf("this program has no window; run “turnview”, or see “%s --help”", p.Name)
 			}
-			return p.OpenWindow(plan)
+			if options == (session.Options{}) {
+				return p.OpenWindow(nil)
+			}
+			return p.OpenWindow(&plan)
 		},
 	}
 	// Cobra would otherwise stop a program that Explorer started.
@@ -78,7 +85,7 @@ func addOptions(command *cobra.Command, options *session.Options) {
 	flags.StringVar(&options.Model, "model", "", "a model of Pi's, or local for the demo's model")
 	flags.StringVar(&options.Effort, "effort", "", "how hard the model thinks, such as low or high")
 	flags.StringVar(&options.Project, "project", "", "the folder to work in, for an access level that has one")
-	flags.StringVar(&options.Access, "access", "", "what the agent may do: sample")
+	flags.StringVar(&options.Access, "access", "", "what the agent may do: sample, or for Pi read")
 	flags.StringVar(&options.Profile, "profile", "", "standard (the default), or trial for five bounded turns")
 }
 
@@ -90,6 +97,9 @@ func (p Program) agentCommand() *cobra.Command {
 		Long: "Hold a conversation on a terminal that speaks OSC 9002. Commands are JSON lines on stdin:\n" +
 			`  {"type":"prompt","text":"…"}   {"type":"cancel"}   {"type":"quit"}`,
 		RunE: func(*cobra.Command, []string) (err error) {
+			if config.Conversation != "" && options != (session.Options{}) {
+				return errors.New("a stored conversation has its own agent and options, so --conversation takes none")
+			}
 			if config.Plan, err = options.Plan(); err != nil {
 				return err
 			}
@@ -102,6 +112,8 @@ func (p Program) agentCommand() *cobra.Command {
 		},
 	}
 	addOptions(command, &options)
+	command.Flags().StringVar(&config.Conversation, "conversation", "", "the id of a stored conversation to go on with")
+	command.Flags().StringVar(&config.Who, "holder", "turnview agent", "what another writer is told holds the conversation")
 	command.Flags().BoolVar(&config.Status, "status", false, "send typed status messages in place of markers")
 	command.Flags().BoolVar(&config.Pipes, "pipes", false, "skip the check for a terminal, and raw mode")
 	return command

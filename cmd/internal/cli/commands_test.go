@@ -3,7 +3,6 @@ package cli
 import (
 	"encoding/json"
 	"os"
-	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
@@ -14,13 +13,7 @@ import (
 )
 
 func run(t *testing.T, stdin string, args ...string) (stdout, stderr string, code int) {
-	cmd := exec.Command(self(t), args...)
-	var out, errOut strings.Builder
-	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = testkit.NewHome(t).Env(), strings.NewReader(stdin), &out, &errOut
-	if err := cmd.Run(); cmd.ProcessState == nil {
-		t.Fatal(err)
-	}
-	return out.String(), errOut.String(), cmd.ProcessState.ExitCode()
+	return user{t, testkit.NewHome(t)}.start(stdin, args...).wait()
 }
 
 func TestBadUsageBeginsNothing(t *testing.T) {
@@ -43,7 +36,20 @@ func TestBadUsageBeginsNothing(t *testing.T) {
 		"capture --size 0x5 -- true":        "COLUMNSxROWS",
 		"capture --rows --json -- true":     "rows",
 		"capture -- no-such-program":        "no-such-program",
-		"keeper . true":                     "started by Turnview itself",
+		"agent --agent pi --project nowhere --access read": "is not a folder",
+		"agent --agent pi --access read --profile trial":   "sample access only",
+		"agent --conversation x --agent pi":                "takes none",
+		"new --profile trial":                              "not stored",
+		"new --name=" + strings.Repeat("語", 161):           "more than 160 characters",
+		"send":                       "id and one prompt",
+		"send nobody two words":      "in quotes",
+		"send ../../x hello":         "there is no conversation",
+		"send x -":                   "it is empty",
+		"search":                     "takes a query",
+		"export nobody":              "there is no conversation",
+		"export nobody --format pdf": "choose one of: md, json",
+		"import":                     "one file or more",
+		"keeper . true":              "started by Turnview itself",
 	} {
 		if _, stderr, code := run(t, "", strings.Fields(line)...); code != 2 || !strings.Contains(stderr, want) {
 			t.Errorf("%s: exit %d with %q, want 2 with %q", line, code, stderr, want)

@@ -54,6 +54,7 @@ type child struct {
 
 func start(t *testing.T, home *testkit.Home, args ...string) *child {
 	c := &child{t: t, home: home, history: history.New(40, 8, history.DefaultLimit)}
+	first := len(home.Processes()) == 0 // and so the last to be cleaned up
 	var err error
 	c.host, err = ptyhost.Start(ptyhost.Config{Command: underShell(t, args...), Env: home.Env(), History: c.history})
 	testkit.Check(t, err)
@@ -63,7 +64,9 @@ func start(t *testing.T, home *testkit.Home, args ...string) *child {
 		if text := c.history.Text(); t.Failed() {
 			t.Log("history:\n" + text[max(len(text)-3000, 0):])
 		}
-		testkit.Eventually(t, "every process to end", func() bool { return len(home.Processes()) == 0 })
+		if first {
+			testkit.Eventually(t, "every process to end", func() bool { return len(home.Processes()) == 0 })
+		}
 	})
 	return c
 }
@@ -95,6 +98,8 @@ func byPrompt(request testkit.Request, reply *testkit.Reply) {
 	switch prompt := request.Prompt(); {
 	case prompt == "hang":
 		reply.Text("partial text")
+		reply.Hang()
+	case prompt == "silence":
 		reply.Hang()
 	case prompt == "fail":
 		reply.Fail(500, "the model is on fire")

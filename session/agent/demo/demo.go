@@ -26,25 +26,19 @@ func (Adapter) Describe(options agent.Options) (agent.Description, error) {
 		Example: TourPrompt,
 		Access:  []agent.Access{agent.Sample},
 		Trial:   true,
+		Traits:  agent.Traits{StartsWithoutInput: true, EmptyIsDurable: true, CallerChoosesID: true},
 	}, nil
-}
-
-// Open starts a conversation.
-func (Adapter) Open(options agent.Options) (agent.Session, error) {
-	return &session{readLimit: options.SampleReads}, nil
-}
-
-type session struct {
-	previous         string
-	reads, readLimit int
 }
 
 func (s *session) Run(ctx context.Context, turn agent.Turn) error {
 	if turn.Cancelled() {
 		return agent.ErrCancelled
 	}
-	previous := s.previous
-	s.previous = turn.Prompt
+	previous := s.record.Previous
+	s.record.Previous = turn.Prompt
+	if err := s.save(); err != nil {
+		return err
+	}
 	turn.Emit(agent.Event{Kind: agent.Sent})
 	if wantsTour(turn.Prompt) {
 		return runTour(ctx, turn)
@@ -72,8 +66,6 @@ func (s *session) Run(ctx context.Context, turn agent.Turn) error {
 	}
 	return nil
 }
-
-func (s *session) Close(context.Context) error { return nil }
 
 // pause reports whether the whole delay passed.
 func pause(ctx context.Context, cancel <-chan struct{}, delay time.Duration) bool {

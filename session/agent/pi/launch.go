@@ -1,7 +1,9 @@
 package pi
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -17,27 +19,30 @@ import (
 )
 
 const (
-	agentDirVariable = "PI_CODING_AGENT_DIR"
-	systemPrompt     = "You are a helpful assistant in a desktop app called Turnview. " +
+	extensionFile = "extension.ts"
+	readTools     = "read,grep,find,ls"
+	systemPrompt  = "You are a helpful assistant in a desktop app called Turnview. " +
 		"Your only tool, " + demo.Tool + ", returns a short sample text. You cannot read or change any other file."
 	noRetries   = `{"retry":{"enabled":false,"provider":{"maxRetries":0}},"compaction":{"enabled":false}}`
 	localModels = `{"providers":{"turnview":{"baseUrl":%q,"api":"openai-completions","apiKey":"unused",` +
 		`"models":[{"id":"demo","contextWindow":10000000}]}}}`
 )
 
-// prepare makes the scratch folder, which lasts for the whole Session.
+// prepare writes our files, which last for the whole Session at least.
 func (s *session) prepare() (err error) {
-	if s.scratch, err = os.MkdirTemp("", "turnview-pi-"); err != nil {
+	if s.folder = s.options.Home.Folder; s.folder == "" {
+		if s.folder, err = os.MkdirTemp("", "turnview-pi-"); err != nil {
+			return err
+		}
+	}
+	if s.folder, err = filepath.Abs(s.folder); err != nil {
 		return err
 	}
-	if s.scratch, err = filepath.Abs(s.scratch); err != nil {
-		return err
-	}
-	files := map[string]string{
-		"work/sample.txt": fixtures.Sample,
-		"extension.ts":    string(assets.PiExtension),
-		// Pi writes to a session file that exists already from the first message on, in every version.
-		"session.jsonl": "",
+	files := map[string]string{"work/sample.txt": fixtures.Sample, extensionFile: string(assets.PiExtension)}
+	if s.native.Record == "" {
+		// Pi writes to a session file that exists already from its start on, in every version.
+		name := "pi-" + strings.ToLower(rand.Text()[:8]) + ".jsonl"
+		files[name], s.native = "", agent.Native{Record: filepath.Join(s.folder, name)}
 	}
 	if s.options.NoRetries {
 		// Project settings, because the RPC for this would rewrite the person's own.
@@ -50,12 +55,16 @@ func (s *session) prepare() (err error) {
 		files["agent/models.json"] = fmt.Sprintf(localModels, s.local.URL)
 	}
 	for name, content := range files {
-		path := filepath.Join(s.scratch, name)
+		path := filepath.Join(s.folder, name)
 		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)); err != nil {
 			return err
 		}
 	}
-	return nil
+	return relocate(s.native.Record, s.workingFolder())
+}
+
+func (s *session) workingFolder() string {
+	return cmp.Or(s.options.Project, filepath.Join(s.folder, "work"))
 }
 
 func (s *session) command() []string {
@@ -64,12 +73,19 @@ func (s *session) command() []string {
 		trust = "--approve"
 	}
 	command := []string{
-		s.program, "--mode", "rpc", "--offline", trust,
-		"--no-extensions", "--no-skills", "--no-prompt-templates", "--no-themes", "--no-context-files",
-		// Without both of these, SYSTEM.md and APPEND_SYSTEM.md would still load.
-		"--system-prompt", systemPrompt, "--append-system-prompt", "",
-		"--extension", filepath.Join(s.scratch, "extension.ts"), "--tools", demo.Tool,
-		"--session", filepath.Join(s.scratch, "session.jsonl"), "--session-dir", s.scratch,
+		s.program, "--mode", "rpc", "--offline", trust, "--no-themes", "--no-context-files",
+		"--extension", filepath.Join(s.folder, extensionFile), "--session", s.native.Record, "--session-dir", s.folder,
+	}
+	if s.options.Access == agent.Sample {
+		command = append(command, "--tools", demo.Tool, "--no-extensions", "--no-skills", "--no-prompt-templates",
+			// Without both of these, SYSTEM.md and APPEND_SYSTEM.md would still load.
+			"--system-prompt", systemPrompt, "--append-system-prompt", "")
+	} else {
+		command = append(command, "--tools", readTools)
+		// Pi loads a project's instructions along with the person's, trusted or not, so only these are named.
+		for _, path := range ownInstructions() {
+			command = append(command, "--append-system-prompt", path)
+		}
 	}
 	if s.local != nil {
 		command = append(command, "--model", "turnview/demo")
@@ -90,13 +106,14 @@ func (s *session) environment() []string {
 			name, _, _ := strings.Cut(entry, "=")
 			return !slices.Contains([]string{"PATH", "HOME", "TMPDIR", "LANG", "LD_LIBRARY_PATH"}, name)
 		})
-		env = append(env, agentDirVariable+"="+filepath.Join(s.scratch, "agent"), "PI_TELEMETRY=0",
+		env = append(env, agentDirVariable+"="+filepath.Join(s.folder, "agent"), "PI_TELEMETRY=0",
 			fmt.Sprint("TURNVIEW_SAMPLE_DELAY_MS=", demo.ToolDelay.Milliseconds()))
-	} else if dir := os.Getenv(agentDirVariable); dir != "" && !strings.HasPrefix(dir, "~") {
+	} else if os.Getenv(agentDirVariable) != "" {
 		// Pi runs in another folder, where a relative path would lead elsewhere.
-		if dir, err := filepath.Abs(dir); err == nil {
-			env = append(env, agentDirVariable+"="+dir)
-		}
+		env = append(env, agentDirVariable+"="+agentDir())
+	}
+	if s.options.Access == agent.Read {
+		env = append(env, "TURNVIEW_ONLY_TOOLS="+readTools)
 	}
 	if s.options.SampleReads > 0 {
 		env = append(env, fmt.Sprint("TURNVIEW_SAMPLE_READS=", s.options.SampleReads-s.sampleReads))
@@ -107,14 +124,18 @@ func (s *session) environment() []string {
 	return env
 }
 
-func (s *session) launch() error {
-	if s.scratch == "" {
+func (s *session) launch(ctx context.Context, cancel <-chan struct{}) error {
+	if s.folder == "" {
 		if err := s.prepare(); err != nil {
-			return fmt.Errorf("preparing Pi's scratch folder: %w", err)
+			return fmt.Errorf("preparing Pi's files: %w", err)
 		}
 	}
+	if s.local == nil && !awaitSettings(ctx, cancel) {
+		return agent.ErrCancelled
+	}
+	s.loaded = s.resources()
 	process, err := keeper.Start(keeper.Spec{
-		Name: "Pi", Command: s.command(), Dir: filepath.Join(s.scratch, "work"), Env: s.environment(), Scratch: s.scratch,
+		Name: "Pi", Command: s.command(), Dir: s.workingFolder(), Env: s.environment(), Scratch: s.temporary(), Lock: s.options.Home.Lock,
 	})
 	if err != nil {
 		return err
@@ -126,18 +147,19 @@ func (s *session) launch() error {
 // start waits for Pi and checks its choices, since Pi lets bad ones pass.
 func (s *session) start(ctx context.Context, turn agent.Turn) error {
 	if s.runtime == nil {
-		if err := s.launch(); err != nil {
+		if err := s.launch(ctx, turn.Cancel); err != nil {
 			return err
 		}
 	}
 	var facts struct {
-		Model    model
-		Models   []model
-		Levels   []string
-		Commands []struct{ Name string }
+		SessionID, SessionName string
+		Model                  model
+		Models                 []model
+		Levels                 []string
+		Commands               []struct{ Name string }
 	}
 	for _, question := range []string{"get_state", "get_available_models", "get_available_thinking_levels", "get_commands"} {
-		if err := s.runtime.ask(ctx, turn.Cancel, question, &facts); errors.Is(err, agent.ErrCancelled) {
+		if err := s.runtime.ask(ctx, turn.Cancel, command{Type: question}, &facts); errors.Is(err, agent.ErrCancelled) {
 			return err
 		} else if err != nil {
 			return explainStop(ctx, s.program, err)
@@ -152,11 +174,12 @@ func (s *session) start(ctx context.Context, turn agent.Turn) error {
 	case s.options.Effort != "" && !slices.Contains(facts.Levels, s.options.Effort):
 		return fmt.Errorf("the model %s has no effort %q; choose one of: %s", facts.Model, s.options.Effort, strings.Join(facts.Levels, ", "))
 	}
-	s.ready, s.commands = true, nil
+	s.ready, s.commands, s.model = true, nil, facts.Model.String()
+	s.native.ID, s.name = facts.SessionID, facts.SessionName
+	s.runtime.Started()
 	for _, command := range facts.Commands {
 		s.commands = append(s.commands, "/"+command.Name)
 	}
-	turn.Emit(agent.Event{Kind: agent.ModelChosen, Text: facts.Model.String()})
 	return nil
 }
 

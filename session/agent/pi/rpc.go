@@ -21,6 +21,7 @@ type command struct {
 	ID        string `json:"id"`
 	Type      string `json:"type"`
 	Message   string `json:"message,omitempty"`
+	Name      string `json:"name,omitempty"`
 	Cancelled bool   `json:"cancelled,omitempty"`
 }
 
@@ -42,7 +43,7 @@ type record struct {
 	Args, PartialResult, Result json.RawMessage
 	IsError                     bool
 
-	Method, StatusKey string
+	Method, StatusKey, ExtensionPath string
 
 	Attempt, MaxAttempts int
 	ErrorMessage, Reason string
@@ -81,9 +82,9 @@ func (r *rpc) next(ctx context.Context, wake <-chan struct{}) (record, error) {
 	return rec, agent.ErrCancelled
 }
 
-// ask sends a command that takes no arguments, and decodes its data into answer.
-func (r *rpc) ask(ctx context.Context, cancel <-chan struct{}, question string, answer any) error {
-	id := r.send(ctx, command{Type: question})
+// ask sends a command, and decodes its data into answer unless that is nil.
+func (r *rpc) ask(ctx context.Context, cancel <-chan struct{}, question command, answer any) error {
+	id := r.send(ctx, question)
 	for {
 		rec, err := r.next(ctx, cancel)
 		switch {
@@ -91,7 +92,9 @@ func (r *rpc) ask(ctx context.Context, cancel <-chan struct{}, question string, 
 			return err
 		case rec.Type != "response" || rec.ID != id:
 		case !rec.Success:
-			return fmt.Errorf("the command %s failed in Pi: %s", question, rec.Error)
+			return fmt.Errorf("the command %s failed in Pi: %s", question.Type, rec.Error)
+		case answer == nil:
+			return nil
 		default:
 			return json.Unmarshal(rec.Data, answer)
 		}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,6 +15,8 @@ import (
 
 // abortedMarker is the status key that our extension sets.
 const abortedMarker = "turnview-aborted"
+
+const compacted = "Compacted. From here on the model sees only a summary of the older turns."
 
 // A run follows one prompt until Pi settles.
 type run struct {
@@ -99,7 +102,7 @@ func (r *run) handle(ctx context.Context, rec record) error {
 	case "message_end":
 		return r.endMessage(rec.Message)
 	case "tool_execution_start":
-		r.startTool(rec)
+		r.turn.Emit(toolStarted(rec.ToolCallID, rec.ToolName, rec.Args))
 	case "tool_execution_update":
 		return r.updateTool(rec)
 	case "tool_execution_end":
@@ -107,13 +110,16 @@ func (r *run) handle(ctx context.Context, rec record) error {
 	case "auto_retry_start":
 		// Pi goes on, so the error is no longer how the turn ends; a cancel in the pause is a cancel.
 		r.failure = nil
-		r.notice(fmt.Sprintf("That attempt failed: %s\nPi is trying again (%d of %d).", rec.ErrorMessage, rec.Attempt, rec.MaxAttempts))
+		r.failedAttempt(fmt.Sprintf("%s\nPi is trying again (%d of %d).", rec.ErrorMessage, rec.Attempt, rec.MaxAttempts))
 	case "compaction_start":
 		r.startCompaction(rec)
 	case "compaction_end":
 		r.endCompaction(rec)
 	case "extension_error":
-		return errors.New("the Turnview extension failed in Pi: " + rec.Error)
+		if rec.ExtensionPath == filepath.Join(r.session.folder, extensionFile) {
+			return errors.New("the Turnview extension failed in Pi: " + rec.Error)
+		}
+		r.notice(fmt.Sprintf("The extension %s failed: %s", rec.ExtensionPath, rec.Error))
 	case "extension_ui_request":
 		if rec.StatusKey == abortedMarker {
 			r.marked = true
@@ -127,10 +133,16 @@ func (r *run) handle(ctx context.Context, rec record) error {
 
 func (r *run) notice(text string) { r.turn.Emit(agent.Event{Kind: agent.Notice, Text: text}) }
 
+func (r *run) failedAttempt(cause string) { r.turn.Emit(failedAttempt(cause)) }
+
+func failedAttempt(cause string) agent.Event {
+	return agent.Event{Kind: agent.Notice, Failed: true, Text: "That attempt failed: " + cause}
+}
+
 func (r *run) startCompaction(rec record) {
 	if r.compacting = true; rec.Reason == "overflow" && r.failure != nil {
 		r.overflow, r.failure = r.failure, nil
-		r.notice("That attempt failed: " + r.overflow.Error())
+		r.failedAttempt(r.overflow.Error())
 	}
 	r.notice("Pi is compacting the conversation.")
 }
@@ -139,6 +151,8 @@ func (r *run) endCompaction(rec record) {
 	if !rec.Aborted {
 		if rec.ErrorMessage != "" {
 			r.notice("Compacting failed: " + rec.ErrorMessage)
+		} else {
+			r.notice(compacted)
 		}
 		if !rec.WillRetry {
 			r.failure = cmp.Or(r.failure, r.overflow)
@@ -169,6 +183,10 @@ func (r *run) delta(rec record) {
 	r.turn.Emit(event)
 }
 
+func modelFailure(reason string) error {
+	return errors.New("the model failed: " + cmp.Or(reason, "no reason was given"))
+}
+
 func (r *run) endMessage(raw json.RawMessage) error {
 	var message struct{ Role, StopReason, ErrorMessage string }
 	if err := json.Unmarshal(raw, &message); err != nil {
@@ -180,7 +198,7 @@ func (r *run) endMessage(raw json.RawMessage) error {
 	r.messages++
 	r.stopReason, r.failure = message.StopReason, nil
 	if message.StopReason == "error" && (!r.marked || !r.aborting) {
-		r.failure = errors.New("the model failed: " + cmp.Or(message.ErrorMessage, "no reason was given"))
+		r.failure = modelFailure(message.ErrorMessage)
 	}
 	r.marked = false
 	return nil

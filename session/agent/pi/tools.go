@@ -10,14 +10,18 @@ import (
 	"turnview/session/agent/demo"
 )
 
-func (r *run) startTool(rec record) {
+func toolStarted(id, name string, arguments json.RawMessage) agent.Event {
 	var args struct{ Command, Pattern, Path string }
-	_ = json.Unmarshal(rec.Args, &args) // arguments of another shape are shown as they are
+	_ = json.Unmarshal(arguments, &args) // arguments of another shape are shown as they are
 	subject := cmp.Or(args.Command, strings.TrimSpace(args.Pattern+" "+args.Path))
-	if subject == "" && string(rec.Args) != "{}" {
-		subject = string(rec.Args)
+	if subject == "" && string(arguments) != "{}" {
+		subject = string(arguments)
 	}
-	r.turn.Emit(agent.Event{Kind: agent.ToolStarted, Item: rec.ToolCallID, Tool: rec.ToolName, Text: subject})
+	return agent.Event{Kind: agent.ToolStarted, Item: id, Tool: name, Text: subject}
+}
+
+func toolEnded(id, output, diff string, failed bool) agent.Event {
+	return agent.Event{Kind: agent.ToolEnded, Item: id, Text: cmp.Or(diff, output), Failed: failed, Diff: diff != ""}
 }
 
 func readResult(raw json.RawMessage) (text, diff string, err error) {
@@ -31,9 +35,13 @@ func readResult(raw json.RawMessage) (text, diff string, err error) {
 	for _, part := range result.Content {
 		text += part.Text
 	}
+	return text, diffIn(result.Details), nil
+}
+
+func diffIn(raw json.RawMessage) string {
 	var details struct{ Patch, Diff string }
-	_ = json.Unmarshal(result.Details, &details) // each tool has its own
-	return text, cmp.Or(details.Patch, details.Diff), nil
+	_ = json.Unmarshal(raw, &details) // each tool has its own
+	return cmp.Or(details.Patch, details.Diff)
 }
 
 // updateTool gets all output so far, or only its end once there is much.
@@ -57,6 +65,6 @@ func (r *run) endTool(rec record) error {
 	if !rec.IsError && rec.ToolName == demo.Tool {
 		r.session.sampleReads++
 	}
-	r.turn.Emit(agent.Event{Kind: agent.ToolEnded, Item: rec.ToolCallID, Text: cmp.Or(diff, output), Failed: rec.IsError, Diff: diff != ""})
+	r.turn.Emit(toolEnded(rec.ToolCallID, output, diff, rec.IsError))
 	return nil
 }

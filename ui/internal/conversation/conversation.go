@@ -1,72 +1,109 @@
 // Package conversation is the window's side of a conversation, without widgets:
-// it runs `turnview agent` on a PTY and follows its status messages.
+// it draws stored turns, runs `turnview agent` on a PTY and follows its status messages.
 package conversation
 
 import (
-	"fmt"
-	"slices"
+	"cmp"
 	"sync"
 	"time"
 
-	"turnview/ptyhost"
 	"turnview/ptyhost/history"
 	"turnview/session"
 	"turnview/session/control"
-	"turnview/session/transcript"
+	"turnview/session/store"
 )
 
-// watchdogSlack is how long after its deadline a child is disconnected.
-const watchdogSlack = 10 * time.Second
+const (
+	// watchdogSlack is how long after its deadline a child is disconnected.
+	watchdogSlack = 10 * time.Second
+	// closeGrace is a little more than a child gives its agent.
+	closeGrace = 4 * time.Second
+)
 
 // Config says how to hold a conversation.
 type Config struct {
-	Plan session.Plan
+	// Store has the conversation ID. Without one, nothing is kept, and Plan says what to run.
+	Store *store.Store
+	ID    string
+	Plan  session.Plan
 	// Program is the Turnview executable to run as the child.
 	Program string
 	// Env is the child's environment; nil means our own.
 	Env []string
-	// History is where the conversation appears.
-	History *history.History
+	// HistoryLimit is 0 for the usual one.
+	HistoryLimit int
 	// OnChange is called, from any goroutine, when the State or the History may have changed.
 	OnChange func()
 }
 
 // A Conversation is a History and the connections that write to it, one after
-// another. Its methods are safe for concurrent use, and only Close waits.
+// another. Its methods are safe for concurrent use, and only Close and Sync wait.
 type Conversation struct {
 	config Config
+	limit  int
 	slack  time.Duration
+	// storing and syncing each keep their calls to the store in order.
+	storing, syncing sync.Mutex
+	workers          sync.WaitGroup
 
-	mu    sync.Mutex
-	state State
-	link  *link // nil while Offline
-	// pending is the prompt that has been sent but not accepted.
-	pending string
+	mu          sync.Mutex
+	state       State
+	closed      bool
+	link        *link // nil while Offline
+	connections int
+	// pending is the prompt that has been sent but not accepted, and fromForm whether it is the form's.
+	pending  *store.Prompt
+	fromForm bool
 	// running is whether an accepted turn has yet to end.
-	running   bool
-	form      FormChange
-	hasTurns  bool
-	followers sync.WaitGroup
+	running bool
+	form    FormChange
+
+	// ended counts the turns that can be drawn from the store.
+	ended, edition int
+	// shown is on view, next is about to be, and live is the connection's. Two may be one sheet.
+	shown, next, live *sheet
+	match             *history.Place
+	looking           *history.Query
+
+	desk, saved desk
+	saveTimer   *time.Timer
 }
 
-// A link is one connection.
-type link struct {
-	host *ptyhost.Host
-	// annotation is for the Block that comes next.
-	annotation control.Status
-	// blocks holds the running turn's Blocks, which may get notes.
-	blocks map[string]*history.Block
-	// farewell is the child's last word, or ours if we hung up.
-	farewell control.Status
-	ready    bool
+// Open draws a conversation where it was left. It starts no child.
+func Open(config Config) (*Conversation, error) {
+	c := &Conversation{config: config, limit: cmp.Or(config.HistoryLimit, history.DefaultLimit), slack: watchdogSlack}
+	c.shown, c.state.Turn = &sheet{History: history.New(80, 24, c.limit), first: 1}, 1
+	if !c.Stored() {
+		return c, nil
+	}
+	stored, err := config.Store.Get(config.ID)
+	if err == nil {
+		c.saved.form, err = config.Store.Form(config.ID)
+	}
+	if err == nil {
+		c.saved.place, err = config.Store.Place(config.ID)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if c.config.Plan, err = session.Resume(stored.Choices); err != nil {
+		c.config.Plan.Options.Agent = stored.Agent // it can be read, and Obstacle says why no more
+	}
+	c.change(func() {
+		c.desk, c.edition, c.next = c.saved, -1, c.shown
+		c.desk.form.Operation = cmp.Or(c.desk.form.Operation, store.NewID())
+		c.adopt(stored)
+		c.noteObstacle(session.Obstacle(stored))
+		c.workers.Go(c.Sync)
+	})
+	return c, nil
 }
 
-// Start opens a conversation and its first connection.
-func Start(config Config) *Conversation {
-	c := &Conversation{config: config, slack: watchdogSlack}
-	c.change(c.connect)
-	return c
-}
+// Plan returns the conversation's choices.
+func (c *Conversation) Plan() session.Plan { return c.config.Plan }
+
+// Stored reports whether the conversation outlasts its window.
+func (c *Conversation) Stored() bool { return c.config.Store != nil }
 
 func (c *Conversation) change(apply func()) {
 	c.mu.Lock()
@@ -79,51 +116,68 @@ func (c *Conversation) change(apply func()) {
 func (c *Conversation) State() State {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.state
+	state := c.state
+	state.Stored, state.HasTurns = c.Stored(), c.ended > 0 || c.running || state.BusyElsewhere
+	return state
 }
 
-// HasTurns reports whether any prompt has been accepted.
-func (c *Conversation) HasTurns() bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.hasTurns
-}
-
-// TakeFormChange returns what has happened to prompts since the last call.
+// TakeFormChange returns what has happened to the form's prompts since the last call.
 func (c *Conversation) TakeFormChange() FormChange {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	change := c.form
-	c.form = FormChange{}
+	// Only now does the text leave the form, and until then it must read as sent.
+	if c.form = (FormChange{}); change.Accepted {
+		c.desk.form = store.Form{Operation: store.NewID()}
+	}
 	return change
 }
 
-// Send starts a turn, on a new connection if there is none.
-func (c *Conversation) Send(prompt string) {
+// Connect starts the child ahead of a prompt, which tells at once of an agent that is missing.
+func (c *Conversation) Connect() {
 	c.change(func() {
-		if !c.state.CanSend() {
-			return
-		}
-		// Checked here as well, since an oversized command would end the connection.
-		if err := c.config.Plan.Limits.CheckPrompt(prompt); err != nil {
-			c.state.Note, c.state.Trouble = "prompt not accepted: "+err.Error(), true
-			return
-		}
-		c.config.History.ClearSelection()
-		c.config.History.Follow()
 		if c.link == nil {
-			if c.hasTurns {
-				c.remark("New session. The model starts afresh, and does not know the turns above.", false)
-			}
 			c.connect()
 		}
-		if c.link != nil {
-			c.pending, c.state.Phase, c.state.Note, c.state.Trouble = prompt, Sending, "", false
-			if c.link.ready {
-				c.command(control.Command{Type: control.Prompt, Text: prompt})
-			}
-		}
 	})
+}
+
+// Send starts a turn with the form's prompt, on a new connection if there is none.
+func (c *Conversation) Send(text string) {
+	c.change(func() { c.send(store.Prompt{Text: text, Operation: c.desk.form.Operation}, true) })
+}
+
+// SendAside starts a turn that leaves the form alone.
+func (c *Conversation) SendAside(text string) {
+	c.change(func() { c.send(store.Prompt{Text: text, Operation: store.NewID()}, false) })
+}
+
+// GoOnAfresh makes the next prompt start a new session, from the stored transcript.
+func (c *Conversation) GoOnAfresh() { c.change(func() { c.state.Afresh = true }) }
+
+func (c *Conversation) send(prompt store.Prompt, fromForm bool) {
+	if !c.state.CanSend() || c.form.Accepted {
+		return
+	}
+	// Checked here as well, since an oversized command would end the connection.
+	if err := c.config.Plan.Limits.CheckPrompt(prompt.Text); err != nil {
+		c.state.Note, c.state.Trouble = "prompt not accepted: "+err.Error(), true
+		return
+	}
+	c.tail().ClearSelection()
+	if c.link == nil {
+		if !c.Stored() && c.ended > 0 {
+			c.remark("New session. The model starts afresh, and does not know the turns above.", false)
+		}
+		c.connect()
+	}
+	if c.link != nil {
+		prompt.Fresh = c.state.Afresh && c.state.Lost
+		c.pending, c.fromForm, c.state.Phase, c.state.Note, c.state.Trouble = &prompt, fromForm, Sending, "", false
+		if c.link.ready {
+			c.sendPending()
+		}
+	}
 }
 
 // Cancel stops the running turn.
@@ -135,22 +189,44 @@ func (c *Conversation) Cancel() {
 			c.state.Phase = Cancelling
 			c.command(control.Command{Type: control.Cancel})
 		default:
-			c.pending, c.state.Phase = "", Connecting
+			c.pending, c.state.Phase = nil, Connecting
 		}
 	})
 }
 
 // End cancels any running turn and ends the connection in good order.
-func (c *Conversation) End() {
-	c.change(func() {
-		if !c.state.CanEnd() {
-			return
-		}
-		c.state.Phase = Ending
-		if c.link.ready {
-			c.command(control.Command{Type: control.Quit})
-		}
-	})
+func (c *Conversation) End() { c.change(func() { c.end(false) }) }
+
+// Release is End for a connection that nobody needs, and says nothing of it.
+func (c *Conversation) Release() { c.change(func() { c.end(true) }) }
+
+func (c *Conversation) end(quietly bool) {
+	if !c.state.CanEnd() {
+		return
+	}
+	if c.state.Phase, c.link.quiet = Ending, quietly; c.link.ready {
+		c.command(control.Command{Type: control.Quit})
+	}
+}
+
+// Reload has the next prompt start a new runtime.
+func (c *Conversation) Reload() { c.request(control.Command{Type: control.Reload}) }
+
+// Rest has the runtime stop as soon as it has no process running.
+func (c *Conversation) Rest() { c.request(control.Command{Type: control.Rest}) }
+
+// Renamed tells the agent of a name that is stored already.
+func (c *Conversation) Renamed(name string) {
+	c.request(control.Command{Type: control.Rename, Text: name})
+}
+
+// request needs no connection: without one there is no runtime to tell.
+func (c *Conversation) request(command control.Command) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.state.CanEnd() && c.link.ready {
+		c.command(command)
+	}
 }
 
 // Disconnect hangs up without waiting for the child.
@@ -158,10 +234,17 @@ func (c *Conversation) Disconnect() {
 	c.change(func() { c.hangUp(c.link, control.Status{Type: control.Ended, Text: "disconnected"}) })
 }
 
-// Close disconnects, and waits until the child has gone.
+// Close stores what was kept, ends the connection, and waits until the child has gone.
 func (c *Conversation) Close() {
-	c.Disconnect()
-	c.followers.Wait()
+	c.change(func() {
+		c.closed = true
+		c.end(true)
+	})
+	if c.Stored() {
+		c.save()
+	}
+	defer time.AfterFunc(closeGrace, c.Disconnect).Stop()
+	c.workers.Wait()
 }
 
 // Resize passes on the size of the view.
@@ -171,68 +254,4 @@ func (c *Conversation) Resize(cols, rows int) {
 	if c.link != nil {
 		_ = c.link.host.Resize(cols, rows) // fails only once the child is going
 	}
-}
-
-func (c *Conversation) hangUp(l *link, why control.Status) {
-	if l == nil || l != c.link {
-		return
-	}
-	if l.farewell.Type == "" {
-		l.farewell = why
-	}
-	c.state.Phase = Disconnecting
-	l.host.Disconnect()
-}
-
-// command cannot wait: the phases let only a few commands be unread at a time.
-func (c *Conversation) command(command control.Command) {
-	_ = c.link.host.Send(command.Line()) // the child's exit is reported by itself
-}
-
-func (c *Conversation) remark(text string, failure bool) {
-	block := c.config.History.Append("", "", transcript.Remark(text, failure))
-	if failure {
-		block.Annotate(history.Annotation{Role: history.RoleError})
-	}
-}
-
-func (c *Conversation) connect() {
-	l := &link{blocks: map[string]*history.Block{}}
-	var err error
-	l.host, err = ptyhost.Start(ptyhost.Config{
-		Command:  slices.Concat([]string{c.config.Program, "agent", "--status"}, c.config.Plan.Options.Args()),
-		Env:      c.config.Env,
-		History:  c.config.History,
-		OnChange: c.config.OnChange,
-		OnOSC: func(payload []byte) {
-			if status, ok := control.ParseStatus(payload); ok {
-				c.change(func() { c.apply(l, status) })
-			}
-		},
-		OnBlock: func(contextID, blockID string, block *history.Block) {
-			if a := l.annotation; a.Context == contextID && a.Block == blockID {
-				block.Annotate(history.Annotation{Turn: a.Turn, Role: history.Role(a.Role)})
-				l.blocks[blockID] = block
-			}
-		},
-	})
-	if err != nil {
-		c.goOffline(err.Error(), true)
-		return
-	}
-	c.link, c.state = l, State{Phase: Connecting, TurnsEnded: c.state.TurnsEnded}
-	slack := c.slack
-	c.followers.Go(func() { c.follow(l, slack) })
-}
-
-func (c *Conversation) follow(l *link, slack time.Duration) {
-	if limit := c.config.Plan.Limits.ConnectionTime; limit > 0 {
-		watchdog := time.AfterFunc(limit+slack, func() {
-			cause := fmt.Sprintf("the connection passed its deadline of %g s and did not stop", limit.Seconds())
-			c.change(func() { c.hangUp(l, control.Status{Type: control.Failure, Text: cause}) })
-		})
-		defer watchdog.Stop()
-	}
-	exit := l.host.Wait()
-	c.change(func() { c.finish(l, exit) })
 }

@@ -28,7 +28,7 @@ const (
 // State is what the window shows of a conversation.
 type State struct {
 	Phase Phase
-	// Turn is the running or the next turn of this connection.
+	// Turn is the running or the next turn.
 	Turn, TurnLimit int
 	// TurnsEnded counts the turns of all connections that have had an outcome.
 	TurnsEnded int
@@ -36,18 +36,36 @@ type State struct {
 	Outcome control.Outcome
 	Model   string
 	// Note says why the connection ended or a prompt was refused; Trouble, that it is bad news.
-	Note    string
-	Trouble bool
+	Note             string
+	Trouble          bool
+	Stored, HasTurns bool
+	// Resident is whether a runtime is waiting for the next turn.
+	Resident bool
+
+	// Holder is another process that has the conversation, and BusyElsewhere whether it is in a turn.
+	Holder        string
+	BusyElsewhere bool
+	// Obstacle says why no prompt can be sent. If Lost, a fresh session can, and with Afresh will.
+	Obstacle     string
+	Lost, Afresh bool
+	Unfinished   *Unfinished
+	// Unsaved says why the form or the reading position could not be stored.
+	Unsaved error
 }
 
 // A FormChange tells the form what became of its text.
 type FormChange struct {
-	// Accepted: the prompt is now in the history. Returned: it never reached the agent.
+	// Accepted: the prompt is now in the history. Returned: it never reached the agent, or the store.
 	Accepted, Returned bool
 }
 
 // CanSend reports whether a prompt can be sent.
-func (s State) CanSend() bool { return s.Phase == Offline || s.Phase == Connecting || s.Phase == Ready }
+func (s State) CanSend() bool {
+	return !s.InTurn() && s.Phase != Ending && s.Phase != Disconnecting && s.Holder == "" && (s.Obstacle == "" || s.Lost && s.Afresh)
+}
+
+// InTurn reports whether a prompt is on its way or being answered.
+func (s State) InTurn() bool { return s.CanCancel() || s.Phase == Cancelling }
 
 // CanCancel reports whether there is a turn to cancel.
 func (s State) CanCancel() bool { return s.Phase == Sending || s.Phase == Busy }
@@ -59,16 +77,22 @@ func (s State) CanEnd() bool { return s.CanDisconnect() && s.Phase != Ending }
 func (s State) CanDisconnect() bool { return s.Phase != Offline && s.Phase != Disconnecting }
 
 var phaseNames = map[Phase]string{
-	Connecting: "Starting", Ready: "Ready", Sending: "Sending", Busy: "Working",
+	Offline: "Ready", Connecting: "Starting", Ready: "Ready", Sending: "Sending", Busy: "Working",
 	Cancelling: "Cancelling", Ending: "Ending the session", Disconnecting: "Disconnecting",
 }
 
 // String is the status line.
 func (s State) String() string {
 	note, _, _ := strings.Cut(s.Note, "\n")
-	if s.Phase == Offline && s.Trouble {
+	switch {
+	case s.Phase != Offline:
+	case !s.CanSend():
+		return "Read only"
+	case s.Trouble:
 		return "Stopped · " + note
-	} else if s.Phase == Offline {
+	case note != "" && s.Stored:
+		return sentence(note) + " · Send resumes it"
+	case note != "":
 		return sentence(note) + " · Send starts a new session"
 	}
 	parts := []string{phaseNames[s.Phase]}

@@ -1,12 +1,34 @@
 package conversation
 
 import (
-	"fmt"
+	"time"
 
-	"turnview/ptyhost"
-	"turnview/ptyhost/history"
 	"turnview/session/control"
 )
+
+// receive runs on the goroutine that reads the child, so nothing else is written to the History meanwhile.
+func (c *Conversation) receive(l *link, status control.Status) {
+	if status.Type == control.Ready && c.Stored() {
+		c.catchUp(status.Turn - 1)
+	}
+	c.change(func() { c.apply(l, status) })
+}
+
+// catchUp draws the turns that another writer added just before our child took over.
+func (c *Conversation) catchUp(last int) {
+	c.mu.Lock()
+	s, first := c.live, c.live.last+1
+	c.ended = max(c.ended, last)
+	c.mu.Unlock()
+	for number := first; number <= last; number++ {
+		drawn := c.drawOrExplain(number)
+		c.change(func() {
+			if s.last = number; !s.AppendAll(drawn) {
+				c.remark("A turn is left out here, for lack of room. It shows when the conversation is opened again.", false)
+			}
+		})
+	}
+}
 
 // apply follows a status message. A phase that the person has moved past, such
 // as Ending, is not undone by a message that was already on its way.
@@ -14,34 +36,38 @@ func (c *Conversation) apply(l *link, status control.Status) {
 	s := &c.state
 	switch status.Type {
 	case control.Ready:
-		s.Turn, s.TurnLimit = status.Turn, status.TurnLimit
+		s.Turn, s.TurnLimit, s.Holder, s.BusyElsewhere = status.Turn, status.TurnLimit, "", false
 		c.becomeReady(l)
 	case control.Accepted:
-		c.form.Accepted, c.running, c.pending, c.hasTurns = true, true, "", true
-		s.Outcome = ""
-		if s.Phase == Sending {
+		c.accepted(status.Turn)
+		if l.began = time.Now(); s.Phase == Sending {
 			s.Phase = Busy
 		}
+	case control.Repeated:
+		c.form.Accepted = c.form.Accepted || c.fromForm
+		c.dropPending()
 	case control.Refused:
-		c.pending, s.Note, s.Trouble = "", status.Text, true
-		if s.CanCancel() || s.Phase == Cancelling {
-			s.Phase = Ready
-		}
+		s.Note, s.Trouble = status.Text, true
+		c.dropPending()
+		c.workers.Go(c.Sync) // the reason may be one that a fresh session mends
 	case control.Model:
 		s.Model = status.Text
+	case control.Runtime:
+		s.Resident = status.Resident
 	case control.Annotation:
 		l.annotation = status
 	case control.Noted:
 		if block := l.blocks[status.Block]; block != nil {
-			applyNotes(block, status)
+			applyNotes(block, status.Turn, status.Notes)
+		}
+		if status.Done {
+			delete(l.tools, status.Block)
 		}
 	case control.TurnEnded:
 		clear(l.blocks)
-		s.TurnsEnded++
-		if s.Outcome = status.Outcome; status.Unsent {
-			c.form.Returned = true
-		}
-		c.running = false
+		clear(l.tools)
+		c.form.Returned = c.form.Returned || c.fromForm && (status.Unsent || status.Unsaved)
+		c.turnEnded(status.Outcome)
 	case control.Ended, control.Failure:
 		if l.farewell.Type == "" {
 			l.farewell = status
@@ -49,23 +75,26 @@ func (c *Conversation) apply(l *link, status control.Status) {
 	}
 }
 
-func applyNotes(block *history.Block, status control.Status) {
-	if status.Role != "" {
-		block.Annotate(history.Annotation{Turn: status.Turn, Role: history.Role(status.Role)})
+func (c *Conversation) accepted(turn int) {
+	if c.pending != nil {
+		c.form.Accepted = c.fromForm
 	}
-	if status.Fold != nil {
-		block.SetFold(history.Fold(*status.Fold))
+	s := &c.state
+	c.running, c.pending = true, nil
+	s.Turn, s.Outcome, s.Unfinished, s.Obstacle, s.Lost, s.Afresh = turn, "", nil, "", false, false
+}
+
+func (c *Conversation) dropPending() {
+	if c.pending = nil; c.state.CanCancel() || c.state.Phase == Cancelling {
+		c.state.Phase = Ready
 	}
-	if status.Source != "" {
-		block.AddSource(status.Source)
-	}
-	if status.Regions != nil {
-		regions := make([]history.Region, len(status.Regions.Add))
-		for i, r := range status.Regions.Add {
-			regions[i] = history.Region{Kind: history.RegionKind(r.Kind), Line: r.Line, From: r.From, To: r.To, Target: r.Target}
-		}
-		block.SetRegions(status.Regions.Keep, regions)
-	}
+}
+
+func (c *Conversation) turnEnded(outcome control.Outcome) {
+	c.running, c.ended, c.live.last = false, c.state.Turn, c.state.Turn
+	c.state.Outcome = outcome
+	c.state.TurnsEnded++
+	c.fill(c.shown)
 }
 
 func (c *Conversation) becomeReady(l *link) {
@@ -74,39 +103,10 @@ func (c *Conversation) becomeReady(l *link) {
 	l.ready = true
 	switch phase := c.state.Phase; {
 	case held && phase == Sending:
-		c.command(control.Command{Type: control.Prompt, Text: c.pending})
+		c.sendPending()
 	case held && phase == Ending:
 		c.command(control.Command{Type: control.Quit})
 	case phase != Ending && phase != Disconnecting:
 		c.state.Phase = Ready
-	}
-}
-
-func (c *Conversation) finish(l *link, exit ptyhost.Exit) {
-	text, failed := l.farewell.Text, l.farewell.Type != control.Ended
-	switch {
-	case exit.Err != nil:
-		text, failed = exit.Err.Error(), true
-	case text != "":
-	case exit.Signal != "":
-		text = "the agent process was killed by " + exit.Signal
-	default:
-		text = fmt.Sprint("the agent process stopped with exit status ", exit.Code)
-	}
-	if c.running {
-		c.state.Outcome = control.Interrupted
-		c.state.TurnsEnded++
-		text += fmt.Sprintf("; turn %d was interrupted", c.state.Turn)
-	}
-	c.goOffline(text, failed)
-}
-
-func (c *Conversation) goOffline(why string, failed bool) {
-	c.link, c.pending, c.running = nil, "", false
-	c.state.Phase, c.state.Note, c.state.Trouble = Offline, why, failed
-	if failed {
-		c.remark("Stopped: "+why, true)
-	} else {
-		c.remark(sentence(why)+".", false)
 	}
 }

@@ -3,6 +3,7 @@
 package keeper
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +13,8 @@ import (
 	"runtime"
 	"syscall"
 	"time"
+
+	"github.com/gofrs/flock"
 )
 
 const (
@@ -22,22 +25,32 @@ const (
 
 func ownSession() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
-// Main is the keeper. Its arguments are the scratch folder and then the agent's
-// command. It returns the agent's exit status.
+// Main is the keeper. Its arguments are the scratch folder and the lock, each
+// of which may be empty, and then the agent's command. It returns the agent's exit status.
 func Main(args []string) int {
 	var lifelineInfo syscall.Stat_t
-	if len(args) < 2 || syscall.Fstat(lifelineFD, &lifelineInfo) != nil || lifelineInfo.Mode&syscall.S_IFMT != syscall.S_IFIFO {
+	if len(args) < 3 || syscall.Fstat(lifelineFD, &lifelineInfo) != nil || lifelineInfo.Mode&syscall.S_IFMT != syscall.S_IFIFO {
 		fmt.Fprintln(os.Stderr, "turnview: the keeper is started by Turnview itself")
 		return 2
 	}
 	syscall.CloseOnExec(lifelineFD)
+	if args[1] != "" {
+		lock := flock.New(args[1])
+		ctx, cancel := context.WithTimeout(context.Background(), keeperGrace)
+		defer cancel()
+		if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
+			fmt.Fprintln(os.Stderr, "an earlier agent still has this conversation:", err)
+			return cannotRun
+		}
+		defer func() { _ = lock.Unlock() }()
+	}
 	// The parent-death signal is tied to the thread that starts the agent.
 	runtime.LockOSThread()
 	stop, childEvents := make(chan os.Signal, 1), make(chan os.Signal, 1)
 	signal.Notify(stop, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	signal.Notify(childEvents, syscall.SIGCHLD)
 
-	agent := exec.Command(args[1], args[2:]...)
+	agent := exec.Command(args[2], args[3:]...)
 	agent.Stdin, agent.Stdout, agent.Stderr, agent.SysProcAttr = os.Stdin, os.Stdout, os.Stderr, ownSession()
 	err := adoptOrphans(agent.SysProcAttr)
 	if err == nil {
@@ -101,7 +114,7 @@ func (f *family) reap() (remain bool) {
 func (f *family) end() {
 	_ = syscall.Kill(-f.agent, syscall.SIGKILL)
 	for f.reap() {
-		for _, pid := range children() {
+		for _, pid := range childrenOf()[os.Getpid()] {
 			_ = syscall.Kill(pid, syscall.SIGKILL)
 		}
 		time.Sleep(2 * time.Millisecond)

@@ -16,8 +16,9 @@ func adoptOrphans(agent *syscall.SysProcAttr) error {
 	return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 }
 
-func children() (pids []int) {
-	self := strconv.Itoa(os.Getpid())
+// childrenOf lists the processes by parent.
+func childrenOf() map[int][]int {
+	children := map[int][]int{}
 	entries, _ := os.ReadDir("/proc")
 	for _, entry := range entries {
 		pid, err := strconv.Atoi(entry.Name())
@@ -26,10 +27,10 @@ func children() (pids []int) {
 		}
 		// The line is "pid (name) state ppid …", and the name may hold anything.
 		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat")
-		fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
-		if len(fields) > 1 && string(fields[1]) == self {
-			pids = append(pids, pid)
+		if fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:]); len(fields) > 1 {
+			parent, _ := strconv.Atoi(string(fields[1]))
+			children[parent] = append(children[parent], pid)
 		}
 	}
-	return pids
+	return children
 }

@@ -2,9 +2,25 @@
 
 package keeper
 
-import "syscall"
+import (
+	"fmt"
+	"os/exec"
+	"strings"
+	"syscall"
+)
 
 // Without a subreaper, only the agent's process group can be ended.
 func adoptOrphans(*syscall.SysProcAttr) error { return nil }
 
-func children() []int { return nil }
+// childrenOf lists the processes by parent.
+func childrenOf() map[int][]int {
+	children := map[int][]int{}
+	table, _ := exec.Command("ps", "-A", "-o", "pid=", "-o", "ppid=").Output()
+	for line := range strings.Lines(string(table)) {
+		var pid, parent int
+		if _, err := fmt.Sscan(line, &pid, &parent); err == nil {
+			children[parent] = append(children[parent], pid)
+		}
+	}
+	return children
+}

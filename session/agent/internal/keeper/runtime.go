@@ -42,6 +42,8 @@ type Spec struct {
 	Env     []string
 	// Scratch is a folder that the keeper removes if we die without doing so.
 	Scratch string
+	// Lock is a file that the keeper locks for as long as any of the agent's processes lives.
+	Lock string
 }
 
 // A Runtime is a live agent process that speaks in lines.
@@ -56,6 +58,8 @@ type Runtime struct {
 	exited   chan struct{}
 	killed   chan struct{}
 	kill     sync.Once
+	// own holds the processes that the agent needs for itself.
+	own []int
 }
 
 // Start runs the agent on pipes, in a process session that has no terminal.
@@ -76,7 +80,7 @@ func Start(spec Spec) (*Runtime, error) {
 		outbox: make(chan []byte, 16), inbox: make(chan []byte),
 		exited: make(chan struct{}), killed: make(chan struct{}),
 	}
-	r.keeper = exec.Command(self, append([]string{Command, spec.Scratch}, spec.Command...)...)
+	r.keeper = exec.Command(self, append([]string{Command, spec.Scratch, spec.Lock}, spec.Command...)...)
 	r.keeper.Dir, r.keeper.Env, r.keeper.WaitDelay = spec.Dir, spec.Env, pipeGrace
 	r.keeper.Stdin, r.keeper.Stdout, r.keeper.Stderr = stdin.read, stdout.write, &r.stderr
 	r.keeper.ExtraFiles, r.keeper.SysProcAttr = []*os.File{lifeline.read}, ownSession()

@@ -1,0 +1,231 @@
+package cli
+
+import (
+	"fmt"
+	"hash/fnv"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"turnview/fixtures/testkit"
+	"turnview/session/control"
+	"turnview/session/settings"
+)
+
+const crashSeed = 20261225
+
+func seeded(t *testing.T) *rand.Rand {
+	name := fnv.New64()
+	_, _ = name.Write([]byte(t.Name()))
+	return rand.New(rand.NewPCG(crashSeed, name.Sum64()))
+}
+
+// killAll stops every process first, so that none gets to tidy up after another.
+func killAll(home *testkit.Home) {
+	for _, signal := range []syscall.Signal{syscall.SIGSTOP, syscall.SIGKILL} {
+		for pid := range home.Processes() {
+			_ = syscall.Kill(pid, signal)
+		}
+	}
+}
+
+func operation(id, text string) string {
+	return string(control.Command{Type: control.Prompt, Text: text, OperationID: id}.Line())
+}
+
+type crashStep struct {
+	name, prompt string
+	// reach returns once the turn is at this step.
+	reach          func(c *child, u user, id string, model *testkit.Model)
+	status, answer string
+	requests       int
+}
+
+var crashSteps = []crashStep{
+	{name: "created"},
+	{"accepted", "held back", func(c *child, u user, _ string, _ *testkit.Model) {
+		c.await("held back")
+		u.home.Process("sleep 0.02")
+	}, "interrupted", "", 0},
+	{"sent", "silence", func(c *child, _ user, _ string, model *testkit.Model) {
+		testkit.Eventually(c.t, "the request", func() bool { return asked(model, "silence") > 0 })
+	}, "interrupted", "", 1},
+	{"streaming", "hang", func(c *child, u user, id string, _ *testkit.Model) {
+		c.await("partial text")
+		testkit.Eventually(c.t, "the text to be stored mid-turn", func() bool { return strings.Contains(u.does("export", id), "partial text") })
+	}, "interrupted", "partial text", 1},
+	{"in a tool", "tool", func(c *child, u user, id string, _ *testkit.Model) {
+		c.await("running…")
+		testkit.Eventually(c.t, "the call to be stored mid-turn", func() bool { return strings.Contains(u.does("export", id), "(not finished)") })
+	}, "interrupted", "", 1},
+	{"settled", "plain", func(c *child, _ user, _ string, _ *testkit.Model) { c.await("Completed in") }, "completed", "echo of plain", 1},
+}
+
+func TestCrashAtEachStep(t *testing.T) {
+	onBothPis(t, func(t *testing.T, version string) {
+		for _, victim := range []string{"child", "tree"} {
+			for _, step := range crashSteps {
+				t.Run(victim+" "+step.name, func(t *testing.T) {
+					t.Parallel()
+					crashAt(t, version, victim, step)
+				})
+			}
+		}
+	})
+}
+
+func crashAt(t *testing.T, version, victim string, step crashStep) {
+	random := seeded(t)
+	home, model := piHome(t, version, byPrompt)
+	u := user{t, home}
+	u.setRuntime([]string{settings.Resident, settings.PerTurn}[random.IntN(2)])
+	home.Setenv("TURNVIEW_SAMPLE_DELAY_MS", "600000")
+	home.Write("bin/pi", fmt.Sprintf("#!/bin/sh\nwhile [ -e \"$HOME/hold\" ]; do sleep 0.02; done\nexec %q \"$@\"\n", testkit.PiProgram(t, version)))
+	id := u.does("new", "--agent", "pi", "--operation-id", "create")
+	var prompts []string
+	if random.IntN(2) == 0 {
+		prompts = append(prompts, "earlier")
+		u.does("send", id, "earlier")
+	}
+	session := u.export(id).NativeID
+
+	if step.name == "accepted" {
+		home.Write("hold", "")
+	}
+	c := u.connects(id)
+	if step.reach != nil {
+		c.send(operation("K", step.prompt))
+		step.reach(c, u, id, model)
+	}
+	time.Sleep(time.Duration(random.IntN(30)) * time.Millisecond)
+	if victim == "tree" {
+		killAll(home)
+	} else {
+		testkit.Check(t, syscall.Kill(home.Process("cli.test agent"), syscall.SIGKILL))
+	}
+	c.host.Wait()
+	_ = os.Remove(home.Dir + "/hold")
+
+	if again := u.does("new", "--agent", "pi", "--operation-id", "create"); again != id || len(decoded[[]listed](u, "list", "--json")) != 1 {
+		t.Errorf("creating again gave %s, after %s", again, id)
+	}
+	stored := len(prompts)
+	if step.reach != nil {
+		stored++
+		turns := u.export(id).Turns
+		if last := turns[len(turns)-1]; last.Prompt != step.prompt || last.Status != step.status || last.Answer != step.answer {
+			t.Errorf("after the crash the last turn is %+v", last)
+		}
+		stdout, stderr, code := u.start("", "send", id, "--operation-id", "K", step.prompt).wait()
+		if strings.TrimSpace(stdout) != step.answer || (code == 0) != (step.status == "completed") {
+			t.Errorf("the repeat gave exit %d with %q %q", code, stdout, stderr)
+		}
+		if step.requests > 0 {
+			prompts, session = append(prompts, step.prompt), u.export(id).NativeID
+		}
+	}
+
+	if answer := u.does("send", id, "next"); answer != "echo of next" {
+		t.Errorf("the next turn gave %q", answer)
+	}
+	wantPrompts(t, model, append(prompts, "next")...)
+	if got := asked(model, step.prompt); got != step.requests {
+		t.Errorf("the model was asked %d times, want %d", got, step.requests)
+	}
+	if after := u.export(id); len(after.Turns) != stored+1 || after.NativeID == "" || session != "" && after.NativeID != session {
+		t.Errorf("%d turns in the session %q, want %d in %q", len(after.Turns), after.NativeID, stored+1, session)
+	}
+	u.wantState("dormant durable")
+	testkit.Check(t, u.store().Check(t.Context()))
+}
+
+// Between the steps, it is the repeat of an operation that must neither lose nor double its prompt.
+func TestCrashAtRandomMoments(t *testing.T) {
+	t.Parallel()
+	random := seeded(t)
+	home, model := piHome(t, testkit.NewPi, byPrompt)
+	u := user{t, home}
+	id := u.does("new", "--agent", "pi")
+	began := time.Now()
+	u.does("send", id, "timed")
+	whole, want := time.Since(began), []string{"timed"}
+	for round := range 8 {
+		text := fmt.Sprint("round ", round)
+		first := u.start("", "send", id, "--operation-id", text, text)
+		time.Sleep(time.Duration(random.Float64() * float64(whole)))
+		if round%2 == 0 {
+			killAll(home)
+		}
+		_ = first.Process.Kill()
+		first.wait()
+		stdout, stderr, code := u.start("", "send", id, "--operation-id", text, text).wait()
+		if code == 0 && stdout != "echo of "+text+"\n" || code != 0 && !strings.Contains(stderr, "it was interrupted") || asked(model, text) > 1 {
+			t.Errorf("%s: exit %d with %q %q, after %d requests", text, code, stdout, stderr, asked(model, text))
+		}
+		want = append(want, text)
+	}
+	u.does("send", id, "last")
+	var got []string
+	for _, turn := range u.export(id).Turns {
+		if got = append(got, turn.Prompt); turn.Delivery == "unsent" && asked(model, turn.Prompt) > 0 {
+			t.Errorf("%q is stored as unsent, and the model got it", turn.Prompt)
+		}
+	}
+	if !slices.Equal(got, append(want, "last")) {
+		t.Errorf("stored prompts: %q", got)
+	}
+	testkit.Check(t, u.store().Check(t.Context()))
+}
+
+// A Pi that found this lock would ignore its settings, and take the first model that it has.
+func TestLockOfAKilledPiIsWaitedOut(t *testing.T) {
+	t.Parallel()
+	home, model := piHome(t, testkit.NewPi, byPrompt)
+	models, err := os.ReadFile(home.Dir + "/pi/models.json")
+	testkit.Check(t, err)
+	home.Write("pi/models.json", strings.Replace(string(models), `}]}}}`, `},{"id":"m2"}]}}}`, 1))
+	home.Write("pi/settings.json", `{"defaultProvider":"mock","defaultModel":"m2"}`)
+	u := user{t, home}
+	id, lock, made := u.does("new", "--agent", "pi"), home.Dir+"/pi/settings.json.lock", time.Now().Add(-5*time.Second)
+	testkit.Check(t, os.Mkdir(lock, 0o700))
+	testkit.Check(t, os.Chtimes(lock, made, made))
+	if u.does("send", id, "one"); !strings.Contains(model.Requests()[0].Body, `"model":"m2"`) {
+		t.Errorf("request = %.100s", model.Requests()[0].Body)
+	}
+}
+
+func TestDiskThatFills(t *testing.T) {
+	t.Parallel()
+	pieces := make(chan string)
+	home, model := piHome(t, testkit.NewPi, func(request testkit.Request, reply *testkit.Reply) {
+		if request.Prompt() == "stream" {
+			reply.Relay(pieces)
+		} else {
+			byPrompt(request, reply)
+		}
+	})
+	u := user{t, home}
+	id := u.does("new", "--agent", "pi")
+	c := u.connects(id)
+	c.say(prompt("one"), "[ready 2]")
+	home.SetDiskFull("cli.test agent", true)
+	c.say(prompt("no room"), "[prompt not accepted: "+home.Data()+"/turnview.db: ")
+	home.SetDiskFull("cli.test agent", false)
+	c.send(prompt("stream"))
+	pieces <- "stored"
+	testkit.Eventually(t, "the text", func() bool { return u.export(id).Turns[1].Answer == "stored" })
+	home.SetDiskFull("cli.test agent", true)
+	pieces <- " and lost"
+	c.wantFailure(2, "the turn could not be saved: "+home.Data())
+
+	turns := u.export(id).Turns
+	if len(turns) != 2 || turns[0].Answer != "echo of one" || turns[1].Answer != "stored" || turns[1].Status != "interrupted" {
+		t.Errorf("turns = %+v", turns)
+	}
+	u.does("send", id, "next")
+	wantPrompts(t, model, "one", "stream", "next")
+}

@@ -1,0 +1,167 @@
+package pi
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"turnview/session/agent"
+	"turnview/session/internal/lines"
+)
+
+// bookkeeping is the entries that have nothing to show.
+var bookkeeping = map[string]bool{
+	"model_change": true, "thinking_level_change": true, "usage": true, "custom": true, "label": true, "session_info": true, "context_edit": true,
+}
+
+type storedMessage struct {
+	Role, Provider, Model    string
+	StopReason, ErrorMessage string
+	Content, Details         json.RawMessage
+	ToolCallID               string
+	IsError, Display         bool
+	// A command that the person ran in Pi.
+	Command, Output string
+	ExitCode        int
+}
+
+type part struct {
+	Type, Text, Thinking string
+	ID, Name             string
+	Arguments            json.RawMessage
+}
+
+// partsOf reads content, which is a string or a list.
+func partsOf(content json.RawMessage) (parts []part) {
+	var text string
+	if json.Unmarshal(content, &text) == nil {
+		return []part{{Type: "text", Text: text}}
+	}
+	_ = json.Unmarshal(content, &parts) // a part of another shape has no type that we know
+	return parts
+}
+
+// A replayer makes turns of a branch's entries.
+type replayer struct {
+	turns []agent.PastTurn
+	left  lines.Skipped
+	entry entry
+	now   time.Time
+}
+
+func replay(branch []entry, left lines.Skipped) []agent.PastTurn {
+	r := replayer{left: left, now: time.UnixMilli(0)}
+	for _, r.entry = range branch {
+		if at, err := time.Parse(time.RFC3339Nano, r.entry.Timestamp); err == nil {
+			r.now = at
+		}
+		switch e := r.entry; {
+		case e.Type == "message":
+			r.message()
+		case e.Type == "compaction":
+			r.add(agent.Event{Kind: agent.Notice, Text: compacted})
+		case e.Type == "branch_summary":
+			r.add(agent.Event{Kind: agent.Notice, Text: "Summary of a branch that was left:\n" + e.Summary})
+		case e.Type == "custom_message":
+			r.custom(e.Content, e.Display)
+		case !bookkeeping[e.Type]:
+			r.skip(fmt.Sprintf("an unknown entry, %.40q", e.Type))
+		}
+	}
+	return r.turns
+}
+
+func (r *replayer) skip(reason string) { r.left.Add(reason, r.entry.line) }
+
+// add returns the turn that took the events, or nil if there is none yet.
+func (r *replayer) add(events ...agent.Event) *agent.PastTurn {
+	if len(r.turns) == 0 {
+		r.skip("before the first prompt")
+		return nil
+	}
+	turn := &r.turns[len(r.turns)-1]
+	turn.Events = append(turn.Events, events...)
+	return turn
+}
+
+func (r *replayer) text(content json.RawMessage) string {
+	var texts []string
+	for _, p := range partsOf(content) {
+		if p.Type == "text" {
+			texts = append(texts, p.Text)
+		} else {
+			r.skipPart(p)
+			texts = append(texts, fmt.Sprintf("[%.40s]", p.Type))
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
+func (r *replayer) skipPart(p part) {
+	r.skip(fmt.Sprintf("content of the type %.40q, which the model still sees", p.Type))
+}
+
+func (r *replayer) custom(content json.RawMessage, display bool) {
+	if display {
+		r.add(agent.Event{Kind: agent.Notice, Text: r.text(content)})
+	}
+}
+
+func (r *replayer) message() {
+	var m storedMessage
+	_ = json.Unmarshal(r.entry.Message, &m) // what does not fit is left empty
+	switch m.Role {
+	case "system":
+	case "user":
+		r.turns = append(r.turns, agent.PastTurn{Prompt: r.text(m.Content), Started: r.now, Ended: r.now, Unfinished: true})
+	case "assistant":
+		r.reply(m)
+	case "toolResult":
+		if turn := r.add(toolEnded(m.ToolCallID, r.text(m.Content), diffIn(m.Details), m.IsError)); turn != nil {
+			turn.Ended = r.now
+		}
+	case "bashExecution":
+		id := fmt.Sprint("line ", r.entry.line)
+		r.turns = append(r.turns, agent.PastTurn{Prompt: "!" + m.Command, Started: r.now, Ended: r.now})
+		r.add(agent.Event{Kind: agent.ToolStarted, Item: id, Tool: "bash", Text: m.Command}, toolEnded(id, m.Output, "", m.ExitCode != 0))
+	case "custom", "hookMessage":
+		r.custom(m.Content, m.Display)
+	default:
+		r.skip(fmt.Sprintf("a message of an unknown kind, %.40q", m.Role))
+	}
+}
+
+func (r *replayer) reply(m storedMessage) {
+	turn := r.add()
+	if turn == nil {
+		return
+	}
+	if turn.Result != nil && !errors.Is(turn.Result, agent.ErrCancelled) {
+		r.add(failedAttempt(turn.Result.Error()))
+	}
+	for i, p := range partsOf(m.Content) {
+		item := fmt.Sprint(r.entry.line, ".", i)
+		switch p.Type {
+		case "text":
+			r.add(agent.Event{Kind: agent.Answer, Item: item, Text: p.Text})
+		case "thinking":
+			r.add(agent.Event{Kind: agent.Thinking, Item: item, Text: p.Thinking})
+		case "toolCall":
+			r.add(toolStarted(p.ID, p.Name, p.Arguments))
+		default:
+			r.skipPart(p)
+		}
+	}
+	turn.Ended, turn.Result, turn.Unfinished = r.now, nil, m.StopReason == "toolUse"
+	if m.Model != "" {
+		turn.Model = model{m.Provider, m.Model}.String()
+	}
+	switch m.StopReason {
+	case "aborted":
+		turn.Result = agent.ErrCancelled
+	case "error":
+		turn.Result = modelFailure(m.ErrorMessage)
+	}
+}

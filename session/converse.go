@@ -1,0 +1,165 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"turnview/session/control"
+	"turnview/session/store"
+)
+
+const (
+	// jobPoll is how often a runtime that should rest is asked whether its processes have ended.
+	jobPoll = 5 * time.Second
+	// indexTime bounds the indexing after a turn. What is left is found by search all the same.
+	indexTime = 200 * time.Millisecond
+)
+
+// converse runs turns, and returns why there are no more.
+func (c *connection) converse(ctx context.Context, on screen) error {
+	for count := 0; c.limits.Turns == 0 || count < c.limits.Turns; count++ {
+		number, err := c.holder.nextTurn()
+		if err == nil {
+			err = c.report.send(control.Status{Type: control.Ready, Turn: number, TurnLimit: c.limits.Turns, Conversation: c.storedID()})
+		}
+		if err != nil {
+			return err
+		}
+		recorder, prompt, err := c.awaitPrompt(ctx)
+		if err != nil {
+			return err
+		}
+		if _, err := c.runTurn(ctx, on, recorder, prompt); err != nil {
+			return err
+		}
+		if c.index(ctx); !c.quitBy.IsZero() {
+			return errQuit
+		}
+		c.reload, c.rest = c.reload || perTurn(), time.After(c.limits.Idle)
+		if err := c.tend(ctx); err != nil {
+			return err
+		}
+	}
+	return errLast
+}
+
+func (c *connection) index(ctx context.Context) {
+	if !c.limits.InMemory {
+		ctx, cancel := context.WithTimeout(ctx, indexTime)
+		defer cancel()
+		_ = c.holder.store.Index(ctx) // it only makes search quicker
+	}
+}
+
+// storedID is the conversation's id, unless there is none by which it could be opened again.
+func (c *connection) storedID() string {
+	if c.limits.InMemory {
+		return ""
+	}
+	return c.holder.id
+}
+
+func (c *connection) awaitPrompt(ctx context.Context) (*store.Recorder, string, error) {
+	for {
+		var err error
+		select {
+		case <-ctx.Done():
+			err = context.Cause(ctx)
+		case <-c.rest:
+			if c.rest = nil; c.holder.agent != nil && c.holder.agent.HasJobs() {
+				c.rest = time.After(min(jobPoll, c.limits.Idle))
+			} else {
+				c.reload = true
+			}
+		case next := <-c.commands:
+			switch {
+			case next.err != nil:
+				err = next.err
+			case next.Type == control.Quit:
+				err = errQuit
+			case next.Type == control.Prompt:
+				if recorder, err := c.offer(ctx, next.Command); recorder != nil || err != nil {
+					return recorder, next.Text, err
+				}
+			default:
+				err = c.note(next.Command)
+			}
+		}
+		if err == nil {
+			err = c.tend(ctx)
+		}
+		if err != nil {
+			return nil, "", err
+		}
+	}
+}
+
+func promptOf(command control.Command) store.Prompt {
+	return store.Prompt{Text: command.Text, Operation: command.OperationID, Fresh: command.Fresh}
+}
+
+// offer returns no Recorder for a prompt that starts no turn, having said why.
+func (c *connection) offer(ctx context.Context, command control.Command) (*store.Recorder, error) {
+	if repeated, err := c.repeat(command); repeated || err != nil {
+		return nil, err
+	}
+	var recorder *store.Recorder
+	refusal := c.limits.CheckPrompt(command.Text)
+	if refusal == nil {
+		if recorder, refusal = c.holder.accept(ctx, promptOf(command)); refusal == nil {
+			return recorder, nil
+		}
+	}
+	if _, lost := errors.AsType[Lost](refusal); lost && !c.report.typed {
+		return nil, c.report.refuse(notAccepted + refusal.Error() + `; add "fresh":true to go on in a fresh session`)
+	}
+	return nil, c.report.refuse(notAccepted + refusal.Error())
+}
+
+// repeat answers a prompt whose operation id has been used before.
+func (c *connection) repeat(command control.Command) (repeated bool, err error) {
+	number, err := c.holder.store.Accepted(c.holder.id, promptOf(command))
+	var first store.Turn
+	if err == nil && number == 0 {
+		return false, nil
+	} else if err == nil {
+		first, err = c.holder.store.Turn(c.holder.id, number)
+	}
+	if err != nil {
+		return true, c.report.refuse(notAccepted + err.Error())
+	}
+	status := control.Status{Type: control.Repeated, Turn: number}
+	if first.Status != store.Running {
+		status.Outcome = control.Outcome(first.Status)
+	}
+	return true, c.report.send(status)
+}
+
+// note takes a command that tend carries out, between turns.
+func (c *connection) note(command control.Command) error {
+	switch command.Type {
+	case control.Reload:
+		c.reload = true
+	case control.Rest:
+		c.rest = time.After(0)
+	case control.Rename:
+		if err := c.holder.store.Rename(c.holder.id, command.Text); err != nil {
+			return c.report.send(control.Status{Type: control.Declined, Text: "not renamed: " + err.Error()})
+		}
+	}
+	return nil
+}
+
+// tend looks after the runtime while no turn is running.
+func (c *connection) tend(ctx context.Context) error {
+	c.holder.passName(ctx)
+	if c.reload {
+		c.holder.stopRuntime(ctx)
+		c.reload, c.rest = false, nil
+	}
+	if !c.holder.noteRuntime() {
+		return nil
+	}
+	return c.report.send(control.Status{Type: control.Runtime, Resident: c.holder.resident})
+}

@@ -1,0 +1,230 @@
+package exchange
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/renderer/html"
+	"golang.org/x/text/encoding/unicode"
+
+	"turnview/fixtures/testkit"
+	"turnview/session/store"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func openIn(tb testing.TB, dir string) *store.Store {
+	s := must(store.Open(dir))
+	tb.Cleanup(func() { _ = s.Close() })
+	return s
+}
+
+var piSession = string(must(os.ReadFile("../../fixtures/sessions/pi.jsonl")))
+
+func importText(tb testing.TB, s *store.Store, text string) (Report, error) {
+	path := filepath.Join(tb.TempDir(), "file")
+	testkit.Check(tb, os.WriteFile(path, []byte(text), 0o400))
+	return Import(tb.Context(), s, path, func(float64) {})
+}
+
+func asJSON(s *store.Store, id string) string {
+	var out strings.Builder
+	return must(&out, ExportJSON(s, id, &out)).String()
+}
+
+func outline(s *store.Store, id string) (turns []string) {
+	for number := range must(s.Get(id)).Turns {
+		t := must(s.Turn(id, number+1))
+		turns = append(turns, fmt.Sprintf("%s → %s (%s, %d items)", t.Prompt, t.Answer(), t.Status, len(t.Items)))
+	}
+	return turns
+}
+
+var wholeSession = []string{
+	"Why does the horn sound on clear nights? → `ShouldSound` compares the **wrong way** round. (completed, 3 items)",
+	"霧の時だけ鳴らして → 直しました。It now sounds only in fog. (completed, 3 items)",
+	"And the bell? → The bell is (cancelled, 1 items)",
+}
+
+func TestPiSessionAsPeopleHaveIt(t *testing.T) {
+	const branch = "lines 7, 8: on another branch"
+	for name, c := range map[string]struct {
+		text    string
+		skipped []string
+	}{
+		"as written":       {piSession, []string{branch}},
+		"no last line end": {strings.TrimSpace(piSession), []string{branch}},
+		"BOM and CRLF":     {"\uFEFF" + strings.ReplaceAll(piSession, "\n", "\r\n"), []string{branch}},
+		"UTF-16":           {must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(piSession)), []string{branch}},
+		"blank lines":      {"\n" + strings.ReplaceAll(piSession, "\n", "\n \n"), []string{"lines 14, 16: on another branch"}},
+		"torn":             {piSession + `{"type":"message","id":"e9","mess`, []string{"line 15: cut short, at the end of the file", branch}},
+		"junk inside":      {strings.Replace(piSession, "\n", "\n\x00junk\n[1]\n", 1), []string{"line 3: not an entry", "line 2: not valid JSON", "lines 9, 10: on another branch"}},
+		"an unknown parent": {
+			strings.Replace(piSession, `"type":"session_info"`, `"type":"novelty","summary":{}`, 1), []string{`line 12: an unknown entry, "novelty"`, branch},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := openIn(t, t.TempDir())
+			report := must(importText(t, s, c.text))
+			if diff := cmp.Diff(wholeSession, outline(s, report.ID)) + cmp.Diff(c.skipped, report.Skipped); diff != "" {
+				t.Error(diff)
+			}
+			if again := must(importText(t, s, piSession)); again.ID != report.ID || again.Effect != store.Unchanged {
+				t.Errorf("importing it again: %+v", again)
+			}
+			record := string(must(os.ReadFile(must(s.Get(report.ID)).Native.Record)))
+			if record != piSession && name != "an unknown parent" {
+				t.Errorf("Pi would resume from %q", record)
+			}
+		})
+	}
+}
+
+func TestASessionThatGrowsLineByLine(t *testing.T) {
+	s := openIn(t, t.TempDir())
+	lines := slices.Collect(strings.Lines(piSession))
+	lines = slices.Delete(lines, 6, 8) // the other branch
+	var report Report
+	for end := 3; end <= len(lines); end++ {
+		report = must(importText(t, s, strings.Join(lines[:end], "")))
+	}
+	older := must(importText(t, s, strings.Join(lines[:4], "")))
+	if diff := cmp.Diff(wholeSession, outline(s, report.ID)); diff != "" || len(must(s.List())) != 1 || older.Effect != store.Unchanged {
+		t.Errorf("%d conversations, and an older copy was %s\n%s", len(must(s.List())), older.Effect, diff)
+	}
+	if hits := must(s.Search(t.Context(), "TestFog", 0)); len(hits) != 1 {
+		t.Errorf("hits = %+v", hits)
+	}
+}
+
+func TestBadFilesAreExplained(t *testing.T) {
+	s := openIn(t, t.TempDir())
+	header, _, _ := strings.Cut(piSession, "\n")
+	for text, want := range map[string]string{
+		"":                                  "it is empty",
+		"# Notes":                           "neither a session",
+		"[1]":                               "neither a session",
+		`{"name":"a package"}`:              "neither a session",
+		header:                              "no prompt",
+		piSession + piSession:               "line 15 starts a second session",
+		`{"id":"a","turns":[`:               "cut short",
+		`{"turnview_export":2}`:             "from a newer Turnview",
+		`{"id":"a","turns":[{"prompt":1}]}`: `"turns.prompt" cannot be a JSON number`,
+		`{"id":"a","turns":[{"status":"great"}]}`: `turn 1: the status "great"`,
+		`{"id":"a","turns":[]} {}`:                "more follows",
+	} {
+		if _, err := importText(t, s, text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.40q: %v, want %q", text, err, want)
+		}
+	}
+	if list := must(s.List()); len(list) > 0 {
+		t.Errorf("stored: %+v", list)
+	}
+}
+
+func TestExportWithOnlyTheBasicFields(t *testing.T) {
+	s := openIn(t, t.TempDir())
+	const text = `{"id":"../../outside","name":"a\u001bb","turns":[{"prompt":"p","answer":"a","status":"running"}]}`
+	report := must(importText(t, s, text))
+	if got := must(s.Get(report.ID)); strings.Contains(got.ID, ".") || got.Name != "a b" || outline(s, got.ID)[0] != "p → a (interrupted, 1 items)" {
+		t.Errorf("got %+v with %q", got, outline(s, got.ID))
+	}
+	if again := must(importText(t, s, text)); again.Effect != store.Unchanged {
+		t.Errorf("again: %+v", again)
+	}
+}
+
+// The exports beside a released store were made by the Turnview that wrote it.
+func TestReleasedStoreOpensWholeAndItsExportsImportWithoutLoss(t *testing.T) {
+	dir := t.TempDir()
+	testkit.Check(t, os.CopyFS(dir, os.DirFS("../../fixtures/store-v1/home")))
+	old, fresh := openIn(t, dir), openIn(t, t.TempDir())
+	list := must(old.List())
+	for _, c := range list {
+		want := string(must(os.ReadFile("../../fixtures/store-v1/" + c.ID + ".json")))
+		imported := must(importText(t, fresh, want))
+		if diff := cmp.Diff(want, asJSON(old, c.ID)) + cmp.Diff(want, asJSON(fresh, imported.ID)); diff != "" {
+			t.Error(diff)
+		}
+		if again := must(importText(t, old, want)); again.Effect != store.Unchanged || again.ID != c.ID {
+			t.Errorf("importing into its own store: %+v", again)
+		}
+	}
+	hit := must(old.Search(t.Context(), "ECHO OF 日本", 0))[0]
+	form, place := must(old.Form(hit.Conversation)), must(old.Place(hit.Conversation))
+	if len(list) != 3 || form.Typed != "an unsent\nprompt" || !slices.Equal(form.Pastes, []string{"a paste"}) || place != (store.Place{Turn: 2, Block: "turn-2-2", Line: 3, Offset: 4}) {
+		t.Errorf("%d conversations, with %+v at %+v", len(list), form, place)
+	}
+	if must(old.Accepted(hit.Conversation, store.Prompt{Text: "日本", Operation: "first"})) != 1 {
+		t.Error("an operation has been forgotten")
+	}
+}
+
+func render(markdown string) string {
+	var page bytes.Buffer
+	return must(&page, goldmark.New(goldmark.WithRendererOptions(html.WithUnsafe())).Convert([]byte(markdown), &page)).String()
+}
+
+func TestMarkdownKeepsTextAsText(t *testing.T) {
+	s := openIn(t, t.TempDir())
+	report := must(importText(t, s, `{"id":"a","name":"<b>*name*","turns":[
+		{"prompt":"`+"```"+`\n# <b>prompt","status":"failed","cause":"<b>cause","items":[
+			{"kind":"tool","tool":"<b>","subject":"<b>","result":"done","text":"\u001b[1m<b>out\u001b[2J"},
+			{"kind":"answer","text":"**bold** <b>x\n\n<div>\n<b>\n\n`+"`<i>`"+`\n\n~~~~go\nleft open"}]},
+		{"prompt":"two","answer":"fine","status":"completed"}]}`))
+	var out strings.Builder
+	testkit.Check(t, ExportMarkdown(s, report.ID, &out))
+	page := render(out.String())
+	for _, want := range []string{"<h1>&lt;b&gt;*name*</h1>", "```\n# &lt;b&gt;prompt", "&lt;b&gt;out&lt;U+001B&gt;[2J", "<strong>bold</strong>", "<code>&lt;i&gt;</code>", "<h2>Turn 2", "<p>fine</p>"} {
+		if !strings.Contains(page, want) || strings.Contains(page, "<b>") || strings.Contains(page, "<div>") {
+			t.Fatalf("want %q and no tags of the model's in:\n%s", want, page)
+		}
+	}
+}
+
+func TestDiscover(t *testing.T) {
+	home := testkit.NewHome(t)
+	t.Setenv("PI_CODING_AGENT_DIR", home.Dir+"/pi")
+	t.Setenv("PI_CODING_AGENT_SESSION_DIR", "")
+	home.Write("pi/settings.json", `{"sessionDir":"`+home.Dir+`/[odd]"}`)
+	first := home.Write("pi/sessions/a/1.jsonl", piSession)
+	second := home.Write("[odd]/2.jsonl", "\uFEFF"+strings.Replace(piSession, "0196", "2222", 1))
+	other := home.Write("pi/sessions/b/3.jsonl", strings.NewReplacer("0196", "3333", "lighthouse", "harbour").Replace(piSession))
+	home.Write("pi/sessions/b/junk.jsonl", "junk")
+	s := openIn(t, t.TempDir())
+	must(importText(t, s, piSession))
+	want := []Project{{"/projects/harbour", []string{other}, 1}, {"/projects/lighthouse", []string{first, second}, 1}}
+	if diff := cmp.Diff(want, must(Discover(s))); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func FuzzImport(f *testing.F) {
+	f.Add(piSession)
+	f.Add(`{"id":"a","turns":[{"prompt":"p","status":"failed","items":[{"kind":"answer","text":"<a>\n~~~"}]}]}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		path := filepath.Join(t.TempDir(), "file")
+		testkit.Check(t, os.WriteFile(path, []byte(text), 0o600))
+		in, _, err := read(t.Context(), path, func(float64) {})
+		for _, turn := range in.Turns {
+			if err == nil && !slices.Equal(store.ItemsOf(turn.Events()), turn.Items) {
+				t.Errorf("%+v would not be drawn as it is stored", turn)
+			}
+		}
+		if page := render(contained(text) + "\n\n## next"); !strings.HasSuffix(page, "<h2>next</h2>\n") || strings.Contains(page, "<script") {
+			t.Errorf("as an answer it gives %q", page)
+		}
+	})
+}

@@ -1,0 +1,167 @@
+package exchange
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"turnview/session"
+	"turnview/session/agent"
+	"turnview/session/store"
+	"turnview/session/transcript"
+)
+
+// sniffed is how much of a file is looked at to tell its kind.
+const sniffed = 1 << 20
+
+// A Report is what became of one file.
+type Report struct {
+	ID     string
+	Effect store.Effect
+	Turns  int
+	// Skipped says what of the file was left out.
+	Skipped []string
+}
+
+// ErrNoPrompt reports a session with nothing in it to keep.
+var ErrNoPrompt = errors.New("the session has no prompt")
+
+// Import brings in an agent's session file or a JSON export, and only reads the
+// file. It calls progress with the share of the file that it has read.
+func Import(ctx context.Context, into *store.Store, path string, progress func(share float64)) (Report, error) {
+	in, skipped, err := read(ctx, path, progress)
+	if bad, ok := errors.AsType[*fs.PathError](err); ok {
+		return Report{}, bad.Err // the caller names the file
+	} else if err != nil {
+		return Report{Skipped: skipped}, err
+	}
+	report := Report{Turns: len(in.Turns), Skipped: skipped}
+	if report.ID, report.Effect, err = into.Import(ctx, in); err != nil {
+		return Report{}, err
+	}
+	_ = into.Index(ctx) // it only makes search quicker
+	return report, nil
+}
+
+func read(ctx context.Context, path string, progress func(float64)) (store.Import, []string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return store.Import{}, nil, err
+	}
+	defer func() { _ = file.Close() }()
+	info, err := file.Stat()
+	if err != nil {
+		return store.Import{}, nil, err
+	}
+	counted := &meter{ctx: ctx, from: file, size: info.Size(), report: progress}
+	text := bufio.NewReaderSize(transform.NewReader(counted, unicode.BOMOverride(transform.Nop)), sniffed)
+	start, err := text.Peek(sniffed)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return store.Import{}, nil, err
+	}
+	first, _, _ := bytes.Cut(bytes.TrimSpace(start), []byte{'\n'})
+	for name, importer := range session.Importers() {
+		if importer.Recognises(first) {
+			past, err := importer.Import(text)
+			if err == nil && len(past.Turns) == 0 {
+				err = ErrNoPrompt
+			}
+			if err != nil {
+				return store.Import{}, past.Skipped, err
+			}
+			return fromPast(name, past), past.Skipped, nil
+		}
+	}
+	return readExport(text)
+}
+
+type meter struct {
+	ctx        context.Context
+	from       io.Reader
+	done, size int64
+	report     func(float64)
+}
+
+func (m *meter) Read(p []byte) (int, error) {
+	if m.ctx.Err() != nil {
+		return 0, context.Cause(m.ctx)
+	}
+	n, err := m.from.Read(p)
+	if m.done += int64(n); m.size > 0 {
+		m.report(min(float64(m.done)/float64(m.size), 1))
+	}
+	return n, err
+}
+
+func origin(agentName, sessionID string) string { return agentName + ":" + sessionID }
+
+// fromPast gives the conversation the least access that works in its project.
+func fromPast(agentName string, past agent.Past) store.Import {
+	in := store.Import{Origin: origin(agentName, past.ID), Record: past.Record, Conversation: store.Conversation{
+		Name:    cmp.Or(fitName(past.Name), store.NameFrom(past.Turns[0].Prompt)),
+		Choices: store.Choices{Agent: agentName, Project: past.Project, Access: string(agent.Read)},
+		Created: past.Turns[0].Started, Updated: past.Turns[len(past.Turns)-1].Ended, Native: agent.Native{ID: past.ID},
+	}}
+	for _, t := range past.Turns {
+		turn := store.Turn{
+			Prompt: t.Prompt, Model: t.Model, Started: t.Started, Duration: t.Ended.Sub(t.Started),
+			Status: store.Completed, Delivery: store.Received, Items: store.ItemsOf(t.Events),
+		}
+		switch {
+		case t.Unfinished:
+			turn.Status = store.Interrupted
+		case errors.Is(t.Result, agent.ErrCancelled):
+			turn.Status = store.Cancelled
+		case t.Result != nil:
+			turn.Status, turn.Cause = store.Failed, t.Result.Error()
+		}
+		for i, item := range turn.Items {
+			if item.Kind == store.Tool {
+				turn.Items[i].Text = transcript.Clip(item.Text, transcript.MaxToolOutput)
+			}
+		}
+		in.Turns = append(in.Turns, turn)
+	}
+	return in
+}
+
+// A Project is the sessions that agents have held in one folder.
+type Project struct {
+	Folder string
+	Files  []string
+	// New counts those that have not been imported.
+	New int
+}
+
+// Discover finds the person's own sessions, by project. What it could find is returned with any error.
+func Discover(in *store.Store) (projects []Project, err error) {
+	origins, err := in.Origins()
+	slices.Sort(origins)
+	byFolder := map[string]int{}
+	for name, importer := range session.Importers() {
+		sessions, problem := importer.Sessions()
+		err = errors.Join(err, problem)
+		for _, found := range sessions {
+			index, known := byFolder[found.Project]
+			if !known {
+				index, projects = len(projects), append(projects, Project{Folder: found.Project})
+				byFolder[found.Project] = index
+			}
+			projects[index].Files = append(projects[index].Files, found.Path)
+			if _, imported := slices.BinarySearch(origins, origin(name, found.ID)); !imported {
+				projects[index].New++
+			}
+		}
+	}
+	slices.SortFunc(projects, func(a, b Project) int { return cmp.Compare(a.Folder, b.Folder) })
+	return projects, err
+}

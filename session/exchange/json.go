@@ -1,0 +1,165 @@
+// Package exchange takes conversations out of the store and brings them in.
+package exchange
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"time"
+
+	"turnview/session/agent"
+	"turnview/session/store"
+)
+
+// formatVersion goes up only for a change that an older reader would misread.
+const formatVersion = 1
+
+type document struct {
+	Version  int       `json:"turnview_export"`
+	ID       string    `json:"id"`
+	Name     string    `json:"name"`
+	Agent    string    `json:"agent"`
+	Model    string    `json:"model"`
+	Effort   string    `json:"effort"`
+	Project  string    `json:"project"`
+	Access   string    `json:"access"`
+	NativeID string    `json:"native_id"`
+	Created  time.Time `json:"created"`
+	Updated  time.Time `json:"updated"`
+	Archived bool      `json:"archived"`
+	Turns    []turn    `json:"turns"`
+}
+
+type turn struct {
+	Prompt       string         `json:"prompt"`
+	Answer       string         `json:"answer"`
+	Status       store.Status   `json:"status"`
+	Cause        string         `json:"cause,omitempty"`
+	Delivery     store.Delivery `json:"delivery"`
+	Fresh        bool           `json:"fresh,omitempty"`
+	Model        string         `json:"model,omitempty"`
+	Started      time.Time      `json:"started"`
+	Milliseconds int64          `json:"duration_ms"`
+	Items        []store.Item   `json:"items"`
+}
+
+// ExportJSON writes a conversation in a form that imports again without loss.
+func ExportJSON(from *store.Store, id string, out io.Writer) error {
+	c, err := from.Get(id)
+	if err != nil {
+		return err
+	}
+	d := document{
+		Version: formatVersion, ID: c.ID, Name: c.Name, Agent: c.Agent, Model: c.Model, Effort: c.Effort, Project: c.Project, Access: c.Access,
+		NativeID: c.Native.ID, Created: c.Created.UTC(), Updated: c.Updated.UTC(), Archived: c.Archived, Turns: []turn{},
+	}
+	for number := 1; number <= c.Turns; number++ {
+		t, err := from.Turn(id, number)
+		if err != nil {
+			return err
+		}
+		d.Turns = append(d.Turns, turn{
+			Prompt: t.Prompt, Answer: t.Answer(), Status: t.Status, Cause: t.Cause, Delivery: t.Delivery, Fresh: t.Fresh, Model: t.Model,
+			Started: t.Started.UTC(), Milliseconds: t.Duration.Milliseconds(), Items: append([]store.Item{}, t.Items...),
+		})
+	}
+	return WriteJSON(out, d)
+}
+
+// unescapedControl is what JSON allows in a string, and a terminal would act on.
+var unescapedControl = regexp.MustCompile(`[\x{7F}-\x{9F}]`)
+
+// WriteJSON writes a value, indented, with no control character left bare.
+func WriteJSON(out io.Writer, value any) error {
+	var data bytes.Buffer
+	encoder := json.NewEncoder(&data)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := out.Write(unescapedControl.ReplaceAllFunc(data.Bytes(), func(control []byte) []byte {
+		return fmt.Appendf(nil, `\u%04x`, bytes.Runes(control)[0])
+	}))
+	return err
+}
+
+var errUnknownFormat = errors.New("it is neither a session of an agent that Turnview can import nor a JSON export of Turnview's")
+
+func readExport(file io.Reader) (in store.Import, skipped []string, err error) {
+	var d document
+	decoder := json.NewDecoder(file)
+	err = decoder.Decode(&d)
+	misfit, _ := errors.AsType[*json.UnmarshalTypeError](err)
+	switch {
+	case d.Version > formatVersion:
+		return in, nil, fmt.Errorf("it is an export of version %d, from a newer Turnview", d.Version)
+	case errors.Is(err, io.EOF):
+		return in, nil, errors.New("it is empty")
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return in, nil, errors.New("its JSON is cut short")
+	case misfit != nil && d.ID != "" && misfit.Field != "":
+		return in, nil, fmt.Errorf("the field %q cannot be a JSON %s", misfit.Field, misfit.Value)
+	case err != nil && misfit == nil:
+		return in, nil, fmt.Errorf("%w (%w)", errUnknownFormat, err)
+	case d.ID == "" || d.Turns == nil || misfit != nil:
+		return in, nil, errUnknownFormat
+	case decoder.More():
+		return in, nil, errors.New("more follows the export; give each its own file")
+	}
+	in.Origin, in.Conversation = "turnview:"+d.ID, store.Conversation{
+		ID: d.ID, Name: fitName(d.Name), Archived: d.Archived, Native: agent.Native{ID: d.NativeID},
+		Choices: store.Choices{Agent: cmp.Or(d.Agent, "demo"), Model: d.Model, Effort: d.Effort, Project: d.Project, Access: d.Access},
+		Created: cmp.Or(d.Created, time.Now()), Updated: cmp.Or(d.Updated, time.Now()),
+	}
+	for i, t := range d.Turns {
+		stored, left, err := t.stored()
+		if err != nil {
+			return in, nil, fmt.Errorf("turn %d: %w", i+1, err)
+		}
+		for _, kind := range left {
+			skipped = append(skipped, fmt.Sprintf("turn %d: an item of an unknown kind, %.40q", i+1, kind))
+		}
+		in.Turns = append(in.Turns, stored)
+	}
+	return in, skipped, nil
+}
+
+func (t turn) stored() (stored store.Turn, unknown []store.Kind, err error) {
+	stored = store.Turn{
+		Prompt: t.Prompt, Status: t.Status, Cause: t.Cause, Delivery: cmp.Or(t.Delivery, store.Received), Fresh: t.Fresh, Model: t.Model,
+		Started: cmp.Or(t.Started, time.UnixMilli(0)), Duration: time.Duration(t.Milliseconds) * time.Millisecond,
+	}
+	if !slices.Contains([]store.Status{store.Running, store.Completed, store.Cancelled, store.Failed, store.Interrupted}, t.Status) {
+		return stored, nil, fmt.Errorf("the status %.40q is not running, completed, cancelled, failed or interrupted", t.Status)
+	}
+	if !slices.Contains([]store.Delivery{store.Unsent, store.Handed, store.Received}, stored.Delivery) {
+		return stored, nil, fmt.Errorf("the delivery %.40q is not unsent, handed or received", t.Delivery)
+	}
+	if t.Items == nil {
+		t.Items = []store.Item{{Kind: store.Answer, Text: t.Answer}}
+	}
+	for _, item := range t.Items {
+		if slices.Contains([]store.Kind{store.Thinking, store.Answer, store.Tool, store.Notice}, item.Kind) {
+			stored.Items = append(stored.Items, item)
+		} else {
+			unknown = append(unknown, item.Kind)
+		}
+	}
+	// By way of events, what could not have been stored live is put right.
+	stored.Items = store.ItemsOf(stored.Events())
+	return stored, unknown, nil
+}
+
+// fitName keeps a name that we would take, and makes one of any other.
+func fitName(name string) string {
+	if checked, err := store.CheckName(name); err == nil {
+		return checked
+	}
+	return store.NameFrom(name)
+}

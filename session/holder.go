@@ -1,0 +1,205 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"turnview/session/agent"
+	"turnview/session/settings"
+	"turnview/session/store"
+)
+
+// A holder is a conversation's one writer, and has its agent.
+type holder struct {
+	store  *store.Store
+	limits Limits
+	// who is how others are told of us.
+	who string
+	// id and writer are empty for a new conversation, until its first prompt.
+	id     string
+	writer *store.Writer
+
+	// plan is what agent was opened with. agent is nil while there is none.
+	plan     Plan
+	agent    agent.Session
+	resident bool
+}
+
+func (h *holder) hold(ctx context.Context, id string) (err error) {
+	if h.writer, err = h.store.Hold(ctx, id, h.who); err == nil {
+		h.id = id
+	}
+	return err
+}
+
+// nextTurn returns the number that the next turn will have.
+func (h *holder) nextTurn() (int, error) {
+	if h.writer == nil {
+		return 1, nil
+	}
+	c, err := h.writer.Conversation()
+	return c.Turns + 1, err
+}
+
+// accept commits a prompt, and readies an agent for it. After an error the prompt is not stored.
+func (h *holder) accept(ctx context.Context, prompt store.Prompt) (*store.Recorder, error) {
+	if h.writer == nil {
+		id, err := h.store.Create("", "", h.plan.Choices())
+		if err == nil {
+			err = h.hold(ctx, id)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	c, err := h.writer.Conversation()
+	if err != nil {
+		return nil, err
+	}
+	if !prompt.Fresh && !h.limits.InMemory {
+		if err := Obstacle(c); err != nil {
+			return nil, err
+		}
+	} else if projectIsGone(c) {
+		c.Project, c.Access = "", ""
+		if err := h.store.Choose(c.ID, c.Choices); err != nil {
+			return nil, err
+		}
+	}
+	if err := h.openAgent(ctx, c, prompt.Fresh); err != nil {
+		return nil, err
+	}
+	recorder, err := h.writer.Accept(prompt)
+	if err != nil && prompt.Fresh {
+		err = errors.Join(err, h.closeAgent(ctx)) // the old session still stands
+	}
+	return recorder, err
+}
+
+// openAgent keeps the agent that it has, unless the session or the choices have changed.
+func (h *holder) openAgent(ctx context.Context, c store.Conversation, fresh bool) error {
+	plan, err := Resume(c.Choices)
+	if err != nil {
+		return err
+	}
+	if fresh = fresh || c.Native.Record != "" && plan.adapter.CheckRecord(c.Native.Record) != nil; fresh {
+		c.Native = agent.Native{}
+	}
+	if h.agent != nil && !fresh && plan.Choices() == h.plan.Choices() {
+		return nil
+	}
+	if err := h.closeAgent(ctx); err != nil {
+		return err
+	}
+	if c.Native.Record == "" && plan.Description.CallerChoosesID {
+		c.Native.ID = store.NewID()
+	}
+	plan.Limits = h.limits
+	options := plan.agentOptions()
+	options.Home, options.Resume = h.writer.Home(), c.Native
+	session, err := plan.adapter.Open(options)
+	if err == nil {
+		h.plan, h.agent = plan, session
+	}
+	return err
+}
+
+// run takes a turn to the agent. Its session is committed before it sees the
+// prompt, so that any process can resume it after a crash.
+func (h *holder) run(ctx context.Context, recorder *store.Recorder, turn agent.Turn) error {
+	if err := h.agent.Start(ctx, turn); err != nil {
+		return err
+	}
+	c, err := h.writer.Conversation()
+	if err == nil && h.plan.Description.StartsWithoutInput {
+		err = h.noteSession(c)
+	}
+	if err == nil {
+		err = h.agent.SetName(ctx, c.Name)
+	}
+	if err == nil && c.SessionStart > 1 && !c.Prompted {
+		turn.Emit(agent.Event{Kind: agent.Notice, Text: freshNotice})
+		turn.Prompt, err = handover(h.store, c.ID, recorder.Number-1, turn.Prompt)
+	}
+	if err == nil {
+		err = recorder.Hand()
+	}
+	if err != nil {
+		return err
+	}
+	result := h.agent.Run(ctx, turn)
+	if !h.plan.Description.StartsWithoutInput {
+		err = h.noteSession(c)
+	}
+	if err != nil {
+		return err
+	}
+	return result
+}
+
+func (h *holder) noteSession(c store.Conversation) error {
+	native := h.agent.Native()
+	if c.Prompted && c.Native.ID != "" && native.ID != c.Native.ID {
+		return fmt.Errorf("%s came back with the session %q in place of %q", h.plan.Description.Title, native.ID, c.Native.ID)
+	} else if native == c.Native {
+		return nil
+	}
+	return h.writer.SetNative(native)
+}
+
+// passName gives a live runtime the stored name. Any other gets it when it starts.
+func (h *holder) passName(ctx context.Context) {
+	if h.agent == nil || !h.agent.Live() {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, h.limits.Grace)
+	defer cancel()
+	if c, err := h.writer.Conversation(); err == nil && h.agent.SetName(ctx, c.Name) != nil {
+		h.agent.Stop(ctx)
+	}
+}
+
+// perTurn reads the setting each time, so that a change needs no new connection.
+func perTurn() bool {
+	path, err := settings.Path()
+	chosen, _ := settings.File{Path: path}.Load() // the window shows what is wrong with the file
+	return err == nil && chosen.Runtime == settings.PerTurn
+}
+
+func (h *holder) stopRuntime(ctx context.Context) {
+	if h.agent != nil {
+		ctx, cancel := context.WithTimeout(ctx, h.limits.Grace)
+		defer cancel()
+		h.agent.Stop(ctx)
+	}
+}
+
+// noteRuntime reports whether a runtime has come or gone since the last call.
+func (h *holder) noteRuntime() (changed bool) {
+	live := h.agent != nil && h.agent.Live()
+	if changed, h.resident = live != h.resident, live; changed {
+		_ = h.writer.SetResident(live) // it only tells idle from dormant
+	}
+	return changed
+}
+
+func (h *holder) closeAgent(ctx context.Context) error {
+	if h.agent == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, h.limits.Grace)
+	defer cancel()
+	session := h.agent
+	h.agent = nil
+	return session.Close(ctx)
+}
+
+// close lets go only when no runtime is left.
+func (h *holder) close(ctx context.Context) error {
+	err := h.closeAgent(ctx)
+	if h.writer != nil {
+		_ = h.writer.Close() // the next reader finishes what could not be written
+	}
+	return err
+}

@@ -1,0 +1,92 @@
+package session
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"turnview/session/store"
+	"turnview/session/transcript"
+)
+
+// A Lost says why an agent's session cannot be resumed. A fresh one can take its place.
+type Lost string
+
+func (l Lost) Error() string { return string(l) }
+
+// Obstacle returns a [Lost], another error if no prompt could be sent at all, or nil.
+func Obstacle(c store.Conversation) error {
+	plan, err := Resume(c.Choices)
+	switch {
+	case err != nil:
+		return err
+	case projectIsGone(c):
+		return Lost("the project folder " + c.Project + " is gone")
+	case !c.Prompted:
+		return nil
+	case c.Native.Record == "":
+		return Lost("this conversation came without the agent's own record, so the model does not know it")
+	}
+	if err := plan.adapter.CheckRecord(c.Native.Record); errors.Is(err, fs.ErrNotExist) {
+		return Lost("the agent's own record of this conversation is gone, so the model has lost it")
+	} else if err != nil {
+		return Lost(fmt.Sprintf("the agent's own record of this conversation cannot be read (%v), so the model has lost it", err))
+	}
+	return nil
+}
+
+func projectIsGone(c store.Conversation) bool {
+	info, err := os.Stat(c.Project)
+	return c.Project != "" && (err != nil || !info.IsDir())
+}
+
+const (
+	// handoverBytes is about 50,000 tokens, which leaves most models room to work.
+	handoverBytes     = 200_000
+	handoverToolBytes = 2000
+
+	freshNotice = "This is a fresh session. The model gets the latest of the turns above as a transcript, " +
+		"with tool output shortened and no thinking."
+)
+
+// handover puts the newest of the turns up to last before a prompt.
+func handover(from *store.Store, id string, last int, prompt string) (string, error) {
+	var turns []string
+	for room := handoverBytes; last > 0; last-- {
+		turn, err := from.Turn(id, last)
+		if err != nil {
+			return "", err
+		} else if turn.Delivery == store.Unsent {
+			continue
+		}
+		text := transcript.Clip(retell(turn), handoverBytes/2)
+		if room -= len(text); room < 0 {
+			turns = append(turns, fmt.Sprintf("[Turns 1 to %d are left out.]\n", last))
+			break
+		}
+		turns = append(turns, text)
+	}
+	slices.Reverse(turns)
+	return "This conversation began in a session that cannot be resumed. Here is its transcript, for context only.\n\n<transcript>\n" +
+		strings.Join(turns, "\n") + "</transcript>\n\nThe user now says:\n\n" + prompt, nil
+}
+
+func retell(turn store.Turn) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "[User]\n%s\n", turn.Prompt)
+	for _, item := range turn.Items {
+		switch item.Kind {
+		case store.Answer:
+			fmt.Fprintf(&text, "[Assistant]\n%s\n", item.Text)
+		case store.Tool:
+			fmt.Fprintf(&text, "[Tool %s]\n%s\n", item.Tool, transcript.Clip(strings.TrimSpace(item.Subject+"\n"+store.WithoutColours(item.Text)), handoverToolBytes))
+		}
+	}
+	if turn.Status != store.Completed {
+		fmt.Fprintf(&text, "[This turn was not finished: %s.]\n", turn.Status)
+	}
+	return text.String()
+}

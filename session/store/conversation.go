@@ -1,0 +1,219 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"turnview/session/agent"
+)
+
+// Choices are what a conversation was set up with. Each may be empty for its default.
+type Choices struct{ Agent, Model, Effort, Project, Access string }
+
+// A Conversation is what is known of one, apart from its turns.
+type Conversation struct {
+	// Name is empty until the person or the first prompt gives one.
+	ID, Name string
+	// Opening is the start of the unsent prompt of a conversation that has no name yet.
+	Opening string
+	Choices
+	Created, Updated time.Time
+	Archived         bool
+	Native           agent.Native
+	// Durable is whether the agent's own record is there now.
+	Durable bool
+	// Edition changes when an import has replaced turns.
+	Edition int
+
+	Turns int
+	// Last is the status of the last turn.
+	Last Status
+	// SessionStart is the first turn of the native session, and Prompted whether
+	// that session has received a prompt.
+	SessionStart int
+	Prompted     bool
+
+	// Holder describes the Writer, if there is one, and Resident is whether it has a runtime.
+	Holder   string
+	Resident bool
+}
+
+// A State is what a conversation is doing.
+type State string
+
+// A conversation is a Draft until its first prompt, and Busy during a turn.
+// Between turns it is Dormant if only the agent's record carries it, and otherwise Idle.
+const (
+	Draft   State = "draft"
+	Idle    State = "idle"
+	Busy    State = "busy"
+	Dormant State = "dormant"
+)
+
+// State never calls a conversation Dormant that has no record to wake from.
+func (c Conversation) State() State {
+	switch {
+	case c.Turns == 0:
+		return Draft
+	case c.Last == Running:
+		return Busy
+	case c.Durable && !c.Resident:
+		return Dormant
+	default:
+		return Idle
+	}
+}
+
+// Persistence is "durable" or "volatile".
+func (c Conversation) Persistence() string {
+	if c.Durable {
+		return "durable"
+	}
+	return "volatile"
+}
+
+// NewID returns an id for a conversation or an operation.
+func NewID() string { return strings.ToLower(rand.Text()[:12]) }
+
+// Create adds a draft and returns its id. The name and the operation's id may be empty.
+func (s *Store) Create(operationID, name string, choices Choices) (id string, err error) {
+	if name != "" {
+		if name, err = CheckName(name); err != nil {
+			return "", err
+		}
+	}
+	op := newOperation(operationID, "create", name, choices.Agent, choices.Model, choices.Effort, choices.Project, choices.Access)
+	err = s.change(func(tx *sql.Tx) (err error) {
+		if id, _, err = op.result(tx); err != nil || id != "" {
+			return err
+		}
+		id = NewID()
+		if err := insertConversation(tx, Conversation{ID: id, Name: name, Choices: choices, Created: time.Now(), Updated: time.Now()}); err != nil {
+			return err
+		}
+		return op.record(tx, id, 0)
+	})
+	return id, err
+}
+
+func insertConversation(tx *sql.Tx, c Conversation) error {
+	return exec(tx, `INSERT INTO conversations (id, name, agent, model, effort, project, access, created, updated, archived)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		c.ID, c.Name, c.Agent, c.Model, c.Effort, c.Project, c.Access, c.Created.UnixMilli(), c.Updated.UnixMilli(), c.Archived)
+}
+
+// List returns every conversation, archived ones too, the most recently used first.
+func (s *Store) List() ([]Conversation, error) { return s.conversations("TRUE") }
+
+// Get returns one conversation.
+func (s *Store) Get(id string) (Conversation, error) {
+	found, err := s.conversations("c.id = ?", id)
+	if err != nil {
+		return Conversation{}, err
+	} else if len(found) == 0 {
+		return Conversation{}, unknown(id)
+	}
+	return found[0], nil
+}
+
+func unknown(id string) error { return refuse("there is no conversation %.40q", id) }
+
+func (s *Store) conversations(condition string, args ...any) (list []Conversation, err error) {
+	abandoned := s.recoverAbandoned()
+	var c Conversation
+	var created, updated int64
+	err = each(s.db, `
+		SELECT c.id, name, agent, c.model, effort, project, access, created, updated, archived, native_id, record, edition,
+			ifnull(last.number, 0), ifnull(last.status, ''), session_start,
+			EXISTS (SELECT 1 FROM turns WHERE conversation = c.id AND number >= session_start AND delivery = 'received'),
+			ifnull(who, ''), ifnull(runtime, 0),
+			iif(name = '', ifnull((SELECT substr(typed, 1, 200) FROM drafts WHERE conversation = c.id), ''), '')
+		FROM (SELECT rowid, *, (SELECT ifnull(max(number), 1) FROM turns WHERE conversation = conversations.id AND fresh) AS session_start FROM conversations) c
+		LEFT JOIN turns last ON last.conversation = c.id AND last.number = (SELECT max(number) FROM turns WHERE conversation = c.id)
+		LEFT JOIN holders ON holders.conversation = c.id
+		WHERE `+condition+` ORDER BY updated DESC, c.rowid DESC`, args,
+		[]any{
+			&c.ID, &c.Name, &c.Agent, &c.Model, &c.Effort, &c.Project, &c.Access, &created, &updated, &c.Archived, &c.Native.ID, &c.Native.Record, &c.Edition,
+			&c.Turns, &c.Last, &c.SessionStart, &c.Prompted, &c.Holder, &c.Resident, &c.Opening,
+		}, func() {
+			c.Created, c.Updated, c.Durable = time.UnixMilli(created), time.UnixMilli(updated), false
+			if c.Native.Record != "" {
+				if !filepath.IsAbs(c.Native.Record) {
+					c.Native.Record = filepath.Join(s.folder(c.ID), c.Native.Record)
+				}
+				info, err := os.Stat(c.Native.Record)
+				c.Durable = err == nil && info.Size() > 0
+			}
+			if abandoned[c.ID] {
+				c.Holder, c.Resident, c.Last = "", false, c.Last.abandoned()
+			}
+			list = append(list, c)
+		})
+	return list, s.explain(err)
+}
+
+// folder is where the agent keeps its record of a conversation. It is empty in memory.
+func (s *Store) folder(id string) string {
+	if s.dir == "" {
+		return ""
+	}
+	return filepath.Join(s.dir, "conversations", id)
+}
+
+func (s *Store) update(id, assignments string, values ...any) error {
+	return s.change(func(tx *sql.Tx) error {
+		result, err := tx.Exec("UPDATE conversations SET "+assignments+" WHERE id = ?", append(values, id)...)
+		if err != nil {
+			return err
+		}
+		if changed, err := result.RowsAffected(); err != nil || changed > 0 {
+			return err
+		}
+		return unknown(id)
+	})
+}
+
+// Rename needs no Writer. The agent learns of the name when it next runs.
+func (s *Store) Rename(id, name string) error {
+	name, err := CheckName(name)
+	if err != nil {
+		return err
+	}
+	return s.update(id, "name = ?", name)
+}
+
+// SetArchived puts a conversation away, or brings it back. A prompt brings it back too.
+func (s *Store) SetArchived(id string, archived bool) error {
+	return s.update(id, "archived = ?", archived)
+}
+
+// Choose changes a conversation's choices, which its Writer takes up at the next prompt.
+func (s *Store) Choose(id string, c Choices) error {
+	return s.update(id, "agent = ?, model = ?, effort = ?, project = ?, access = ?, updated = ?",
+		c.Agent, c.Model, c.Effort, c.Project, c.Access, time.Now().UnixMilli())
+}
+
+// Delete removes a conversation, its part of the search index, and the agent's
+// record if that is in our folder. It fails while there is a Writer.
+func (s *Store) Delete(ctx context.Context, id string) error {
+	w, err := s.Hold(ctx, id, "a deletion")
+	if err != nil {
+		return err
+	}
+	err = s.change(func(tx *sql.Tx) error { return exec(tx, "DELETE FROM conversations WHERE id = ?", id) })
+	if err = errors.Join(err, w.Close()); err != nil {
+		return err
+	}
+	// The text is overwritten in the database, but older copies of its pages are in the log.
+	_, _ = s.db.ExecContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)")
+	if s.dir == "" {
+		return nil
+	}
+	return errors.Join(os.RemoveAll(s.folder(id)), os.Remove(s.writerLock(id).Path()), os.Remove(s.runtimeLock(id).Path()))
+}

@@ -1,0 +1,102 @@
+package store
+
+import (
+	"database/sql"
+	"fmt"
+)
+
+// applicationID is "TnVw", which tells our file from any other SQLite database.
+const applicationID = 0x546E5677
+
+// migrations[n] takes a store from version n to n+1. A released one never changes.
+var migrations = []string{version1}
+
+// docs/storage.md explains each table. Times are Unix milliseconds.
+const version1 = `
+CREATE TABLE conversations (
+	id TEXT PRIMARY KEY,
+	name TEXT NOT NULL,
+	agent TEXT NOT NULL, model TEXT NOT NULL, effort TEXT NOT NULL, project TEXT NOT NULL, access TEXT NOT NULL,
+	created INTEGER NOT NULL, updated INTEGER NOT NULL,
+	archived INTEGER NOT NULL DEFAULT 0,
+	native_id TEXT NOT NULL DEFAULT '', record TEXT NOT NULL DEFAULT '',
+	origin TEXT NOT NULL DEFAULT '', edition INTEGER NOT NULL DEFAULT 0
+) STRICT;
+CREATE INDEX conversations_by_origin ON conversations (origin);
+
+CREATE TABLE turns (
+	id INTEGER PRIMARY KEY,
+	conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
+	number INTEGER NOT NULL,
+	started INTEGER NOT NULL, duration INTEGER NOT NULL,
+	status TEXT NOT NULL, cause TEXT NOT NULL, delivery TEXT NOT NULL,
+	fresh INTEGER NOT NULL, model TEXT NOT NULL,
+	UNIQUE (conversation, number)
+) STRICT;
+CREATE INDEX fresh_turns ON turns (conversation, number) WHERE fresh;
+
+CREATE TABLE items (
+	id INTEGER PRIMARY KEY AUTOINCREMENT,
+	turn INTEGER NOT NULL REFERENCES turns ON DELETE CASCADE,
+	position INTEGER NOT NULL,
+	kind TEXT NOT NULL, tool TEXT NOT NULL, subject TEXT NOT NULL, result TEXT NOT NULL,
+	UNIQUE (turn, position)
+) STRICT;
+
+CREATE TABLE pieces (
+	id INTEGER PRIMARY KEY,
+	item INTEGER NOT NULL REFERENCES items ON DELETE CASCADE,
+	text TEXT NOT NULL
+) STRICT;
+CREATE INDEX pieces_by_item ON pieces (item);
+
+CREATE VIRTUAL TABLE search USING fts5 (grams, content = '', contentless_delete = 1, detail = none, tokenize = ascii);
+CREATE TABLE unindexed (item INTEGER PRIMARY KEY REFERENCES items ON DELETE CASCADE) STRICT;
+CREATE TRIGGER item_added AFTER INSERT ON items WHEN new.kind IN ('prompt', 'answer', 'tool') BEGIN
+	INSERT INTO unindexed VALUES (new.id);
+END;
+CREATE TRIGGER item_deleted AFTER DELETE ON items BEGIN
+	DELETE FROM search WHERE rowid = old.id;
+END;
+
+CREATE TABLE operations (id TEXT PRIMARY KEY, digest BLOB NOT NULL, conversation TEXT NOT NULL, turn INTEGER NOT NULL) STRICT;
+
+CREATE TABLE holders (
+	conversation TEXT PRIMARY KEY REFERENCES conversations ON DELETE CASCADE,
+	who TEXT NOT NULL, runtime INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE drafts (
+	conversation TEXT PRIMARY KEY REFERENCES conversations ON DELETE CASCADE,
+	operation TEXT NOT NULL, typed TEXT NOT NULL
+) STRICT;
+CREATE TABLE pastes (
+	conversation TEXT NOT NULL REFERENCES drafts ON DELETE CASCADE,
+	position INTEGER NOT NULL, text TEXT NOT NULL,
+	PRIMARY KEY (conversation, position)
+) STRICT;
+
+CREATE TABLE places (
+	conversation TEXT PRIMARY KEY REFERENCES conversations ON DELETE CASCADE,
+	turn INTEGER NOT NULL, block TEXT NOT NULL, line INTEGER NOT NULL, offset INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE window (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
+CREATE TABLE launches (id INTEGER PRIMARY KEY AUTOINCREMENT, request TEXT NOT NULL) STRICT;
+
+CREATE TABLE revision (number INTEGER NOT NULL) STRICT;
+INSERT INTO revision VALUES (0);
+`
+
+// migrate is one transaction, so a failure or a crash leaves the old version whole.
+func (s *Store) migrate(from int) error {
+	return s.transact(func(tx *sql.Tx) error {
+		for _, step := range s.migrations[from:] {
+			if _, err := tx.Exec(step); err != nil {
+				return err
+			}
+		}
+		_, err := tx.Exec(fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", applicationID, len(s.migrations)))
+		return err
+	})
+}

@@ -1,0 +1,156 @@
+package store
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf8"
+
+	"pgregory.net/rapid"
+
+	"turnview/fixtures/testkit"
+	"turnview/session/agent"
+)
+
+func TestSearch(t *testing.T) {
+	s := openIn(t, t.TempDir())
+	w := hold(t, s)
+	w.turn(`what does "a*b" -rf do? 100% of_it`, answer("Straße, cafe\u0301, ΣΟΦΌΣ, 東京都の天気"))
+	w.turn("run it", agent.Event{Kind: agent.ToolStarted, Item: "1", Text: "go test"},
+		agent.Event{Kind: agent.ToolEnded, Item: "1", Text: strings.Repeat("語", 60) + "\n\x1b[31mFAIL\x1b[0m:\tTestFog\n" + strings.Repeat("👨‍👩‍👧", 30)})
+	running := must(w.Accept(Prompt{Text: "abc bcd NEAR(x) AND"}))
+	running.Add(answer("still streaming"))
+	testkit.Check(t, running.Hand())
+	for _, stage := range []string{"before indexing", "after it"} {
+		for query, want := range map[string]string{
+			`"a*b"`: `1.0 "a*b"`, "-rf": "1.0 -rf", "% of_": "1.0 % of_", `"`: `1.0 "`, "STRASSE": "1.1 Straße", "CAFÉ": "1.1 cafe\u0301", "σοφός": "1.1 ΣΟΦΌΣ",
+			"京都": "1.1 京都", "気": "1.1 気", "go te": "2.1 go te", "fail:\ttest": "2.1 FAIL: Test", "near(x) and": "3.0 NEAR(x) AND", "streaming": "3.1 streaming",
+			"abcd": "", "a%": "", "ru*": "", "[31m": "", "都京": "",
+		} {
+			var got string
+			for _, hit := range must(s.Search(t.Context(), query, 0)) {
+				got += fmt.Sprintf("%d.%d %s", hit.Turn, hit.Position, hit.Match)
+			}
+			if got != want {
+				t.Errorf("%s, %s gave %q, want %q", stage, query, got, want)
+			}
+		}
+		testkit.Check(t, s.Index(t.Context()))
+	}
+	hit := must(s.Search(t.Context(), "fail", 0))[0]
+	if hit.Before != "…"+strings.Repeat("語", 13)+" " || hit.After != ": TestFog "+strings.Repeat("👨‍👩‍👧", 6)+"…" {
+		t.Errorf("snippet = %q %q", hit.Before, hit.After)
+	}
+	testkit.Check(t, running.Finish(Completed, "", false))
+	if waiting := must(column[int](s.db, "SELECT item FROM unindexed")); len(waiting) != 2 {
+		t.Errorf("%d items wait for the index, want those of the turn that was running", len(waiting))
+	}
+}
+
+func TestSearchAgreesWithReadingEverything(t *testing.T) {
+	s := must(InMemory())
+	defer func() { _ = s.Close() }()
+	w := hold(t, s)
+	text := func(most int) *rapid.Generator[string] {
+		return rapid.StringOfN(rapid.RuneFrom([]rune("aAb \"*-\n\x00日本ßĠ")), 1, most, -1)
+	}
+	var prompts []string
+	rapid.Check(t, func(t *rapid.T) {
+		for range 3 {
+			prompts = append(prompts, text(12).Draw(t, "prompt"))
+			w.turn(prompts[len(prompts)-1])
+		}
+		if rapid.Bool().Draw(t, "index") {
+			must(0, s.Index(t.Context()))
+		}
+		query, limit := text(4).Filter(func(q string) bool { return strings.TrimSpace(q) != "" }).Draw(t, "query"), rapid.IntRange(0, 3).Draw(t, "limit")
+		plain := strings.NewReplacer("A", "a", "ß", "ss", "Ġ", "ġ")
+		var got, want []int
+		for i, prompt := range slices.Backward(prompts) {
+			if strings.Contains(plain.Replace(prompt), plain.Replace(query)) && (limit == 0 || len(want) < limit) {
+				want = append(want, i+1)
+			}
+		}
+		for _, hit := range must(s.Search(t.Context(), query, limit)) {
+			got = append(got, hit.Turn)
+		}
+		if !slices.Equal(got, want) {
+			t.Fatalf("found the turns %v, want %v", got, want)
+		}
+	})
+}
+
+func FuzzMatch(f *testing.F) {
+	f.Add("Straße e\u0301\u0323 👨‍👩‍👧", "SS")
+	f.Fuzz(func(t *testing.T, text, query string) {
+		fold := folder{}
+		if query = fold.fold(query); query == "" || !utf8.ValidString(query) || !utf8.ValidString(text) {
+			return
+		}
+		from, to, found := fold.find(text, query)
+		if !found {
+			return
+		}
+		grams := strings.Split(gramsOf(fold.fold(text)), " ")
+		for term := range strings.SplitSeq(matchExpression(query), " AND ") {
+			if !slices.Contains(grams, strings.Trim(term, `"`)) {
+				t.Errorf("the index would lack %q", term)
+			}
+		}
+		if before, match, after := snippet(text, from, to); !utf8.ValidString(before) || !utf8.ValidString(after) || match == "" {
+			t.Errorf("snippet = %q %q %q", before, match, after)
+		}
+	})
+}
+
+// prose returns text whose words are as unevenly common as those of a language.
+func prose(random *rand.Rand, size int) string {
+	var text strings.Builder
+	for words := rand.NewZipf(random, 1.1, 2, 50_000); text.Len() < size; text.WriteByte(' ') {
+		letters := rand.New(rand.NewPCG(words.Uint64(), 0))
+		for range 2 + letters.IntN(7) {
+			text.WriteByte("eeeettaaooiinnsshrrdlcumwfgypbvk"[letters.IntN(32)])
+		}
+	}
+	return text.String()
+}
+
+// BenchmarkSearch has 100 conversations of 100 turns, of 8 kB each.
+func BenchmarkSearch(b *testing.B) {
+	s, random := openIn(b, b.TempDir()), rand.New(rand.NewPCG(1, 2))
+	var indexing time.Duration
+	for n := range 100 {
+		in := Import{Origin: fmt.Sprint(n)}
+		for turn := range 100 {
+			in.Turns = append(in.Turns, Turn{Prompt: fmt.Sprintf("prompt %d.%d;", n, turn), Items: []Item{{Kind: Answer, Text: prose(random, 8000)}}})
+		}
+		_, _, err := s.Import(b.Context(), in)
+		began := time.Now()
+		testkit.Check(b, err)
+		testkit.Check(b, s.Index(b.Context()))
+		indexing += time.Since(began)
+	}
+	b.Logf("80 MB took %.0f s to index, and make a store of %d MB", indexing.Seconds(), must(column[int](s.db, "SELECT page_count * page_size / 1000000 FROM pragma_page_count, pragma_page_size"))[0])
+	for name, query := range map[string]string{"common": "te", "in one turn": "prompt 3.14;", "absent": "東京", "absent but of common letters": "estate on it"} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				must(s.Search(b.Context(), query, 50))
+			}
+		})
+	}
+}
+
+// BenchmarkTimeToDisk is from an event to when another connection can read it.
+func BenchmarkTimeToDisk(b *testing.B) {
+	s := openIn(b, b.TempDir())
+	w := hold(b, s)
+	r := must(w.Accept(Prompt{Text: "one"}))
+	for size := 1; b.Loop(); size++ {
+		r.Add(answer("x"))
+		testkit.Eventually(b, "the text", func() bool { return len(must(s.Turn(w.id, 1)).Answer()) == size })
+	}
+	testkit.Check(b, r.Finish(Completed, "", false))
+}

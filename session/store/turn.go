@@ -1,0 +1,178 @@
+package store
+
+import (
+	"database/sql"
+	"strconv"
+	"strings"
+	"time"
+
+	"turnview/session/agent"
+)
+
+// A Status is how a turn ended, or Running.
+type Status string
+
+// The statuses.
+const (
+	Running     Status = "running"
+	Completed   Status = "completed"
+	Cancelled   Status = "cancelled"
+	Failed      Status = "failed"
+	Interrupted Status = "interrupted"
+)
+
+// abandoned is the status once the Writer has died.
+func (s Status) abandoned() Status {
+	if s == Running {
+		return Interrupted
+	}
+	return s
+}
+
+// Delivery is how far a prompt is known to have come.
+type Delivery string
+
+// Handed is stored before the agent can see the prompt, so Unsent is certain, after a crash too.
+const (
+	Unsent   Delivery = "unsent"
+	Handed   Delivery = "handed"
+	Received Delivery = "received"
+)
+
+// A Turn is a prompt and what came of it.
+type Turn struct {
+	Number   int
+	Prompt   string
+	Started  time.Time
+	Duration time.Duration
+	Status   Status
+	// Cause says why it failed.
+	Cause    string
+	Delivery Delivery
+	// Fresh is whether a new native session began here.
+	Fresh bool
+	Model string
+	Items []Item
+}
+
+// A Kind says what an [Item] is.
+type Kind string
+
+// The kinds of Item.
+const (
+	prompt   Kind = "prompt"
+	Thinking Kind = "thinking"
+	Answer   Kind = "answer"
+	Tool     Kind = "tool"
+	Notice   Kind = "notice"
+)
+
+// A Result is how a tool call ended. It is empty for one that never did.
+type Result string
+
+// With Diff the output is a unified diff. A Notice with Error tells of a failed attempt.
+const (
+	Done  Result = "done"
+	Diff  Result = "diff"
+	Error Result = "error"
+)
+
+// An Item is a part of the reply, and one Block when it is drawn.
+type Item struct {
+	Kind Kind `json:"kind"`
+	// Tool and Subject, its command or path, belong to a tool call.
+	Tool    string `json:"tool,omitempty"`
+	Subject string `json:"subject,omitempty"`
+	Result  Result `json:"result,omitempty"`
+	Text    string `json:"text"`
+}
+
+// Answer joins the parts of the answer with blank lines. Attempts that failed are left out.
+func (t Turn) Answer() string {
+	var parts []string
+	for i, item := range t.Items {
+		retried := i+1 < len(t.Items) && t.Items[i+1].Kind == Notice && t.Items[i+1].Result == Error
+		if item.Kind == Answer && !retried {
+			parts = append(parts, item.Text)
+		}
+	}
+	return strings.Join(parts, "\n\n")
+}
+
+// Events returns events that draw the reply as it was drawn live.
+func (t Turn) Events() (events []agent.Event) {
+	for i, item := range t.Items {
+		event := agent.Event{Item: strconv.Itoa(i), Text: item.Text, Failed: item.Result == Error, Diff: item.Result == Diff}
+		switch item.Kind {
+		case Thinking:
+			event.Kind = agent.Thinking
+		case Answer:
+			event.Kind = agent.Answer
+		case Tool:
+			events = append(events, agent.Event{Kind: agent.ToolStarted, Item: event.Item, Tool: item.Tool, Text: item.Subject})
+			if event.Kind = agent.ToolEnded; item.Result == "" {
+				event.Kind = agent.ToolOutput
+			}
+		default:
+			event.Kind = agent.Notice
+		}
+		events = append(events, event)
+	}
+	return events
+}
+
+// Turn returns a turn by its number, from 1. Of a running one it returns what is stored so far.
+func (s *Store) Turn(conversation string, number int) (Turn, error) {
+	t, err := readTurn(s.db, conversation, number)
+	if err == nil && t.Status == Running {
+		abandoned := s.recoverAbandoned()
+		if t, err = readTurn(s.db, conversation, number); abandoned[conversation] {
+			t.Status = t.Status.abandoned()
+		}
+	}
+	return t, s.explain(err)
+}
+
+// readTurn reads the status first, so that a turn that has ended is sure to be whole.
+func readTurn(from reader, conversation string, number int) (Turn, error) {
+	t := Turn{Number: number}
+	var id, started, duration int64
+	err := from.QueryRow("SELECT id, started, duration, status, cause, delivery, fresh, model FROM turns WHERE conversation = ? AND number = ?", conversation, number).
+		Scan(&id, &started, &duration, &t.Status, &t.Cause, &t.Delivery, &t.Fresh, &t.Model)
+	if err != nil && optional(err) == nil {
+		return t, refuse("the conversation %.40q has no turn %d", conversation, number)
+	} else if err != nil {
+		return t, err
+	}
+	t.Started, t.Duration = time.UnixMilli(started), time.Duration(duration)*time.Millisecond
+	var item Item
+	var position int
+	var text strings.Builder
+	var items []Item
+	err = each(from, `SELECT position, kind, tool, subject, result, ifnull(text, '') FROM items LEFT JOIN pieces ON item = items.id
+		WHERE turn = ? ORDER BY position, pieces.id`, []any{id},
+		[]any{&position, &item.Kind, &item.Tool, &item.Subject, &item.Result, &item.Text}, func() {
+			if position >= len(items) {
+				items = append(items, item)
+				text.Reset()
+			}
+			text.WriteString(item.Text)
+			items[len(items)-1].Text = text.String()
+		})
+	if len(items) > 0 {
+		t.Prompt, t.Items = items[0].Text, items[1:]
+	}
+	return t, err
+}
+
+func insertTurn(tx *sql.Tx, conversation string, t Turn) (id int64, err error) {
+	err = tx.QueryRow(`INSERT INTO turns (conversation, number, started, duration, status, cause, delivery, fresh, model)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
+		conversation, t.Number, t.Started.UnixMilli(), t.Duration.Milliseconds(), t.Status, t.Cause, t.Delivery, t.Fresh, t.Model).Scan(&id)
+	for position, item := range append([]Item{{Kind: prompt, Text: t.Prompt}}, t.Items...) {
+		if err == nil {
+			err = edit{position: position, Item: item}.apply(tx, id)
+		}
+	}
+	return id, err
+}

@@ -1,0 +1,73 @@
+package ui
+
+import (
+	"fmt"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"turnview/session/control"
+	"turnview/ui/internal/conversation"
+)
+
+// A banner says what stands in a conversation's way, and offers the ways on.
+type banner struct {
+	*fyne.Container
+	text                 *caption
+	goOn, resend, afresh *widget.Button
+}
+
+func newBanner(w *window) *banner {
+	b := &banner{text: newCaption()}
+	b.text.Wrapping = fyne.TextWrapWord
+	b.goOn = w.formButton("Continue", theme.MediaPlayIcon(), w.continueTurn)
+	b.resend = w.formButton("Resend", theme.MediaReplayIcon(), w.resendTurn)
+	b.afresh = w.formButton("Go on in a fresh session", theme.MediaPlayIcon(), w.goOnAfresh)
+	paper := newSwatch(5)
+	paper.set(colorWarningNotice)
+	buttons := container.NewCenter(container.NewPadded(container.NewHBox(b.goOn, b.resend, b.afresh)))
+	b.Container = container.NewStack(paper, container.NewBorder(nil, nil, nil, buttons, middle(b.text)))
+	b.Hide()
+	return b
+}
+
+func bannerText(state conversation.State) string {
+	u := state.Unfinished
+	switch {
+	case state.Holder != "" && state.BusyElsewhere:
+		return fmt.Sprintf("Turn %d is running in %s, and shows here when it ends. Until then you can only read.", state.Turn, state.Holder)
+	case state.Holder != "":
+		return "This conversation is held by " + state.Holder + ". Until that lets go, you can only read."
+	case state.InTurn():
+		return ""
+	case state.Lost && state.Afresh:
+		return "Your next prompt starts a fresh session. The model gets the latest turns as a transcript."
+	case state.Obstacle != "":
+		return state.Obstacle + ". The history is kept."
+	case u == nil:
+		return ""
+	}
+	text := fmt.Sprintf("Turn %d was interrupted.", u.Turn)
+	if u.Outcome == control.Failed {
+		text = fmt.Sprintf("Turn %d failed.", u.Turn)
+	}
+	if u.Tools > 0 {
+		return text + " It had already run " + plural(u.Tools, "tool call") + ", which Resend may repeat."
+	}
+	return text + " Nothing is sent again unless you ask."
+}
+
+// show reports whether the layout has changed.
+func (b *banner) show(state conversation.State) (changed bool) {
+	text := bannerText(state)
+	changed = text != b.text.segment.Text
+	b.text.set(text, theme.ColorNameForeground)
+	for object, visible := range map[fyne.CanvasObject]bool{
+		b.Container: text != "", b.goOn: canTakeUp(state), b.resend: canTakeUp(state), b.afresh: state.Lost && !state.Afresh && state.Holder == "",
+	} {
+		changed = setVisible(object, visible) || changed
+	}
+	return changed
+}

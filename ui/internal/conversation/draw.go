@@ -1,0 +1,101 @@
+package conversation
+
+import (
+	"cmp"
+	"errors"
+
+	"turnview/ptyhost/history"
+	"turnview/ptyhost/protocol"
+	"turnview/session/control"
+	"turnview/session/store"
+	"turnview/session/transcript"
+)
+
+// draw returns a stored turn in a History of its own, made by the code that draws live turns.
+func (c *Conversation) draw(number int) (*history.History, error) {
+	stored, err := c.config.Store.Turn(c.config.ID, number)
+	if err != nil {
+		return nil, err
+	}
+	sink := historySink{history.New(1, 1, c.limit), number}
+	turn, err := transcript.Begin(sink, transcript.Start{Turn: number, Prompt: stored.Prompt, Time: stored.Started})
+	for _, event := range stored.Events() {
+		if err == nil {
+			err = turn.Add(event)
+		}
+	}
+	if err == nil {
+		err = turn.End(endingOf(stored))
+	}
+	return sink.history, err
+}
+
+func endingOf(t store.Turn) transcript.Ending {
+	return transcript.Ending{Outcome: control.Outcome(t.Status), Duration: t.Duration, Unsent: t.Delivery == store.Unsent, Cause: t.Cause}
+}
+
+type historySink struct {
+	history *history.History
+	turn    int
+}
+
+func (s historySink) Append(id string, role transcript.Role, content protocol.Content) (transcript.Block, error) {
+	block := s.history.Append("", id, content)
+	block.Annotate(history.Annotation{Turn: s.turn, Role: history.Role(role)})
+	return &historyBlock{block, s.turn, content.Len()}, nil
+}
+
+type historyBlock struct {
+	block        *history.Block
+	turn, length int
+}
+
+func (b *historyBlock) Extend(content protocol.Content) error {
+	return b.ReplaceSuffix(b.length, content)
+}
+
+func (b *historyBlock) ReplaceSuffix(retain int, content protocol.Content) error {
+	drop := b.length - retain
+	b.length = retain + content.Len()
+	err := b.block.Splice(drop, content)
+	// A turn too large for any History loses its start, and the rest must still show.
+	if refusal, ok := errors.AsType[*protocol.Error](err); ok && refusal.Code == protocol.ResourceExhausted {
+		return nil
+	}
+	return err
+}
+
+func (b *historyBlock) Note(notes control.Notes) error {
+	applyNotes(b.block, b.turn, notes)
+	return nil
+}
+
+func applyNotes(block *history.Block, turn int, notes control.Notes) {
+	if notes.Role != "" {
+		block.Annotate(history.Annotation{Turn: turn, Role: history.Role(notes.Role)})
+	}
+	if notes.Fold != nil {
+		block.SetFold(history.Fold(*notes.Fold))
+	}
+	if notes.Source != "" {
+		block.AddSource(notes.Source)
+	}
+	if notes.Regions != nil {
+		regions := make([]history.Region, len(notes.Regions.Add))
+		for i, r := range notes.Regions.Add {
+			regions[i] = history.Region{Kind: history.RegionKind(r.Kind), Line: r.Line, From: r.From, To: r.To, Target: r.Target}
+		}
+		block.SetRegions(notes.Regions.Keep, regions)
+	}
+}
+
+// drawOrExplain lets the other turns show when one cannot be read.
+func (c *Conversation) drawOrExplain(number int) *history.History {
+	drawn, err := c.draw(number)
+	if err != nil {
+		drawn = cmp.Or(drawn, history.New(1, 1, c.limit))
+		drawn.Append("", "", transcript.Remark("This turn cannot be shown: "+err.Error(), true)).
+			Annotate(history.Annotation{Turn: number, Role: history.RoleError})
+	}
+	return drawn
+}

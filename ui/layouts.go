@@ -1,0 +1,52 @@
+package ui
+
+import (
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
+)
+
+// middle centres content from top to bottom, and gives it all the width.
+func middle(content fyne.CanvasObject) *fyne.Container {
+	return container.NewVBox(layout.NewSpacer(), content, layout.NewSpacer())
+}
+
+// stackedLayout is a top, a middle and a bottom, with no gaps between them.
+type stackedLayout struct{}
+
+func (stackedLayout) MinSize(objects []fyne.CanvasObject) fyne.Size {
+	return layout.NewCustomPaddedVBoxLayout(0).MinSize(objects)
+}
+
+func (stackedLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) {
+	top, middle, bottom := objects[0], objects[1], objects[2]
+	// Wrapped text knows its height only once it has its width.
+	bottom.Resize(fyne.NewSize(size.Width, bottom.MinSize().Height))
+	topHeight, bottomHeight := top.MinSize().Height, bottom.MinSize().Height
+	top.Resize(fyne.NewSize(size.Width, topHeight))
+	middle.Move(fyne.NewPos(0, topHeight))
+	middle.Resize(fyne.NewSize(size.Width, size.Height-topHeight-bottomHeight))
+	bottom.Move(fyne.NewPos(0, size.Height-bottomHeight))
+	bottom.Resize(fyne.NewSize(size.Width, bottomHeight))
+}
+
+// besideLayout is the sidebar, a separator and the rest. A narrow window has only the rest.
+type besideLayout struct{}
+
+const leastBesideSidebar = 560
+
+func (besideLayout) MinSize(objects []fyne.CanvasObject) fyne.Size { return objects[2].MinSize() }
+
+func (besideLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) {
+	sidebar, separator, rest := objects[0], objects[1], objects[2]
+	var x float32
+	if sidebar.Visible() && size.Width >= sidebarWidth+max(leastBesideSidebar, rest.MinSize().Width) {
+		x = sidebarWidth
+	}
+	sidebar.Move(fyne.NewPos(x-sidebarWidth, 0))
+	sidebar.Resize(fyne.NewSize(sidebarWidth, size.Height))
+	separator.Move(fyne.NewPos(x-1, 0))
+	separator.Resize(fyne.NewSize(1, size.Height))
+	rest.Move(fyne.NewPos(x, 0))
+	rest.Resize(fyne.NewSize(size.Width-x, size.Height))
+}

@@ -1,0 +1,158 @@
+package ui
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"regexp"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/dialog"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"turnview/session/exchange"
+	"turnview/session/store"
+	"turnview/ui/internal/conversation"
+)
+
+func isStored(state conversation.State) bool { return state.Stored }
+
+func (w *window) conversationMenu(id string) *fyne.Menu {
+	menu := fyne.NewMenu("")
+	c, stored := w.storedAs(id)
+	add := func(label string, applies bool, run func(id string)) {
+		item := fyne.NewMenuItem(label, func() { w.perform(act(label, func() { run(id) })) })
+		item.Disabled = !applies
+		menu.Items = append(menu.Items, item)
+	}
+	add("Rename…", stored, w.rename)
+	if c.Archived {
+		add("Unarchive", stored, w.toggleArchived)
+	} else {
+		add("Archive", stored, w.toggleArchived)
+	}
+	add("Export as Markdown…", stored, w.exportMarkdown)
+	add("Export as JSON…", stored, w.exportJSON)
+	menu.Items = append(menu.Items, fyne.NewMenuItemSeparator())
+	add("Delete…", true, w.askToDelete)
+	return menu
+}
+
+func (w *window) rename(id string) {
+	if c, stored := w.storedAs(id); stored {
+		w.askForName(id, c.Name, nil)
+	}
+}
+
+// askForName asks again, with the text as it was, for as long as there is a problem.
+func (w *window) askForName(id, text string, problem error) {
+	name := newKeyEntry(w, "Name", func(fyne.KeyName, bool) bool { return false })
+	name.onPaste = func(text string) { name.insert(firstLine(text)) }
+	name.SetText(text)
+	note := newCaption()
+	note.Wrapping = fyne.TextWrapWord
+	if note.set("The agent gets the name too.", colorQuietText); problem != nil {
+		note.set("Not renamed: "+problem.Error()+".", theme.ColorNameError)
+	}
+	w.ask(dialog.NewCustomConfirm("Rename conversation", "Rename", "Cancel", tightColumn(name, note), func(confirmed bool) {
+		if !confirmed {
+			return
+		} else if err := w.store.Rename(id, name.Text); err != nil {
+			w.askForName(id, name.Text, err)
+			return
+		}
+		if w.reloadList(); w.tabOf(id) != nil {
+			w.tabOf(id).conversation.Renamed(name.Text)
+		}
+	}, w))
+	w.Canvas().Focus(name)
+	name.Entry.TypedShortcut(&fyne.ShortcutSelectAll{})
+}
+
+func (w *window) toggleArchived(id string) {
+	c, stored := w.storedAs(id)
+	if !stored {
+		return
+	}
+	err := w.store.SetArchived(id, !c.Archived)
+	if w.reloadList(); err == nil && id == w.id && !c.Archived {
+		err = w.openAnother()
+	}
+	w.complain("The conversation was not changed", err)
+}
+
+func (w *window) askToDelete(id string) {
+	c, stored := w.storedAs(id)
+	text := "“" + store.Shorten(cmp.Or(c.Name, unnamed), 60) + "”, with its " + plural(c.Turns, "turn") + " and any unsent prompt, goes for good. " +
+		"Your project's files, and any session that it was imported from, stay."
+	if !stored {
+		text = "This trial conversation goes for good."
+	}
+	if t := w.tabOf(id); t != nil && t.conversation.State().InTurn() {
+		text += " The running turn is cancelled."
+	}
+	question := dialog.NewCustomConfirm("Delete this conversation?", "Delete", "Keep it", wrapped(text), func(confirmed bool) {
+		if confirmed {
+			w.delete(id)
+		}
+	}, w)
+	question.SetConfirmImportance(widget.DangerImportance)
+	w.ask(question)
+}
+
+// delete leaves the conversation first, since our own child would hold it.
+func (w *window) delete(id string) {
+	t := w.tabOf(id)
+	if id == w.remembered(blankConversation) {
+		w.keepInMind(blankConversation, "")
+	}
+	if t == w.tab {
+		if err := w.openAnother(); err != nil {
+			w.complain("The conversation was not deleted", err)
+			return
+		}
+	}
+	if t != nil {
+		w.closeTab(t)
+	}
+	w.background.Go(func() {
+		if t != nil {
+			if t.conversation.Close(); !t.conversation.Stored() {
+				return
+			}
+		}
+		err := w.store.Delete(context.WithoutCancel(w.running), id)
+		w.post(func() {
+			w.reloadList()
+			if err == nil && id == w.id { // it was opened again meanwhile
+				err = w.openAnother()
+			}
+			w.complain("The conversation was not deleted", err)
+		})
+	})
+}
+
+func (w *window) exportMarkdown(id string) { w.export(id, ".md", exchange.ExportMarkdown) }
+func (w *window) exportJSON(id string)     { w.export(id, ".json", exchange.ExportJSON) }
+
+var unfitForFileName = regexp.MustCompile(`[/\\:*?"<>|]+`)
+
+func (w *window) export(id, extension string, write func(*store.Store, string, io.Writer) error) {
+	c, stored := w.storedAs(id)
+	if !stored {
+		return
+	}
+	const failed = "The conversation was not exported"
+	chooser := dialog.NewFileSave(func(file fyne.URIWriteCloser, err error) {
+		if w.complain(failed, err); file != nil && err == nil {
+			w.background.Go(func() {
+				err := errors.Join(write(w.store, id, file), file.Close())
+				w.post(func() { w.complain(failed, err) })
+			})
+		}
+	}, w)
+	chooser.SetFileName(unfitForFileName.ReplaceAllString(store.Shorten(cmp.Or(c.Name, id), 40), "-") + extension)
+	w.askLarge(chooser)
+}

@@ -1,0 +1,302 @@
+package ui
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/dialog"
+
+	"turnview/session"
+	"turnview/session/store"
+	"turnview/ui/internal/conversation"
+)
+
+// maxResident is how many idle runtimes stay. Those used less recently are stopped.
+const maxResident = 4
+
+// What the store remembers of the window.
+const (
+	lastConversation = "conversation"
+	// blankConversation is used again while it stays blank, so that empty drafts do not pile up.
+	blankConversation = "blank"
+	lastSize          = "size"
+	importOffered     = "import offered"
+)
+
+// remembered gives "" on an error too, as each of these facts is only a convenience.
+func (w *window) remembered(name string) string {
+	value, _ := w.store.Recall(name)
+	return value
+}
+
+func (w *window) keepInMind(name, value string) {
+	if w.remembered(name) != value {
+		_ = w.store.Remember(name, value)
+	}
+}
+
+// restore opens a new conversation, or the one that was left on view.
+func (w *window) restore(plan *session.Plan) error {
+	size := fyne.NewSize(1160, 740)
+	_, _ = fmt.Sscan(w.remembered(lastSize), &size.Width, &size.Height)
+	w.Resize(size)
+	w.reloadList()
+	if plan != nil {
+		return w.begin(*plan)
+	} else if w.open(w.remembered(lastConversation)) == nil {
+		return nil
+	}
+	return w.openAnother()
+}
+
+// openAnother shows the most recent conversation, or a new one if there is none.
+func (w *window) openAnother() error {
+	for _, c := range w.stored {
+		if !c.Archived && (w.tab == nil || c.ID != w.id) {
+			return w.open(c.ID)
+		}
+	}
+	plan, err := session.Options{}.Plan()
+	if err != nil {
+		return err
+	}
+	return w.begin(plan)
+}
+
+func (w *window) tabOf(id string) *tab {
+	if i := slices.IndexFunc(w.tabs, func(t *tab) bool { return t.id == id }); i >= 0 {
+		return w.tabs[i]
+	}
+	return nil
+}
+
+func (w *window) storedAs(id string) (c store.Conversation, ok bool) {
+	if i := slices.IndexFunc(w.stored, func(c store.Conversation) bool { return c.ID == id }); i >= 0 {
+		return w.stored[i], true
+	}
+	return c, false
+}
+
+const unnamed = "New conversation"
+
+func (w *window) nameOf(t *tab) string {
+	if !t.conversation.Stored() {
+		return "Trial conversation"
+	}
+	c, _ := w.storedAs(t.id)
+	return cmp.Or(c.Name, unnamed)
+}
+
+func (w *window) addTab(id string, config conversation.Config) (*tab, error) {
+	config.Program, config.Env, config.HistoryLimit, config.OnChange = w.program, w.env, w.historyLimit, w.invalidate
+	c, err := conversation.Open(config)
+	if err != nil {
+		return nil, err
+	}
+	t := &tab{id: id, plan: c.Plan(), conversation: c, written: partsOf(c.Form()), older: c.State().Turn - 1}
+	w.tabs = append(w.tabs, t)
+	return t, nil
+}
+
+// open shows a conversation, and starts no agent for it.
+func (w *window) open(id string) (err error) {
+	t := w.tabOf(id)
+	if t == nil {
+		if t, err = w.addTab(id, conversation.Config{Store: w.store, ID: id}); err != nil {
+			return err
+		}
+	}
+	w.switchTo(t)
+	return nil
+}
+
+func (w *window) goTo(id string) { w.complain("The conversation cannot be opened", w.open(id)) }
+
+func (w *window) switchTo(t *tab) {
+	if w.tab != nil {
+		w.written = w.form.draft.parts()
+		w.find.hide()
+	}
+	w.tab = t
+	w.form.draft.replace(t.written)
+	w.form.describe(t.plan.Description)
+	w.welcome.offer(t.plan.Description.Example)
+	if t.conversation.Stored() {
+		w.keepInMind(lastConversation, t.id)
+	}
+	w.refresh()
+	w.sidebar.reveal()
+	w.focusPrompt()
+}
+
+// begin shows a new conversation, ready to type.
+func (w *window) begin(plan session.Plan) error {
+	config := conversation.Config{Plan: plan}
+	id := store.NewID()
+	if !plan.Limits.InMemory {
+		var err error
+		if id, err = w.createDraft(plan.Choices()); err != nil {
+			return err
+		}
+		config.Store, config.ID = w.store, id
+	}
+	return w.startTab(id, config)
+}
+
+// startTab takes over the form of any tab that the conversation had under other choices.
+func (w *window) startTab(id string, config conversation.Config) error {
+	w.followTabs()
+	old := w.tabOf(id)
+	if old != nil && old.plan.Options == config.Plan.Options {
+		w.reloadList()
+		w.switchTo(old)
+		return nil
+	}
+	t, err := w.addTab(id, config)
+	if err != nil {
+		return err
+	}
+	if old != nil {
+		t.written = old.written
+		w.closeTab(old)
+	}
+	t.conversation.Connect()
+	w.reloadList()
+	w.switchTo(t)
+	return nil
+}
+
+func (w *window) createDraft(choices store.Choices) (string, error) {
+	if id := w.remembered(blankConversation); w.isBlank(id) {
+		return id, w.store.Choose(id, choices)
+	}
+	id, err := w.store.Create("", "", choices)
+	if err == nil {
+		w.keepInMind(blankConversation, id)
+	}
+	return id, err
+}
+
+func (w *window) isBlank(id string) bool {
+	c, err := w.store.Get(id)
+	if err != nil || c.Turns > 0 || c.Name != "" || c.Archived {
+		return false
+	}
+	if w.followTabs(); w.tabOf(id) != nil {
+		return w.tabOf(id).written.blank() && !w.tabOf(id).conversation.State().InTurn()
+	}
+	form, err := w.store.Form(id)
+	return err == nil && c.Holder == "" && partsOf(form.Typed, form.Pastes).blank()
+}
+
+// newConversation has the choices of the one on view, as far as they still hold.
+func (w *window) newConversation() {
+	plan, err := w.plan.Options.Plan()
+	if err != nil {
+		plan, err = session.Options{Agent: w.plan.Options.Agent}.Plan()
+	}
+	if err == nil {
+		err = w.begin(plan)
+	}
+	w.complain("The conversation was not created", err)
+}
+
+// chooseAgent changes a draft, which keeps its text. After that it takes a new conversation.
+func (w *window) chooseAgent(plan session.Plan) {
+	var err error
+	switch state := w.conversation.State(); {
+	case state.HasTurns || state.InTurn():
+		err = w.begin(plan)
+	case !state.Stored:
+		err = w.startTab(w.id, conversation.Config{Plan: plan})
+	default:
+		if err = w.store.Choose(w.id, plan.Choices()); err == nil {
+			err = w.startTab(w.id, conversation.Config{Store: w.store, ID: w.id, Plan: plan})
+		}
+	}
+	w.complain("The agent was not changed", err)
+}
+
+func (w *window) closeTab(t *tab) {
+	w.tabs = slices.DeleteFunc(slices.Clone(w.tabs), func(other *tab) bool { return other == t })
+	w.background.Go(t.conversation.Close)
+}
+
+// followTabs keeps every open conversation going, and lets go of those that need nothing more.
+func (w *window) followTabs() {
+	if w.tab == nil {
+		return
+	}
+	w.written = w.form.draft.parts()
+	var resident []*tab
+	for _, t := range w.tabs {
+		state := t.follow()
+		w.announce(t, state)
+		switch {
+		case state.Phase == conversation.Ready && state.Resident:
+			resident = append(resident, t)
+		case t == w.tab:
+		case !state.Stored:
+			if !state.HasTurns && !state.InTurn() && t.written.blank() {
+				w.closeTab(t)
+			}
+		case state.Phase == conversation.Ready && !t.conversation.State().InTurn():
+			t.conversation.Release()
+		case state.Phase == conversation.Offline && t.conversation.Saved():
+			w.closeTab(t)
+		}
+	}
+	delete(w.unseen, w.id)
+	w.form.draft.show(w.written)
+	slices.SortFunc(resident, func(a, b *tab) int { return b.used.Compare(a.used) })
+	for _, t := range resident[min(maxResident, len(resident)):] {
+		if !t.resting {
+			t.resting = true
+			t.conversation.Rest()
+		}
+	}
+}
+
+// announce tells somebody who is in another window that a turn has ended. It
+// quotes nothing, since notifications show on a locked screen and may be read as markup.
+func (w *window) announce(t *tab, state conversation.State) {
+	if state.TurnsEnded == t.turnsSeen {
+		return
+	}
+	if t.turnsSeen, w.unseen[t.id] = state.TurnsEnded, true; w.inBackground && state.Outcome != "" {
+		go w.app.SendNotification(fyne.NewNotification("Turnview · "+t.plan.Description.Title, "Turn "+string(state.Outcome)))
+	}
+}
+
+// askToClose asks first if closing would stop a turn or lose anything.
+func (w *window) askToClose() {
+	w.followTabs()
+	var running int
+	var loses bool
+	for _, t := range w.tabs {
+		state := t.conversation.State()
+		if loses = loses || state.Unsaved != nil || !state.Stored && state.HasTurns; state.InTurn() {
+			running++
+		}
+	}
+	leave := func() {
+		size := w.Canvas().Size()
+		w.keepInMind(lastSize, fmt.Sprint(size.Width, size.Height))
+		w.Close()
+	}
+	title, text := "Close while a turn is running?", "Closing cancels "+plural(running, "running turn")+". What has come so far is kept."
+	switch {
+	case loses:
+		title, text = "Close, and lose what is not saved?", "A trial conversation, or a prompt that could not be saved, goes with the window."
+	case running == 0:
+		leave()
+		return
+	}
+	w.ask(dialog.NewCustomConfirm(title, "Close Turnview", "Keep it open", wrapped(text), func(confirmed bool) {
+		if confirmed {
+			leave()
+		}
+	}, w))
+}
