@@ -115,6 +115,7 @@ func TestBadFilesAreExplained(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                  "it is empty",
 		"# Notes":                           "neither a session",
+		`{"turnview_export":1,}`:            "the export is damaged: invalid character",
 		"[1]":                               "neither a session",
 		`{"name":"a package"}`:              "neither a session",
 		header:                              "no prompt",

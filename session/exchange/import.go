@@ -81,7 +81,7 @@ func read(ctx context.Context, path string, progress func(float64)) (store.Impor
 			return fromPast(name, past), past.Skipped, nil
 		}
 	}
-	return readExport(text)
+	return readExport(text, bytes.Contains(start, []byte(`"turnview_export"`)))
 }
 
 type meter struct {

@@ -91,7 +91,8 @@ func WriteJSON(out io.Writer, value any) error {
 
 var errUnknownFormat = errors.New("it is neither a session of an agent that Turnview can import nor a JSON export of Turnview's")
 
-func readExport(file io.Reader) (in store.Import, skipped []string, err error) {
+// readExport takes ours as a sign that a file which cannot be read was meant to be an export.
+func readExport(file io.Reader, ours bool) (in store.Import, skipped []string, err error) {
 	var d document
 	decoder := json.NewDecoder(file)
 	err = decoder.Decode(&d)
@@ -105,6 +106,8 @@ func readExport(file io.Reader) (in store.Import, skipped []string, err error) {
 		return in, nil, errors.New("its JSON is cut short")
 	case misfit != nil && d.ID != "" && misfit.Field != "":
 		return in, nil, fmt.Errorf("the field %q cannot be a JSON %s", misfit.Field, misfit.Value)
+	case err != nil && ours:
+		return in, nil, fmt.Errorf("the export is damaged: %w", err)
 	case err != nil && misfit == nil:
 		return in, nil, fmt.Errorf("%w (%w)", errUnknownFormat, err)
 	case d.ID == "" || d.Turns == nil || misfit != nil:

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -49,10 +48,7 @@ func open(dir string, migrations []string) (*Store, error) {
 	if err != nil {
 		return nil, s.explain(err)
 	}
-	if s.db, err = sql.Open("sqlite", writable(s.address())); err != nil {
-		return nil, s.explain(err)
-	}
-	if version < len(migrations) {
+	if s.db = s.connect(inWAL + writing); version < len(migrations) {
 		if err := s.migrate(version); err != nil {
 			return nil, errors.Join(err, s.Close())
 		}
@@ -62,24 +58,13 @@ func open(dir string, migrations []string) (*Store, error) {
 
 // InMemory returns a store that writes nothing to disk, and that no other process shares.
 func InMemory() (*Store, error) {
-	db, err := sql.Open("sqlite", writable("file::memory:?_pragma=temp_store(memory)"))
+	db, err := sql.Open("sqlite", "file::memory:?_pragma=temp_store(memory)"+writing)
 	if err != nil {
 		return nil, err
 	}
 	db.SetMaxOpenConns(1) // each connection would be a database of its own
 	s := &Store{db: db, migrations: migrations}
 	return s, s.migrate(0)
-}
-
-func (s *Store) address() string {
-	path := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(s.Path()), "/")}
-	return fmt.Sprintf("%s?_pragma=busy_timeout(%d)", path.String(), busyWait.Milliseconds())
-}
-
-// writable syncs each commit, so that an accepted prompt outlives a power cut too.
-func writable(address string) string {
-	return address + "&_txlock=immediate&_pragma=journal_mode(wal)&_pragma=synchronous(full)" +
-		"&_pragma=foreign_keys(on)&_pragma=secure_delete(on)&_pragma=journal_size_limit(8388608)"
 }
 
 // inspect returns the version. It only reads, since closing a writable connection would checkpoint.
@@ -91,10 +76,7 @@ func (s *Store) inspect() (version int, err error) {
 	} else if err != nil || info.Size() == 0 {
 		return 0, err
 	}
-	db, err := sql.Open("sqlite", s.address()+"&mode=ro")
-	if err != nil {
-		return 0, err
-	}
+	db := s.connect(readOnly)
 	defer func() { err = errors.Join(err, db.Close()) }()
 	var application, tables int
 	err = db.QueryRow("SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema) FROM pragma_user_version, pragma_application_id").

@@ -55,6 +55,9 @@ func (s *Store) explain(err error) error {
 	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
 		code := failure.Code() & 0xFF
 		damaged = code == codes.SQLITE_CORRUPT || code == codes.SQLITE_NOTADB
+		if code == codes.SQLITE_IOERR {
+			err = fmt.Errorf("%w; the disk may be full", err)
+		}
 	}
 	if version, ok := errors.AsType[newer](err); ok {
 		return fmt.Errorf("%s is from a newer Turnview: it has %w, and this one reads up to %d. It is left untouched; upgrade Turnview to open it",

@@ -228,4 +228,15 @@ func TestDiskThatFills(t *testing.T) {
 	}
 	u.does("send", id, "next")
 	wantPrompts(t, model, "one", "stream", "next")
+
+	// With no room at all there is none for SQLite's shared memory either, and reading must do without.
+	c = u.connects(id)
+	c.say(prompt("hang"), "partial text")
+	killAll(home)
+	for command, want := range map[string]string{"export " + id: "echo of next", "export --format=json " + id: `"hang",`, "list": "dormant", "send " + id + " x": "the disk may be full"} {
+		output, _ := home.Command("", "prlimit", append([]string{"--fsize=0", self(t)}, strings.Fields(command)...)...).CombinedOutput()
+		if !strings.Contains(string(output), want) || strings.Contains(string(output), "running") {
+			t.Errorf("%s printed %s", command, output)
+		}
+	}
 }

@@ -1,0 +1,52 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"strings"
+
+	"modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
+)
+
+const (
+	// writing syncs each commit, so that an accepted prompt outlives a power cut too.
+	writing = "&_txlock=immediate&_pragma=synchronous(full)&_pragma=foreign_keys(on)" +
+		"&_pragma=secure_delete(on)&_pragma=journal_size_limit(8388608)"
+	inWAL    = "&_pragma=journal_mode(wal)"
+	readOnly = "&mode=ro&_pragma=schema_version"
+	// alone needs no file of shared memory, and shuts every other connection out.
+	alone = "&_pragma=locking_mode(exclusive)"
+
+	idleConnections = 2
+)
+
+// connect returns a database that can be read on a full disk too.
+func (s *Store) connect(mode string) *sql.DB {
+	path := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(s.Path()), "/")}
+	c := &connector{address: fmt.Sprintf("%s?_pragma=busy_timeout(%d)", path.String(), busyWait.Milliseconds()), mode: mode}
+	c.db = sql.OpenDB(c)
+	return c.db
+}
+
+type connector struct {
+	address, mode string
+	db            *sql.DB
+}
+
+func (*connector) Driver() driver.Driver { return &sqlite.Driver{} }
+
+func (c *connector) Connect(context.Context) (driver.Conn, error) {
+	conn, err := c.Driver().Open(c.address + c.mode)
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok && (failure.Code() == codes.SQLITE_IOERR_SHMSIZE || failure.Code() == codes.SQLITE_IOERR_SHMOPEN) {
+		c.db.SetMaxIdleConns(0) // so it lasts for one query
+		return c.Driver().Open(c.address + alone + writing)
+	}
+	c.db.SetMaxIdleConns(idleConnections)
+	return conn, err
+}
