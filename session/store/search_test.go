@@ -133,12 +133,14 @@ func BenchmarkSearch(b *testing.B) {
 		testkit.Check(b, s.Index(b.Context()))
 		indexing += time.Since(began)
 	}
-	b.Logf("80 MB took %.0f s to index, and make a store of %d MB", indexing.Seconds(), must(column[int](s.db, "SELECT page_count * page_size / 1000000 FROM pragma_page_count, pragma_page_size"))[0])
+	size := must(column[float64](s.db, "SELECT page_count * page_size / 1e6 FROM pragma_page_count, pragma_page_size"))[0]
 	for name, query := range map[string]string{"common": "te", "in one turn": "prompt 3.14;", "absent": "東京", "absent but of common letters": "estate on it"} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				must(s.Search(b.Context(), query, 50))
 			}
+			b.ReportMetric(indexing.Seconds(), "s-to-index")
+			b.ReportMetric(size, "MB-stored")
 		})
 	}
 }
