@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [ci, migrated_fynedo]
+  build-tags: [ci, migrated_fynedo, live]
 
 formatters:
   enable: [gofmt]
@@ -54,7 +54,7 @@ linters:
         store:
           list-mode: lax
           files: ["${base-path}/session/store/**", "!$test"]
-          allow: [turnview/session/agent$]
+          allow: [turnview/session/agent$, turnview/session/internal]
           deny: [{pkg: turnview}]
         exchange:
           list-mode: lax

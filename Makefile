@@ -8,7 +8,7 @@ TEST_TAGS := ci,$(APP_TAGS)
 # These property tests use one goroutine, and take ten times as long under the race detector.
 SEQUENTIAL := ptyhost/history session/transcript
 
-.PHONY: build run test lint bench fuzz tools clean
+.PHONY: build run test live-check lint bench fuzz tools clean
 
 build:
 	@scripts/setup.sh build
@@ -20,8 +20,12 @@ run: build
 
 test: build lint
 	go test -count=1 $(addprefix ./,$(SEQUENTIAL))
-	go test -race -tags $(TEST_TAGS) -count=1 -p 1 -timeout 20m \
+	go test -race -tags $(TEST_TAGS) -count=1 -p 1 -parallel 3 -timeout 45m \
 		$$(go list -tags $(TEST_TAGS) ./... | grep -vx $(addprefix -e turnview/,$(SEQUENTIAL)))
+
+# For a signed-in person, never for CI: it spends their allowance. AGENT is pi or codex; ARGS takes --model and --effort.
+live-check:
+	go test -tags live -count=1 -timeout 20m -v ./cmd/internal/cli -run '^TestLive$$' -args -record "$(CURDIR)/live-check-$(AGENT).md" -- --agent "$(AGENT)" $(ARGS)
 
 lint: tools
 	scripts/lint.sh

@@ -7,14 +7,17 @@ interface SampleResult {
   details: Record<string, never>;
 }
 
+type Verdict = { block: true; reason: string } | undefined;
+
+const readingTools: string[] = ["read", "grep", "find", "ls"];
+
 function setting(name: string, fallback: number): number {
   const value: string | undefined = process.env[name];
   return value ? Number(value) : fallback;
 }
 
-export default function turnview(pi: ExtensionAPI): void {
+function offerSample(pi: ExtensionAPI): void {
   let readsLeft: number = setting("TURNVIEW_SAMPLE_READS", Infinity);
-
   pi.registerTool({
     name: "read_sample",
     label: "Sample",
@@ -29,11 +32,62 @@ export default function turnview(pi: ExtensionAPI): void {
       return { content: [{ type: "text", text: await readFile("sample.txt", "utf8") }], details: {} };
     },
   });
+}
 
-  // Pi's own list of tools lets MCP tools through, and an extension can add to it.
-  const onlyTools: string[] | undefined = process.env.TURNVIEW_ONLY_TOOLS?.split(",");
-  pi.on("tool_call", (call: { toolName: string }): { block: true; reason: string } | undefined =>
-    onlyTools && !onlyTools.includes(call.toolName) ? { block: true, reason: "This conversation may only read." } : undefined);
+// Turnview decides on every call that is not a plain read. Anything but its "allow" is a denial.
+function guard(pi: ExtensionAPI): void {
+  pi.on("tool_call", async (call: { toolName: string; input: unknown }, context: ExtensionContext): Promise<Verdict> => {
+    if (readingTools.includes(call.toolName)) {
+      return undefined;
+    }
+    try {
+      const request: string = JSON.stringify({ tool: call.toolName, input: call.input });
+      const answer: string | undefined = await context.ui.input("turnview-gate", request, { signal: context.signal });
+      return answer === "allow" ? undefined : { block: true, reason: answer ?? "Denied: the turn was cancelled." };
+    } catch (error: unknown) {
+      return { block: true, reason: `Denied: approval could not be asked for (${String(error)}).` };
+    }
+  });
+  // With these the model can look around without a command, for which it would have to ask.
+  pi.on("session_start", (): void => {
+    if (pi.getActiveTools().includes("read")) {
+      pi.setActiveTools([...new Set([...pi.getActiveTools(), ...readingTools])]);
+    }
+  });
+}
+
+async function listExtensions(cwd: string, projectTrusted: boolean): Promise<string[]> {
+  const { DefaultPackageManager, SettingsManager, getAgentDir } = await import("@earendil-works/pi-coding-agent");
+  const agentDir: string = getAgentDir();
+  const options = {
+    cwd,
+    agentDir,
+    settingsManager: SettingsManager.create(cwd, agentDir, { projectTrusted }),
+    builtinExtensions: ["llama.cpp", "codemode", "tool-search", "mcp"],
+  };
+  const { extensions } = await new DefaultPackageManager(options).resolve(async (): Promise<"skip"> => "skip");
+  return extensions.filter((found): boolean => found.enabled).map((found): string => found.path);
+}
+
+export default function turnview(pi: ExtensionAPI): void {
+  if (process.env.TURNVIEW_ACCESS === "sample") {
+    offerSample(pi);
+  } else if (process.env.TURNVIEW_ACCESS !== "full") {
+    guard(pi);
+  }
+
+  // Turnview sends no prompt without this proof that the guard is in place.
+  pi.on("session_start", async (_event: unknown, context: ExtensionContext): Promise<void> => {
+    context.ui.setStatus("turnview-ready", context.cwd);
+    const trusted: string | undefined = process.env.TURNVIEW_LIST_EXTENSIONS;
+    if (trusted) {
+      context.ui.setStatus("turnview-extensions", JSON.stringify(await listExtensions(context.cwd, trusted === "true")));
+    }
+  });
+
+  // A conversation has one session, which a command of another extension's must not swap.
+  pi.on("session_before_switch", (): { cancel: true } => ({ cancel: true }));
+  pi.on("session_before_fork", (): { cancel: true } => ({ cancel: true }));
 
   // Pi 0.86 ends a run that was aborted in a tool with an error that no model
   // caused. This marker comes just before it, and never before a real one.

@@ -7,7 +7,7 @@ source scripts/versions.sh
 
 build_packages=(gcc libc6-dev pkg-config libgl-dev libegl-dev libgl1-mesa-dri libx11-dev libxcursor-dev libxrandr-dev
 	libxinerama-dev libxi-dev libxxf86vm-dev libwayland-dev libxkbcommon-dev)
-test_packages=(xvfb openbox xdotool xclip shellcheck fonts-dejavu-core fonts-noto-cjk fonts-noto-color-emoji)
+test_packages=(xvfb openbox xdotool xclip git shellcheck fonts-dejavu-core fonts-noto-cjk fonts-noto-color-emoji)
 
 say() { echo "setup: $*" >&2; }
 
@@ -75,6 +75,7 @@ install_tools() {
 	for version in "${pi_versions[@]}"; do
 		install_from_npm "pi-$version" pi "@earendil-works/pi-coding-agent@$version"
 	done
+	install_from_npm "codex-$codex_version" codex "@openai/codex@$codex_version"
 	install_from_npm "typescript-$typescript_version" tsc "typescript@$typescript_version"
 	if [[ ! -x $linter/golangci-lint ]]; then
 		say "compiling golangci-lint $golangci_version into $linter, which takes a few minutes"

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"turnview/session/control"
+	"turnview/session/settings"
 	"turnview/session/store"
 )
 
@@ -36,7 +37,7 @@ func (c *connection) converse(ctx context.Context, on screen) error {
 		if c.index(ctx); !c.quitBy.IsZero() {
 			return errQuit
 		}
-		c.reload, c.rest = c.reload || perTurn(), time.After(c.limits.Idle)
+		c.reload, c.rest = c.reload || currentSettings().Runtime == settings.PerTurn, time.After(c.limits.Idle)
 		if err := c.tend(ctx); err != nil {
 			return err
 		}
@@ -60,7 +61,7 @@ func (c *connection) storedID() string {
 	return c.holder.id
 }
 
-func (c *connection) awaitPrompt(ctx context.Context) (*store.Recorder, string, error) {
+func (c *connection) awaitPrompt(ctx context.Context) (*store.Recorder, store.Prompt, error) {
 	for {
 		var err error
 		select {
@@ -78,9 +79,9 @@ func (c *connection) awaitPrompt(ctx context.Context) (*store.Recorder, string, 
 				err = next.err
 			case next.Type == control.Quit:
 				err = errQuit
-			case next.Type == control.Prompt:
+			case next.Type == control.Prompt, next.Type == control.Compact:
 				if recorder, err := c.offer(ctx, next.Command); recorder != nil || err != nil {
-					return recorder, next.Text, err
+					return recorder, promptOf(next.Command), err
 				}
 			default:
 				err = c.note(next.Command)
@@ -90,12 +91,18 @@ func (c *connection) awaitPrompt(ctx context.Context) (*store.Recorder, string, 
 			err = c.tend(ctx)
 		}
 		if err != nil {
-			return nil, "", err
+			return nil, store.Prompt{}, err
 		}
 	}
 }
 
+// CompactPrompt is what a turn that compacts shows as its prompt.
+const CompactPrompt = "/compact"
+
 func promptOf(command control.Command) store.Prompt {
+	if command.Type == control.Compact {
+		return store.Prompt{Text: CompactPrompt, Operation: command.OperationID, Compact: true}
+	}
 	return store.Prompt{Text: command.Text, Operation: command.OperationID, Fresh: command.Fresh}
 }
 
@@ -105,7 +112,7 @@ func (c *connection) offer(ctx context.Context, command control.Command) (*store
 		return nil, err
 	}
 	var recorder *store.Recorder
-	refusal := c.limits.CheckPrompt(command.Text)
+	refusal := c.limits.CheckPrompt(promptOf(command).Text)
 	if refusal == nil {
 		if recorder, refusal = c.holder.accept(ctx, promptOf(command)); refusal == nil {
 			return recorder, nil
@@ -119,17 +126,21 @@ func (c *connection) offer(ctx context.Context, command control.Command) (*store
 
 // repeat answers a prompt whose operation id has been used before.
 func (c *connection) repeat(command control.Command) (repeated bool, err error) {
-	number, err := c.holder.store.Accepted(c.holder.id, promptOf(command))
+	id := c.holder.id
+	if id == "" { // the first try made a conversation of its own
+		id, _ = c.holder.store.MadeBy(command.OperationID)
+	}
+	number, err := c.holder.store.Accepted(id, promptOf(command))
 	var first store.Turn
 	if err == nil && number == 0 {
 		return false, nil
 	} else if err == nil {
-		first, err = c.holder.store.Turn(c.holder.id, number)
+		first, err = c.holder.store.Turn(id, number)
 	}
 	if err != nil {
 		return true, c.report.refuse(notAccepted + err.Error())
 	}
-	status := control.Status{Type: control.Repeated, Turn: number}
+	status := control.Status{Type: control.Repeated, Turn: number, Conversation: id}
 	if first.Status != store.Running {
 		status.Outcome = control.Outcome(first.Status)
 	}
@@ -145,8 +156,12 @@ func (c *connection) note(command control.Command) error {
 		c.rest = time.After(0)
 	case control.Rename:
 		if err := c.holder.store.Rename(c.holder.id, command.Text); err != nil {
-			return c.report.send(control.Status{Type: control.Declined, Text: "not renamed: " + err.Error()})
+			return c.report.decline("not renamed: " + err.Error())
 		}
+	case control.Steer:
+		return c.report.giveBack(command.Text, "no turn is running")
+	case control.Answer:
+		return c.report.decline(noQuestion)
 	}
 	return nil
 }

@@ -2,11 +2,11 @@ package session
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 
 	"turnview/session/agent"
-	"turnview/session/settings"
 	"turnview/session/store"
 )
 
@@ -24,6 +24,11 @@ type holder struct {
 	plan     Plan
 	agent    agent.Session
 	resident bool
+	// setting is what else agent was opened with.
+	setting struct {
+		trusted bool
+		program string
+	}
 }
 
 func (h *holder) hold(ctx context.Context, id string) (err error) {
@@ -45,7 +50,12 @@ func (h *holder) nextTurn() (int, error) {
 // accept commits a prompt, and readies an agent for it. After an error the prompt is not stored.
 func (h *holder) accept(ctx context.Context, prompt store.Prompt) (*store.Recorder, error) {
 	if h.writer == nil {
-		id, err := h.store.Create("", "", h.plan.Choices())
+		// Tries of one operation at the same time must come to the same conversation.
+		var creation string
+		if prompt.Operation != "" {
+			creation = fmt.Sprintf("for %x", sha256.Sum256([]byte(prompt.Operation)))
+		}
+		id, err := h.store.Create(creation, "", h.plan.Choices())
 		if err == nil {
 			err = h.hold(ctx, id)
 		}
@@ -62,13 +72,16 @@ func (h *holder) accept(ctx context.Context, prompt store.Prompt) (*store.Record
 			return nil, err
 		}
 	} else if projectIsGone(c) {
-		c.Project, c.Access = "", ""
+		c.Project, c.Access, c.Trusted = "", "", false
 		if err := h.store.Choose(c.ID, c.Choices); err != nil {
 			return nil, err
 		}
 	}
 	if err := h.openAgent(ctx, c, prompt.Fresh); err != nil {
 		return nil, err
+	}
+	if prompt.Compact && (!h.plan.Description.Compact || !c.Prompted) {
+		return nil, store.Refusal(h.plan.Description.Title + " has nothing here that it can compact")
 	}
 	recorder, err := h.writer.Accept(prompt)
 	if err != nil && prompt.Fresh {
@@ -86,7 +99,9 @@ func (h *holder) openAgent(ctx context.Context, c store.Conversation, fresh bool
 	if fresh = fresh || c.Native.Record != "" && plan.adapter.CheckRecord(c.Native.Record) != nil; fresh {
 		c.Native = agent.Native{}
 	}
-	if h.agent != nil && !fresh && plan.Choices() == h.plan.Choices() {
+	setting := h.setting
+	setting.trusted, setting.program = c.Trusted, currentSettings().Program(plan.Options.Agent)
+	if h.agent != nil && !fresh && plan.Choices() == h.plan.Choices() && setting == h.setting {
 		return nil
 	}
 	if err := h.closeAgent(ctx); err != nil {
@@ -97,10 +112,13 @@ func (h *holder) openAgent(ctx context.Context, c store.Conversation, fresh bool
 	}
 	plan.Limits = h.limits
 	options := plan.agentOptions()
-	options.Home, options.Resume = h.writer.Home(), c.Native
+	options.Home, options.Resume, options.Trusted, options.Program = h.writer.Home(), c.Native, setting.trusted, setting.program
+	if plan.Description, err = plan.adapter.Describe(options); err != nil {
+		return err
+	}
 	session, err := plan.adapter.Open(options)
 	if err == nil {
-		h.plan, h.agent = plan, session
+		h.plan, h.agent, h.setting = plan, session, setting
 	}
 	return err
 }
@@ -112,18 +130,21 @@ func (h *holder) run(ctx context.Context, recorder *store.Recorder, turn agent.T
 		return err
 	}
 	c, err := h.writer.Conversation()
+	if err == nil {
+		err = h.agent.SetName(ctx, c.Name) // which is also how some agents come to write an empty session
+	}
 	if err == nil && h.plan.Description.StartsWithoutInput {
 		err = h.noteSession(c)
-	}
-	if err == nil {
-		err = h.agent.SetName(ctx, c.Name)
 	}
 	if err == nil && c.SessionStart > 1 && !c.Prompted {
 		turn.Emit(agent.Event{Kind: agent.Notice, Text: freshNotice})
 		turn.Prompt, err = handover(h.store, c.ID, recorder.Number-1, turn.Prompt)
 	}
+	if err == nil && turn.Cancelled() {
+		err = agent.ErrCancelled
+	}
 	if err == nil {
-		err = recorder.Hand()
+		err = recorder.Hand(markOf(h.agent.Native()))
 	}
 	if err != nil {
 		return err
@@ -140,7 +161,7 @@ func (h *holder) run(ctx context.Context, recorder *store.Recorder, turn agent.T
 
 func (h *holder) noteSession(c store.Conversation) error {
 	native := h.agent.Native()
-	if c.Prompted && c.Native.ID != "" && native.ID != c.Native.ID {
+	if c.Prompted && c.Native.ID != "" && native.Record == c.Native.Record && native.ID != c.Native.ID {
 		return fmt.Errorf("%s came back with the session %q in place of %q", h.plan.Description.Title, native.ID, c.Native.ID)
 	} else if native == c.Native {
 		return nil
@@ -158,13 +179,6 @@ func (h *holder) passName(ctx context.Context) {
 	if c, err := h.writer.Conversation(); err == nil && h.agent.SetName(ctx, c.Name) != nil {
 		h.agent.Stop(ctx)
 	}
-}
-
-// perTurn reads the setting each time, so that a change needs no new connection.
-func perTurn() bool {
-	path, err := settings.Path()
-	chosen, _ := settings.File{Path: path}.Load() // the window shows what is wrong with the file
-	return err == nil && chosen.Runtime == settings.PerTurn
 }
 
 func (h *holder) stopRuntime(ctx context.Context) {

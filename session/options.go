@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"turnview/session/agent"
+	"turnview/session/agent/codex"
 	"turnview/session/agent/demo"
 	"turnview/session/agent/pi"
 	"turnview/session/settings"
@@ -22,11 +23,9 @@ const (
 	defaultAgent    = "demo"
 	standardProfile = "standard"
 	trialProfile    = "trial"
-	// projectAccess is the level that a project gets unless another is chosen.
-	projectAccess agent.Access = "ask"
 )
 
-var adapters = map[string]agent.Adapter{defaultAgent: demo.Adapter{}, "pi": pi.Adapter{}}
+var adapters = map[string]agent.Adapter{defaultAgent: demo.Adapter{}, "pi": pi.Adapter{}, "codex": codex.Adapter{}}
 
 // Importers returns, by agent, the adapters that can read that agent's own sessions.
 func Importers() map[string]agent.Importer {
@@ -52,11 +51,13 @@ func OpenStore() (*store.Store, error) {
 // empty for its default.
 type Options struct {
 	Agent, Model, Effort, Project, Access, Profile string
+	// Trust gives the project the person's trust, from now on.
+	Trust bool
 }
 
 // Choices returns the agents that a person can pick with no more questions.
 func Choices() []Options {
-	return []Options{{Agent: defaultAgent}, {Agent: "pi"}, {Agent: "pi", Model: pi.LocalModel}}
+	return []Options{{Agent: defaultAgent}, {Agent: "pi"}, {Agent: "codex"}, {Agent: "pi", Model: pi.LocalModel}}
 }
 
 // Args returns the options as flags.
@@ -79,23 +80,29 @@ type Plan struct {
 	Description agent.Description
 	Limits      Limits
 	adapter     agent.Adapter
+	without     string
 }
 
 // Plan checks the options for a new conversation. Its errors list the choices.
 func (o Options) Plan() (Plan, error) {
 	plan, err := o.plan()
 	if err == nil && o.Project != "" {
-		plan.Options.Project, err = canonicalFolder(o.Project)
+		plan.Options.Project, err = CanonicalFolder(o.Project)
+	} else if err == nil && o.Trust {
+		err = errors.New("--trust needs a --project")
 	}
 	return plan, err
 }
 
 // Resume returns the Plan of a stored conversation, whose project may have gone.
 func Resume(c store.Choices) (Plan, error) {
-	return Options{Agent: c.Agent, Model: c.Model, Effort: c.Effort, Project: c.Project, Access: c.Access}.plan()
+	plan, err := Options{Agent: c.Agent, Model: c.Model, Effort: c.Effort, Project: c.Project, Access: c.Access}.plan()
+	plan.without = c.Without
+	return plan, err
 }
 
-func canonicalFolder(path string) (string, error) {
+// CanonicalFolder returns a folder's absolute path with no link in it.
+func CanonicalFolder(path string) (string, error) {
 	folder, err := filepath.Abs(path)
 	if err == nil {
 		folder, err = filepath.EvalSymlinks(folder)
@@ -108,11 +115,11 @@ func canonicalFolder(path string) (string, error) {
 
 func (o Options) plan() (Plan, error) {
 	if o.Agent = cmp.Or(o.Agent, defaultAgent); o.Project != "" {
-		o.Access = cmp.Or(o.Access, string(projectAccess))
+		o.Access = cmp.Or(o.Access, string(agent.Ask))
 	}
 	plan := Plan{Options: o, adapter: adapters[o.Agent]}
 	if plan.adapter == nil {
-		return Plan{}, notAmong("there is no agent", o.Agent, slices.Sorted(maps.Keys(adapters)))
+		return Plan{}, notAmong("there is no agent", o.Agent, Agents())
 	}
 	var err error
 	if plan.Description, err = plan.adapter.Describe(plan.agentOptions()); err != nil {
@@ -135,18 +142,20 @@ func (o Options) plan() (Plan, error) {
 	case access != agent.Sample && o.Profile == trialProfile:
 		return Plan{}, errors.New("the trial profile has sample access only")
 	}
-	return plan, nil
+	// What is said of an agent may depend on the level and the limits, which are known only now.
+	plan.Description, err = plan.adapter.Describe(plan.agentOptions())
+	return plan, err
 }
 
 // Choices returns what the store keeps of the Plan.
 func (p Plan) Choices() store.Choices {
 	o := p.Options
-	return store.Choices{Agent: o.Agent, Model: o.Model, Effort: o.Effort, Project: o.Project, Access: o.Access}
+	return store.Choices{Agent: o.Agent, Model: o.Model, Effort: o.Effort, Project: o.Project, Access: o.Access, Without: p.without}
 }
 
 // checkInstalled runs nothing, and says what to do if the agent is missing.
 func (p Plan) checkInstalled(ctx context.Context) error {
-	session, err := p.adapter.Open(p.agentOptions())
+	session, err := p.adapter.Open(agent.Options{Program: currentSettings().Program(p.Options.Agent)})
 	if err != nil {
 		return err
 	}
@@ -158,6 +167,7 @@ func (p Plan) agentOptions() agent.Options {
 	return agent.Options{
 		Model: o.Model, Effort: o.Effort, Project: o.Project, Access: agent.Access(o.Access),
 		SampleReads: p.Limits.SampleReads, NoRetries: p.Limits.NoRetries,
+		Without: strings.FieldsFunc(p.without, func(r rune) bool { return r == '\n' }),
 	}
 }
 

@@ -1,12 +1,14 @@
 package session
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strings"
 	"unicode"
 
+	"turnview/session/agent"
 	"turnview/session/control"
 	"turnview/session/transcript"
 )
@@ -30,6 +32,20 @@ type reporter struct {
 
 func (r *reporter) refuse(reason string) error {
 	return r.send(control.Status{Type: control.Refused, Text: reason})
+}
+
+func (r *reporter) decline(reason string) error {
+	return r.send(control.Status{Type: control.Declined, Text: reason})
+}
+
+// giveBack tells of a steer that the model will not get.
+func (r *reporter) giveBack(steer, reason string) error {
+	for status := range (control.Status{Type: control.Returned, Text: steer}).Split() {
+		if err := r.send(status); err != nil {
+			return err
+		}
+	}
+	return r.decline("not steered: " + reason)
 }
 
 func (r *reporter) send(status control.Status) error {
@@ -72,7 +88,8 @@ func markerFor(status control.Status) string {
 func (r *reporter) failure(err error) {
 	cause := transcript.Clip(err.Error(), maxCause)
 	if r.typed {
-		r.terminal.lastWords(r.terminal.out, string(control.Status{Type: control.Failure, Text: cause}.Sequence()))
+		broken, _ := errors.AsType[agent.Broken](err)
+		r.terminal.lastWords(r.terminal.out, string(control.Status{Type: control.Failure, Text: cause, Broken: broken.Name}.Sequence()))
 		return
 	}
 	r.terminal.lastWords(r.stderr, r.terminal.withLineEnds("turnview: "+Inert(cause)+"\n"))

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
@@ -24,6 +23,9 @@ func Obstacle(c store.Conversation) error {
 	case err != nil:
 		return err
 	case projectIsGone(c):
+		if _, err := CanonicalFolder(c.Project); err == nil {
+			return Lost("the project folder " + c.Project + " has become a link to another")
+		}
 		return Lost("the project folder " + c.Project + " is gone")
 	case !c.Prompted:
 		return nil
@@ -39,8 +41,8 @@ func Obstacle(c store.Conversation) error {
 }
 
 func projectIsGone(c store.Conversation) bool {
-	info, err := os.Stat(c.Project)
-	return c.Project != "" && (err != nil || !info.IsDir())
+	folder, _ := CanonicalFolder(c.Project)
+	return c.Project != "" && folder != c.Project
 }
 
 const (
@@ -81,6 +83,8 @@ func retell(turn store.Turn) string {
 		switch item.Kind {
 		case store.Answer:
 			fmt.Fprintf(&text, "[Assistant]\n%s\n", item.Text)
+		case store.Steer:
+			fmt.Fprintf(&text, "[User]\n%s\n", item.Text)
 		case store.Tool:
 			fmt.Fprintf(&text, "[Tool %s]\n%s\n", item.Tool, transcript.Clip(strings.TrimSpace(item.Subject+"\n"+store.WithoutColours(item.Text)), handoverToolBytes))
 		}

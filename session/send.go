@@ -63,7 +63,7 @@ func Send(ctx context.Context, m Message) error {
 	if err != nil {
 		return errors.Join(err, h.close(ctx))
 	}
-	outcome, err := c.runTurn(ctx, &answerPrinter{out: out, notices: m.Stderr}, recorder, m.Prompt.Text)
+	outcome, err := c.runTurn(ctx, &answerPrinter{out: out, notices: m.Stderr}, recorder, m.Prompt)
 	h.passName(ctx)
 	c.index(ctx)
 	if err == nil && outcome != control.Completed {
@@ -132,7 +132,7 @@ func (p *answerPrinter) add(event agent.Event) error {
 		}
 		_, err := io.WriteString(p.out, Labelled(text))
 		return err
-	case agent.ToolOutput, agent.ToolEnded, agent.Sent:
+	case agent.ToolOutput, agent.ToolEnded:
 		return nil
 	}
 	p.blank, p.started = "", false

@@ -57,6 +57,8 @@ type connection struct {
 	// rest fires when the runtime has been idle for long enough. With reload it is to stop at once.
 	rest   <-chan time.Time
 	reload bool
+	// questions counts those that have been put to the person.
+	questions int
 }
 
 // An input is a command, or the reason that there will be no more.
@@ -192,6 +194,11 @@ func (c *connection) prepare(ctx context.Context, id string) error {
 			err = h.hold(ctx, id)
 		}
 		if err != nil {
+			return err
+		}
+	}
+	if h.plan.Options.Trust {
+		if err := h.store.SetTrust(h.plan.Options.Project, true); err != nil {
 			return err
 		}
 	}

@@ -16,10 +16,12 @@ func TestMain(m *testing.M) {
 }
 
 func TestAdaptersAreAsTheyDeclare(t *testing.T) {
-	for _, c := range []struct{ agent, version string }{{"demo", testkit.NewPi}, {"pi", testkit.NewPi}, {"pi", testkit.OldPi}} {
+	for _, c := range []struct{ agent, version string }{{"demo", testkit.NewPi}, {"pi", testkit.NewPi}, {"pi", testkit.OldPi}, {"codex", testkit.NewPi}} {
 		t.Run(c.agent+" "+c.version, func(t *testing.T) {
 			home := testkit.NewHome(t)
-			home.AddPi(c.version, testkit.NewModel(t, func(testkit.Request, *testkit.Reply) { t.Error("starting made a request") }))
+			model := testkit.NewModel(t, func(testkit.Request, *testkit.Reply) { t.Error("starting made a request") })
+			home.AddPi(c.version, model)
+			home.AddCodex(model)
 			home.Enter()
 			plan, err := Options{Agent: c.agent}.Plan()
 			testkit.Check(t, err)

@@ -41,18 +41,27 @@ type turn struct {
 	// overdue fires when a cancelled agent has had its time. It is nil until the cancel.
 	overdue <-chan time.Time
 	flush   <-chan time.Time
-	sent    bool
-	output  int
+	// killed is whether the agent was, for ignoring the cancel.
+	killed bool
+	output int
 	// liveOutput counts what each running tool has added to output.
 	liveOutput map[string]int
+
+	asked map[string]asked
+	// replies wait for the agent to take them.
+	replies []agent.Reply
+	steers  chan string
 }
 
 // runTurn takes a prompt that is stored already. It returns no error if the connection can go on.
-func (c *connection) runTurn(parent context.Context, on screen, recorder *store.Recorder, prompt string) (control.Outcome, error) {
+func (c *connection) runTurn(parent context.Context, on screen, recorder *store.Recorder, prompt store.Prompt) (control.Outcome, error) {
 	ctx, cancel := withDeadline(parent, c.limits.TurnTime, "the turn")
 	defer cancel()
-	t := &turn{connection: c, screen: on, recorder: recorder, cancel: make(chan struct{}), liveOutput: map[string]int{}}
-	if err := t.begin(ctx, prompt); err != nil {
+	t := &turn{
+		connection: c, screen: on, recorder: recorder, cancel: make(chan struct{}),
+		liveOutput: map[string]int{}, asked: map[string]asked{}, steers: make(chan string, queuedSteers),
+	}
+	if err := t.begin(ctx, prompt.Text); err != nil {
 		outcome := t.judge(parent, err)
 		return outcome, cmp.Or(err, t.finish(outcome, err))
 	}
@@ -75,12 +84,12 @@ func (c *connection) runTurn(parent context.Context, on screen, recorder *store.
 	if unsaved != nil {
 		outcome, result = control.Failed, fmt.Errorf("the turn could not be saved: %w", unsaved)
 	}
-	ending := transcript.Ending{Outcome: outcome, Duration: time.Since(recorder.Started), Unsent: !t.sent}
+	ending := transcript.Ending{Outcome: outcome, Duration: time.Since(recorder.Started), Unsent: recorder.Delivery() == store.Unsent}
 	if err := on.end(ctx, ending); err != nil && result == nil {
 		outcome, result = control.Failed, err
 	}
 	return outcome, cmp.Or(result, t.report.send(control.Status{
-		Type: control.TurnEnded, Turn: recorder.Number, Outcome: outcome, Unsent: !t.sent, Unsaved: unsaved != nil,
+		Type: control.TurnEnded, Turn: recorder.Number, Outcome: outcome, Unsent: ending.Unsent, Unsaved: unsaved != nil,
 	}))
 }
 
@@ -114,11 +123,13 @@ func (t *turn) finish(outcome control.Outcome, failure error) error {
 		cause = transcript.Clip(failure.Error(), maxCause)
 	}
 	// An agent that was cut off may have had the prompt without saying so.
-	return t.recorder.Finish(store.Status(outcome), cause, !t.sent && outcome != control.Interrupted)
+	_, refused := errors.AsType[agent.Refused](failure)
+	unsent := t.recorder.Delivery() == store.Handed && (refused || outcome == control.Cancelled && !t.killed)
+	return t.recorder.Finish(store.Status(outcome), cause, unsent)
 }
 
 // follow runs the agent, and returns only when it has stopped.
-func (t *turn) follow(ctx context.Context, prompt string) error {
+func (t *turn) follow(ctx context.Context, prompt store.Prompt) error {
 	// A cancel that came with the prompt stops it from being sent at all.
 	if len(t.commands) > 0 {
 		if err := t.obey(<-t.commands); err != nil {
@@ -127,13 +138,15 @@ func (t *turn) follow(ctx context.Context, prompt string) error {
 	}
 	agentCtx, kill := context.WithCancel(ctx)
 	defer kill()
-	events := make(chan agent.Event, queuedEvents)
+	events, replies := make(chan agent.Event, queuedEvents), make(chan agent.Reply)
 	var result error
 	go func() {
 		defer close(events)
-		result = t.holder.run(agentCtx, t.recorder, agent.Turn{Prompt: prompt, Cancel: t.cancel, Emit: func(e agent.Event) { events <- e }})
+		result = t.holder.run(agentCtx, t.recorder, agent.Turn{
+			Prompt: prompt.Text, Compact: prompt.Compact, Cancel: t.cancel, Replies: replies, Steers: t.steers, Emit: func(e agent.Event) { events <- e },
+		})
 	}()
-	failure := t.relay(ctx, events, kill)
+	failure := t.relay(ctx, events, replies, kill)
 	kill()
 	for event := range events {
 		// What the agent had said by then is kept, though it is no longer shown.
@@ -141,23 +154,34 @@ func (t *turn) follow(ctx context.Context, prompt string) error {
 			t.recorder.Add(event)
 		}
 	}
+	for len(t.steers) > 0 {
+		failure = cmp.Or(failure, t.unsteer(<-t.steers))
+	}
 	return cmp.Or(failure, context.Cause(ctx), result)
 }
 
 // relay returns nil when the events have ended, or what went wrong before that.
-func (t *turn) relay(ctx context.Context, events <-chan agent.Event, kill func()) (err error) {
+func (t *turn) relay(ctx context.Context, events <-chan agent.Event, replies chan<- agent.Reply, kill func()) (err error) {
 	for err == nil {
+		var taker chan<- agent.Reply
+		var reply agent.Reply
+		if len(t.replies) > 0 {
+			taker, reply = replies, t.replies[0]
+		}
 		select {
+		case taker <- reply:
+			t.replies = t.replies[1:]
 		case event, open := <-events:
 			if !open {
 				return nil
 			}
-			err = t.show(event)
+			err = t.take(event)
 		case <-t.flush:
 			t.flush, err = nil, t.screen.flush()
 		case next := <-t.commands:
 			err = t.obey(next)
 		case <-t.overdue:
+			t.killed = true
 			kill()
 		case <-t.screen.rejected():
 			err = t.screen.sync(ctx)
@@ -169,13 +193,37 @@ func (t *turn) relay(ctx context.Context, events <-chan agent.Event, kill func()
 	return err
 }
 
+func (t *turn) take(event agent.Event) error {
+	switch event.Kind {
+	case agent.Asked:
+		return t.ask(event.Item, *event.Question)
+	case agent.Withdrawn:
+		return t.withdraw(event.Item)
+	case agent.Unsteered:
+		return t.unsteer(event.Text)
+	case agent.Sent:
+		t.recorder.Add(event)
+		return nil
+	case agent.Used:
+		t.recorder.Add(event)
+		return t.report.send(control.Status{Type: control.Used, Usage: (*control.Usage)(event.Usage)})
+	case agent.ModelChosen:
+		t.recorder.Add(event)
+		status := control.Status{Type: control.Model, Text: event.Text, Effort: event.Item}
+		for _, command := range event.Commands {
+			status.Commands = append(status.Commands, control.SlashCommand{Name: command.Name, Description: store.NameFrom(command.Description)})
+		}
+		return t.report.send(status)
+	default:
+		return t.show(event)
+	}
+}
+
 func (t *turn) show(event agent.Event) error {
 	if err := t.admit(&event); err != nil {
 		return err
 	}
-	if t.recorder.Add(event); event.Kind == agent.ModelChosen {
-		return t.report.send(control.Status{Type: control.Model, Text: event.Text})
-	}
+	t.recorder.Add(event)
 	if t.flush == nil {
 		t.flush = time.After(flushDelay)
 	}
@@ -185,8 +233,7 @@ func (t *turn) show(event agent.Event) error {
 // admit keeps an event within the limits on output.
 func (t *turn) admit(event *agent.Event) error {
 	switch event.Kind {
-	case agent.Sent, agent.ModelChosen:
-		t.sent = t.sent || event.Kind == agent.Sent
+	case agent.ModelChosen, agent.Unsteered:
 		return nil
 	case agent.ToolOutput:
 		if event.Replace {
@@ -216,7 +263,11 @@ func (t *turn) obey(next input) error {
 	switch {
 	case next.err != nil:
 		return next.err
-	case next.Type == control.Prompt:
+	case next.Type == control.Steer:
+		return t.steer(next.Text)
+	case next.Type == control.Answer:
+		return t.answer(next.Command)
+	case next.Type == control.Prompt, next.Type == control.Compact:
 		if repeated, err := t.repeat(next.Command); repeated || err != nil {
 			return err
 		}
@@ -230,5 +281,5 @@ func (t *turn) obey(next input) error {
 		close(t.cancel)
 		t.overdue = time.After(t.limits.Grace)
 	}
-	return nil
+	return t.denyAll()
 }

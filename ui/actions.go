@@ -8,6 +8,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"turnview/ptyhost/history"
+	"turnview/session/control"
 	"turnview/ui/internal/conversation"
 )
 
@@ -80,6 +81,7 @@ func (w *window) menus() []menu {
 			act("New conversation", w.newConversation, key{fyne.KeyN, ctrl}),
 			act("Rename…", onCurrent(w.rename), key{fyne.KeyF2, 0}).when(isStored),
 			act("Archive, or bring back", onCurrent(w.toggleArchived)).when(isStored),
+			act("Fork from the turn on view", onView(w.fork)).when(func(state conversation.State) bool { return state.Stored && state.HasTurns }),
 			act("Delete…", onCurrent(w.askToDelete)),
 			{},
 			act("Import…", w.offerImport),
@@ -92,12 +94,21 @@ func (w *window) menus() []menu {
 		{"Turn", []*action{
 			act("Send prompt", w.send, key{fyne.KeyReturn, ctrl}, key{fyne.KeyEnter, ctrl}),
 			act("Send after this turn", w.sendAfterTurn, key{fyne.KeyReturn, alt}, key{fyne.KeyEnter, alt}),
+			act("Steer this turn", w.steer, key{fyne.KeyReturn, ctrlShift}, key{fyne.KeyEnter, ctrlShift}),
 			act("Cancel turn", w.cancel, key{fyne.KeyPeriod, ctrl}).when(conversation.State.CanCancel),
+			{},
+			act("Allow once", func() { w.form.card.decide(control.Allow) }, allowKey).when(awaitsApproval),
+			act("Allow in this conversation", func() { w.form.card.decide(control.AllowAlways) }, allowAlwaysKey).when(awaitsApproval),
+			act("Deny", func() { w.form.card.decide(control.Deny) }, denyKey).when(awaitsApproval),
 			{},
 			act("Continue unfinished turn", w.continueTurn).when(canTakeUp),
 			act("Resend unfinished turn", w.resendTurn).when(canTakeUp),
 			{},
-			act("Reload agent", w.reload, key{fyne.KeyR, ctrlShift}).when(conversation.State.CanEnd),
+			act("Model…", w.pickModel, key{fyne.KeyM, ctrl}).when(func(state conversation.State) bool {
+				return state.Stored && !state.InTurn() && w.plan.Description.Models
+			}),
+			act("Compact", w.compact).when(w.canCompact),
+			act("Reload agent", w.reload, key{fyne.KeyR, ctrlShift}),
 			act("End session", w.end).when(conversation.State.CanEnd),
 			act("Disconnect immediately", w.disconnect).when(conversation.State.CanDisconnect),
 		}},
@@ -172,6 +183,9 @@ func (w *window) bindActions() {
 	}
 	w.SetMainMenu(bar)
 	canvas.AddShortcut(&fyne.ShortcutCopy{}, route)
+	for _, digit := range digitKeys { // they answer a dialog, in which nothing may have the focus
+		canvas.AddShortcut(&desktop.CustomShortcut{KeyName: digit, Modifier: ctrl}, route)
+	}
 	// A click on a menu or a bare part of the window leaves nothing focused.
 	resume := func() *keyEntry {
 		canvas.Focus(w.typingTarget())
@@ -193,7 +207,7 @@ func (w *window) bindActions() {
 
 // perform does nothing behind a dialog, where Fyne still fires a menu's keys.
 func (w *window) perform(a *action) {
-	if w.dialog == nil {
+	if w.dialog == nil && (a.applies == nil || a.applies(w.conversation.State())) {
 		a.run()
 		w.refresh()
 	}

@@ -15,8 +15,8 @@ import (
 // A banner says what stands in a conversation's way, and offers the ways on.
 type banner struct {
 	*fyne.Container
-	text                 *caption
-	goOn, resend, afresh *widget.Button
+	text                                   *caption
+	goOn, resend, afresh, without, compact *widget.Button
 }
 
 func newBanner(w *window) *banner {
@@ -25,15 +25,20 @@ func newBanner(w *window) *banner {
 	b.goOn = w.formButton("Continue", theme.MediaPlayIcon(), w.continueTurn)
 	b.resend = w.formButton("Resend", theme.MediaReplayIcon(), w.resendTurn)
 	b.afresh = w.formButton("Go on in a fresh session", theme.MediaPlayIcon(), w.goOnAfresh)
+	b.without = w.formButton("Start without it", theme.MediaPlayIcon(), w.goWithout)
+	b.compact = w.formButton("Compact", nil, w.compact)
 	paper := newSwatch(5)
 	paper.set(colorWarningNotice)
-	buttons := container.NewCenter(container.NewPadded(container.NewHBox(b.goOn, b.resend, b.afresh)))
+	buttons := container.NewCenter(container.NewPadded(container.NewHBox(b.without, b.compact, b.goOn, b.resend, b.afresh)))
 	b.Container = container.NewStack(paper, container.NewBorder(nil, nil, nil, buttons, middle(b.text)))
 	b.Hide()
 	return b
 }
 
-func bannerText(state conversation.State) string {
+// fullContext is the percentage from which compacting is offered.
+const fullContext = 85
+
+func bannerText(state conversation.State, full bool) string {
 	u := state.Unfinished
 	switch {
 	case state.Holder != "" && state.BusyElsewhere:
@@ -46,6 +51,10 @@ func bannerText(state conversation.State) string {
 		return "Your next prompt starts a fresh session. The model gets the latest turns as a transcript."
 	case state.Obstacle != "":
 		return state.Obstacle + ". The history is kept."
+	case u != nil && state.Broken != "":
+		return shortPath(state.Broken) + " failed to load, so the agent did not start."
+	case u == nil && full:
+		return fmt.Sprintf("The context is %d%% full. Compacting has the agent summarise the older turns.", contextShare(state.Usage))
 	case u == nil:
 		return ""
 	}
@@ -60,12 +69,14 @@ func bannerText(state conversation.State) string {
 }
 
 // show reports whether the layout has changed.
-func (b *banner) show(state conversation.State) (changed bool) {
-	text := bannerText(state)
+func (b *banner) show(state conversation.State, canCompact bool) (changed bool) {
+	full, broken := canCompact && contextShare(state.Usage) >= fullContext, canTakeUp(state) && state.Broken != ""
+	text := bannerText(state, full)
 	changed = text != b.text.segment.Text
 	b.text.set(text, theme.ColorNameForeground)
 	for object, visible := range map[fyne.CanvasObject]bool{
-		b.Container: text != "", b.goOn: canTakeUp(state), b.resend: canTakeUp(state), b.afresh: state.Lost && !state.Afresh && state.Holder == "",
+		b.Container: text != "", b.without: broken, b.compact: full,
+		b.goOn: canTakeUp(state) && !broken, b.resend: canTakeUp(state), b.afresh: state.Lost && !state.Afresh && state.Holder == "",
 	} {
 		changed = setVisible(object, visible) || changed
 	}

@@ -1,10 +1,15 @@
 package ui
 
 import (
+	"strings"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/dialog"
 	"fyne.io/fyne/v2/widget"
+
+	"turnview/session"
+	"turnview/session/transcript"
 )
 
 const dialogWidth = 520
@@ -34,14 +39,32 @@ func (w *window) askLarge(d dialog.Dialog) {
 }
 
 func (w *window) tell(title, text string) {
-	const scrollsBeyond = 500
-	var content fyne.CanvasObject = wrapped(text)
-	if len(text) > scrollsBeyond {
-		scroll := container.NewVScroll(content)
-		scroll.SetMinSize(fyne.NewSize(0, 260))
-		content = scroll
+	w.ask(dialog.NewCustom(title, "Close", scrollingText(text), w))
+}
+
+// scrollingText keeps a long text from making its dialog taller than the window.
+func scrollingText(text string) fyne.CanvasObject {
+	const scrollsBeyond, maxShown = 500, 20_000
+	label := wrapped(transcript.Clip(session.Labelled(text), maxShown))
+	if len(text) <= scrollsBeyond && strings.Count(text, "\n") < 12 {
+		return label
 	}
-	w.ask(dialog.NewCustom(title, "Close", content, w))
+	scroll := container.NewVScroll(label)
+	scroll.SetMinSize(fyne.NewSize(0, 240))
+	return scroll
+}
+
+// A riskDialog wants a click: Enter does not confirm it.
+type riskDialog struct{ *dialog.ConfirmDialog }
+
+func (w *window) confirmRisk(title, verb, text string, then func()) {
+	question := dialog.NewCustomConfirm(title, verb, "Cancel", wrapped(text), func(confirmed bool) {
+		if confirmed {
+			then()
+		}
+	}, w)
+	question.SetConfirmImportance(widget.DangerImportance)
+	w.ask(riskDialog{question})
 }
 
 // complain does nothing without an error.
@@ -51,8 +74,11 @@ func (w *window) complain(title string, err error) {
 	}
 }
 
-func (w *window) answerDialog(name fyne.KeyName) {
-	if question, ok := w.dialog.(*dialog.ConfirmDialog); ok && isEnter(name) {
+func (w *window) answerDialog(k key) {
+	name := k.name
+	if asked, ok := w.dialog.(*questionDialog); ok {
+		asked.press(k)
+	} else if question, ok := w.dialog.(*dialog.ConfirmDialog); ok && isEnter(name) {
 		question.Confirm()
 	} else if _, tells := w.dialog.(*dialog.CustomDialog); name == fyne.KeyEscape || tells && isEnter(name) {
 		w.dialog.Dismiss()

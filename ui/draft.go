@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -51,6 +52,13 @@ func partsOf(typed string, pastes []string) (p parts) {
 	return p
 }
 
+func joined(first, second parts) parts {
+	if first.typed != "" && second.typed != "" {
+		first.typed += "\n\n"
+	}
+	return parts{first.typed + second.typed, slices.Concat(first.chips, second.chips)}
+}
+
 func (p parts) blank() bool { return len(p.chips) == 0 && strings.TrimSpace(p.typed) == "" }
 
 func (p parts) pastes() (texts []string) {
@@ -72,13 +80,20 @@ func (p parts) text() string {
 func newDraft(w *window) *draft {
 	d := &draft{chipRow: container.NewHBox(), onChange: w.invalidate}
 	d.entry = newKeyEntry(w, "", func(name fyne.KeyName, shifted bool) bool {
-		if isEnter(name) {
+		if !shifted && w.completer.press(name) {
+			return true
+		} else if isEnter(name) {
 			return !shifted && w.enterSends() && w.pressed(key{fyne.KeyReturn, ctrl})
 		}
 		return !shifted && d.recall(name)
 	})
 	d.entry.MultiLine, d.entry.Wrapping, d.entry.onPaste = true, fyne.TextWrapWord, d.paste
-	d.entry.OnChanged = func(string) { d.onChange() }
+	d.entry.takesTab = func() bool { return w.completer.Visible() }
+	d.entry.OnCursorChanged = d.onChange
+	d.entry.OnChanged = func(string) {
+		w.lastTyped = time.Now()
+		d.onChange()
+	}
 	d.chipScroll = container.NewHScroll(d.chipRow)
 	d.chipScroll.Hide()
 	d.grow()

@@ -11,9 +11,10 @@ type keyEntry struct {
 	widget.Entry
 	window *window
 	// onKey reports whether it took the key.
-	onKey   func(name fyne.KeyName, shifted bool) bool
-	onPaste func(text string)
-	shifted bool
+	onKey    func(name fyne.KeyName, shifted bool) bool
+	onPaste  func(text string)
+	takesTab func() bool
+	shifted  bool
 }
 
 func newKeyEntry(w *window, placeholder string, onKey func(fyne.KeyName, bool) bool) *keyEntry {
@@ -46,7 +47,7 @@ func (e *keyEntry) FocusLost() {
 }
 
 // AcceptsTab lets Tab move on to the buttons.
-func (e *keyEntry) AcceptsTab() bool { return false }
+func (e *keyEntry) AcceptsTab() bool { return e.takesTab != nil && e.takesTab() }
 
 func (e *keyEntry) TypedKey(event *fyne.KeyEvent) {
 	if e.onKey(event.Name, e.shifted) || e.window.pressed(key{name: event.Name}) {

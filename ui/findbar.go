@@ -3,6 +3,7 @@ package ui
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -30,6 +31,9 @@ type findBar struct {
 	reason    *caption
 	// owed is whether the first match is yet to be shown, as its turn may still be loading.
 	finding, owed bool
+	// otherwise holds queries to try if there is no match where one is expected.
+	expected  history.Place
+	otherwise []string
 }
 
 func newFindBar(w *window) *findBar {
@@ -104,6 +108,31 @@ func (f *findBar) openLiteral(text string) {
 	f.openWith(text)
 }
 
+var markup = regexp.MustCompile("[*_~`\\\\#>|\\[\\]()]+")
+
+// asShown returns what to look for, in turn, where a match in an answer's Markdown is not drawn as it was written.
+func asShown(query string) []string {
+	pieces := markup.Split(query, -1)
+	longest := slices.MaxFunc(pieces, func(a, b string) int { return len(a) - len(b) })
+	return slices.DeleteFunc([]string{strings.NewReplacer("*", "", "`", "", "~~", "").Replace(query), strings.TrimSpace(longest)}, func(text string) bool { return text == query || text == "" })
+}
+
+// arrive finds from a place at which the store has a match.
+func (f *findBar) arrive(place history.Place) {
+	f.searchFrom(place)
+	f.expected, f.otherwise = place, asShown(f.query.Text)
+}
+
+func (f *findBar) tryOtherwise() {
+	place, rest := f.expected, f.otherwise
+	if f.otherwise = nil; f.window.history.CurrentMatch().Block != place.Block {
+		f.query.Text = rest[0]
+		f.query.Refresh()
+		f.searchFrom(place)
+		f.otherwise = rest[1:]
+	}
+}
+
 func (f *findBar) hide() {
 	f.Hide()
 	f.window.header.Show()
@@ -137,6 +166,7 @@ func (f *findBar) takeUp() { f.find(f.asked(), history.Place{}, f.window.history
 func (f *findBar) find(query history.Query, from history.Place, count func()) {
 	w := f.window
 	w.conversation.FindElsewhere(history.Query{}, 0)
+	f.otherwise = nil
 	if query.Text == "" && !f.finding && from.Block == "" {
 		return // ending a find would let go of a view that is held at the tail
 	}
@@ -168,6 +198,9 @@ func (f *findBar) step(direction int) {
 }
 
 func (f *findBar) show(matches history.Matches, extent conversation.Extent) {
+	if len(f.otherwise) > 0 && !matches.Counting {
+		f.tryOtherwise()
+	}
 	if f.owed && !matches.Counting && (matches.Total > 0 || !extent.Loading) {
 		f.owed = false
 		f.window.history.Reveal()

@@ -1,13 +1,15 @@
 package ui
 
 import (
+	"slices"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
-	"turnview/session"
 	"turnview/session/agent"
+	"turnview/session/store"
 	"turnview/ui/internal/conversation"
 )
 
@@ -16,9 +18,15 @@ type form struct {
 	*fyne.Container
 	notice, problem, status, usage *caption
 	noticePaper, statusLight       *swatch
-	banner                         *banner
-	draft                          *draft
-	send, cancel, end, disconnect  *widget.Button
+	card                           *card
+	// queue shows the prompts in queued.
+	queue                         *fyne.Container
+	queued                        []*parts
+	noticeBox                     *fyne.Container
+	steer, later                  *widget.Button
+	banner                        *banner
+	draft                         *draft
+	send, cancel, end, disconnect *widget.Button
 }
 
 func (w *window) formButton(text string, icon fyne.Resource, action func()) *widget.Button {
@@ -32,7 +40,7 @@ func (w *window) formButton(text string, icon fyne.Resource, action func()) *wid
 func newForm(w *window) *form {
 	f := &form{
 		notice: newCaption(), problem: newCaption(), status: newCaption(), usage: newCaption(),
-		noticePaper: newSwatch(5), statusLight: newSwatch(4), banner: newBanner(w), draft: newDraft(w),
+		noticePaper: newSwatch(5), statusLight: newSwatch(4), banner: newBanner(w), card: newCard(w), queue: container.NewVBox(), draft: newDraft(w),
 	}
 	f.notice.Wrapping, f.problem.Wrapping, f.status.Truncation = fyne.TextWrapWord, fyne.TextWrapWord, fyne.TextTruncateEllipsis
 	button := w.formButton
@@ -40,6 +48,9 @@ func newForm(w *window) *form {
 	f.cancel = button("Cancel turn", theme.MediaStopIcon(), w.cancel)
 	f.end = button("End session", nil, w.end)
 	f.disconnect = button("Disconnect immediately", nil, w.disconnect)
+	f.steer, f.later = button("Steer", theme.NavigateNextIcon(), w.steer), button("Send after this turn", theme.HistoryIcon(), w.sendAfterTurn)
+	f.noticeBox = container.NewStack(f.noticePaper, f.notice)
+	f.queue.Hide()
 	f.send.Importance = widget.HighImportance
 
 	f.problem.Hide()
@@ -47,22 +58,26 @@ func newForm(w *window) *form {
 	light := container.NewCenter(f.statusLight)
 	f.Container = container.NewVBox(
 		f.problem,
-		container.NewStack(f.noticePaper, f.notice),
+		f.noticeBox,
 		f.banner.Container,
+		f.card.Container,
+		f.queue,
 		f.draft.chipScroll,
-		container.NewBorder(nil, nil, nil, container.NewBorder(nil, container.NewVBox(f.send, f.cancel), nil, nil), f.draft.entry),
+		container.NewBorder(nil, nil, nil, container.NewBorder(nil, container.NewHBox(container.NewVBox(f.steer, f.later), container.NewVBox(f.send, f.cancel)), nil, nil), f.draft.entry),
 		container.NewBorder(nil, nil, light, container.NewHBox(f.usage, f.end, f.disconnect), f.status),
 	)
 	return f
 }
 
-func (f *form) describe(description agent.Description) {
+func (f *form) describe(description agent.Description) (changed bool) {
+	changed = f.notice.segment.Text != description.Notice
 	f.notice.set(description.Notice, theme.ColorNameForeground)
 	if description.Remote {
 		f.noticePaper.set(colorWarningNotice)
 	} else {
 		f.noticePaper.set(colorNotice)
 	}
+	return changed
 }
 
 // showProblems keeps what is wrong with the settings file or the store on view.
@@ -78,11 +93,37 @@ func (f *form) showProblems(err error) {
 	}
 }
 
-func (f *form) show(state conversation.State, limits session.Limits, hint, aside string) {
-	if f.draft.grow(); f.banner.show(state) {
-		f.Refresh()
+// showQueue reports whether the layout has changed.
+func (f *form) showQueue(w *window) bool {
+	if slices.Equal(w.queue, f.queued) {
+		return false
 	}
-	usage, over := f.draft.usage(limits)
+	f.queued, f.queue.Objects = slices.Clone(w.queue), nil
+	for _, p := range f.queued {
+		text, paper := newLine(theme.SizeNameText), newSwatch(5)
+		text.set(run{"After this turn:  ", colorQuietText, false}, run{store.NameFrom(firstLine(p.text())), theme.ColorNameForeground, false})
+		paper.set(colorNotice)
+		back := w.formButton("Take back", theme.ContentUndoIcon(), func() { w.unqueue(p) })
+		back.Importance = widget.LowImportance
+		f.queue.Add(container.NewStack(paper, container.NewBorder(nil, nil, nil, back, inset(text, 0, 0))))
+	}
+	setVisible(f.queue, len(f.queued) > 0)
+	return true
+}
+
+func (f *form) show(w *window, state conversation.State) {
+	description, hint, aside := w.plan.Description, w.hint(), w.aside()
+	f.draft.grow()
+	if changes := []bool{
+		f.describe(description), setVisible(f.noticeBox, !state.HasTurns || !state.Stored), f.banner.show(state, w.canCompact(state)), f.card.show(state), f.showQueue(w),
+		setVisible(f.steer, state.InTurn() && description.Steer), setVisible(f.later, state.InTurn()),
+	}; slices.Contains(changes, true) {
+		f.Refresh()
+		w.Content().Refresh()
+	}
+	setEnabled(f.steer, isBusy(state) && f.draft.hasText())
+	setEnabled(f.later, f.draft.hasText())
+	usage, over := f.draft.usage(w.plan.Limits)
 	if over {
 		f.usage.set(usage, theme.ColorNameError)
 	} else {
@@ -94,6 +135,8 @@ func (f *form) show(state conversation.State, limits session.Limits, hint, aside
 	setEnabled(f.disconnect, state.CanDisconnect())
 	text, ink, light := state.String(), colorQuietText, theme.ColorNamePrimary
 	switch {
+	case state.Waiting():
+		light = colorWaiting
 	case state.Trouble:
 		ink, light = theme.ColorNameError, theme.ColorNameError
 	case state.Phase == conversation.Ready, state.Phase == conversation.Offline && state.Note == "" && state.CanSend():

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -37,14 +36,6 @@ func (w *window) discover(then func([]exchange.Project, error)) {
 		projects, err := exchange.Discover(w.store)
 		w.post(func() { then(projects, err) })
 	})
-}
-
-// shortPath writes the home folder as a tilde.
-func shortPath(path string) string {
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, home+string(filepath.Separator)) {
-		return "~" + path[len(home):]
-	}
-	return path
 }
 
 func (w *window) showProjects(projects []exchange.Project, problem error) {

@@ -41,7 +41,7 @@ func ctrlName() string {
 // pressed reports whether the key is one of the window's.
 func (w *window) pressed(k key) bool {
 	if w.dialog != nil {
-		w.answerDialog(k.name)
+		w.answerDialog(k)
 		w.refresh()
 		return false
 	}

@@ -50,3 +50,32 @@ func (besideLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) {
 	rest.Move(fyne.NewPos(x, 0))
 	rest.Resize(fyne.NewSize(size.Width-x, size.Height))
 }
+
+// headerLayout gives the buttons their width and the title the rest. It asks for
+// little, since a longer model name must not make the window grow.
+type headerLayout struct{}
+
+func (headerLayout) MinSize(objects []fyne.CanvasObject) fyne.Size {
+	return fyne.NewSize(0, max(objects[0].MinSize().Height, objects[1].MinSize().Height))
+}
+
+func (headerLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) {
+	title, buttons := objects[0], objects[1]
+	rest := size.Width - buttons.MinSize().Width
+	title.Resize(fyne.NewSize(max(rest, 0), size.Height))
+	buttons.Move(fyne.NewPos(rest, 0))
+	buttons.Resize(fyne.NewSize(buttons.MinSize().Width, size.Height))
+}
+
+// columnLayout centres one object, at no more than a width.
+type columnLayout struct{ width float32 }
+
+func (columnLayout) MinSize(objects []fyne.CanvasObject) fyne.Size { return objects[0].MinSize() }
+
+func (l columnLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) {
+	column, width := objects[0], min(l.width, size.Width-2*sideMargin)
+	for range 2 { // wrapped text knows its height only once it has its width
+		column.Resize(fyne.NewSize(width, column.MinSize().Height))
+	}
+	column.Move(fyne.NewPos((size.Width-width)/2, max(size.Height-column.Size().Height, 0)/2))
+}

@@ -130,3 +130,21 @@ func (r swatchRenderer) Refresh() {
 	r.swatch.patch.FillColor = theme.ColorForWidget(r.swatch.color, r.swatch)
 	r.WidgetRenderer.Refresh()
 }
+
+// A tapArea is invisible, and takes a click without taking the focus.
+type tapArea struct {
+	widget.BaseWidget
+	tapped func()
+}
+
+func newTapArea(tapped func()) *tapArea {
+	a := &tapArea{tapped: tapped}
+	a.ExtendBaseWidget(a)
+	return a
+}
+
+func (a *tapArea) Tapped(*fyne.PointEvent) { a.tapped() }
+
+func (a *tapArea) CreateRenderer() fyne.WidgetRenderer {
+	return widget.NewSimpleRenderer(&canvas.Rectangle{})
+}

@@ -88,13 +88,17 @@ func (p *picker) show(picks []pick, summary string, color fyne.ThemeColorName) {
 
 // pickConversation goes to a conversation by words of its name or folder.
 func (w *window) pickConversation() {
-	fold := func(text string) string { return norm.NFC.String(cases.Fold().String(text)) }
 	entries := w.entries(false)
 	for _, e := range w.entries(true) {
 		e.detail = "Archived · " + e.detail
 		entries = append(entries, e)
 	}
-	p := w.newPicker("Go to a conversation", "Part of its name")
+	w.pickByName("Go to a conversation", "conversation", entries, w.goTo)
+}
+
+func (w *window) pickByName(title, noun string, entries []entry, choose func(id string)) {
+	fold := func(text string) string { return norm.NFC.String(cases.Fold().String(text)) }
+	p := w.newPicker(title, "Part of its name")
 	p.query.OnChanged = func(query string) {
 		var picks []pick
 		for _, e := range entries {
@@ -104,11 +108,11 @@ func (w *window) pickConversation() {
 			}
 			if matches {
 				picks = append(picks, pick{
-					[]run{{e.name, theme.ColorNameForeground, false}}, []run{{e.detail, colorQuietText, false}}, e.mark, func() { w.goTo(e.id) },
+					[]run{{e.name, theme.ColorNameForeground, false}}, []run{{e.detail, colorQuietText, false}}, e.mark, func() { choose(e.id) },
 				})
 			}
 		}
-		p.show(picks, plural(len(picks), "conversation"), colorQuietText)
+		p.show(picks, plural(len(picks), noun), colorQuietText)
 	}
 	p.query.OnChanged("")
 }

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"fmt"
 	"net/url"
 	"strings"
 	"time"
@@ -123,6 +124,10 @@ func (w *window) contextMenu(spot history.Spot) *fyne.Menu {
 	menu.Items = append(menu.Items, fyne.NewMenuItemSeparator())
 	add("Quote in prompt", selected, w.quoteSelection)
 	add("Find selection", selected, w.findSelection)
+	if w.conversation.Stored() && spot.Turn > 0 {
+		menu.Items = append(menu.Items, fyne.NewMenuItemSeparator())
+		add(fmt.Sprint("Fork after turn ", spot.Turn), true, func() { w.fork(spot) })
+	}
 	return menu
 }
 

@@ -142,7 +142,7 @@ func TestCopies(t *testing.T) {
 
 func TestTourFoldsAndFindSwitches(t *testing.T) {
 	p := open(t, testkit.NewHome(t), session.Options{})
-	test.Tap(p.welcome.example)
+	test.Tap(p.setup.example)
 	p.sees(p.form.status, "Ready · turn 2")
 	shown := func() string { return strings.Join(p.history.Screens(), "\n") }
 	for _, want := range []string{"Thinking  The horn sounds", "✗ Failed", "+1 −1", "-v ./horn  24 lines\n✓ Done", "─┼─", "<b>HTML</b>"} {
@@ -234,7 +234,8 @@ func TestMenuShowsEveryKey(t *testing.T) {
 			t.Errorf("%v belongs to the item %q", k, a.item.Label)
 		}
 	}
-	p.sees(p.form.status, "Ready")
+	p.sends("one")
+	p.sees(p.form.status, "Working")
 	p.picks(p.MainMenu().Items[1], "End session")
 	if p.sees(p.form.status, "Session ended"); !p.keys[key{fyne.KeyPeriod, ctrl}].item.Disabled {
 		t.Error("Cancel turn is on offer with no turn")

@@ -12,10 +12,10 @@ import (
 )
 
 // Run shows the window, with program as its child: on a new conversation if
-// there is a plan, else where it was left. It returns when the window has been
+// there are options, else where it was left. It returns when the window has been
 // closed and every child has gone, or at once if it could raise one that is open.
-func Run(app fyne.App, program string, plan *session.Plan) error {
-	err := runWindow(app, program, plan)
+func Run(app fyne.App, program string, options *session.Options) error {
+	err := runWindow(app, program, options)
 	if err != nil {
 		// The error is returned too, but somebody who clicked an icon would never see that.
 		showFailure(app, err)
@@ -23,9 +23,15 @@ func Run(app fyne.App, program string, plan *session.Plan) error {
 	return err
 }
 
-func runWindow(app fyne.App, program string, plan *session.Plan) error {
+func runWindow(app fyne.App, program string, options *session.Options) error {
 	settingsPath, err := settings.Path()
 	if err != nil {
+		return err
+	}
+	chosen, _ := settings.File{Path: settingsPath}.Load() // the window shows what is wrong with it
+	shellProblem := chosen.AdoptLoginShell(settings.ShellTime)
+	// The shell may name another folder, and that is the one that a terminal's commands use.
+	if settingsPath, err = settings.Path(); err != nil {
 		return err
 	}
 	s, err := session.OpenStore()
@@ -33,12 +39,12 @@ func runWindow(app fyne.App, program string, plan *session.Plan) error {
 		return err
 	}
 	defer func() { _ = s.Close() }() // everything has been committed
-	leave, err := s.ClaimWindow(launchRequest(plan))
+	leave, err := s.ClaimWindow(launchRequest(options))
 	if err != nil || leave == nil {
 		return err
 	}
 	defer leave()
-	w, err := newWindow(app, environment{store: s, program: program, settingsPath: settingsPath}, plan)
+	w, err := newWindow(app, environment{store: s, program: program, settingsPath: settingsPath, shellProblem: shellProblem}, options)
 	if err != nil {
 		return err
 	}
@@ -48,11 +54,8 @@ func runWindow(app fyne.App, program string, plan *session.Plan) error {
 }
 
 // launchRequest is what a second launch tells the first window: the options for a new conversation, or null.
-func launchRequest(plan *session.Plan) string {
-	if plan == nil {
-		return "null"
-	}
-	request, _ := json.Marshal(plan.Options) // strings cannot fail
+func launchRequest(options *session.Options) string {
+	request, _ := json.Marshal(options) // strings cannot fail
 	return string(request)
 }
 
@@ -65,11 +68,7 @@ func (w *window) answerLaunch(request string) {
 	if w.dialog != nil {
 		w.dialog.Dismiss()
 	}
-	plan, err := options.Plan()
-	if err == nil {
-		err = w.begin(plan)
-	}
-	w.complain("The conversation was not created", err)
+	w.complain("The conversation was not created", w.begin(*options))
 }
 
 func showFailure(app fyne.App, failure error) {

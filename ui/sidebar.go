@@ -106,13 +106,15 @@ func (w *window) entries(archived bool) (entries []entry) {
 
 // marked says in words too what the colour of a mark does.
 func (w *window) marked(e entry, c store.Conversation) entry {
-	busy := c.Last == store.Running
+	busy, asks := c.Last == store.Running, false
 	if t := w.tabOf(e.id); t != nil {
 		state := t.conversation.State()
-		busy = state.InTurn() || state.BusyElsewhere
+		busy, asks = state.InTurn() || state.BusyElsewhere, state.Waiting()
 	}
 	var word string
 	switch e.mark = waitingMark; {
+	case asks:
+		word = "Needs an answer"
 	case busy:
 		e.mark, word = busyMark, "Working"
 	case c.Last == store.Interrupted || c.Last == store.Failed:

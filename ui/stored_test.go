@@ -307,7 +307,7 @@ func TestSearchOpensAtTheMatch(t *testing.T) {
 	home := testkit.NewHome(t)
 	s := storeOf(t, home)
 	seed(t, s, "old", 300, func(n int) string {
-		return map[int]string{40: "the 東京 a*b", 200: "東京 again"}[n] + "\n" + short(n)
+		return map[int]string{40: "the 東京 a*b", 200: "東京 again", 120: "**never** twice"}[n] + "\n" + short(n)
 	})
 	seed(t, s, "recent", 1, short)
 	p := launch(t, home, nil, 0)
@@ -324,6 +324,10 @@ func TestSearchOpensAtTheMatch(t *testing.T) {
 	p.sends("A*B")
 	p.looksAt("the 東京 a*b")
 	p.sees(p.find.count, "1 of 1")
+	p.press(fyne.KeyF, ctrlShift)
+	p.sends("**never** twice")
+	p.looksAt("never twice")
+	p.sees(p.find.count, "1 of 1")
 }
 
 func TestRenameArchiveAndDelete(t *testing.T) {
@@ -338,7 +342,8 @@ func TestRenameArchiveAndDelete(t *testing.T) {
 	p.sends(strings.Repeat("語", 161))
 	p.sends("Renamed")
 	p.wantList("Renamed", "other")
-	record := home.Data() + "/conversations/" + id + "/demo.json"
+	stored, _ := p.storedAs(id)
+	record := stored.Native.Record
 	p.app.Until("the agent to have the name", func() bool {
 		data, _ := os.ReadFile(record)
 		return strings.Contains(string(data), "Renamed")

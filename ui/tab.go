@@ -23,8 +23,11 @@ type tab struct {
 	// earlier holds prompts to recall, and older counts the stored ones before those.
 	earlier []parts
 	older   int
-	// queued is set by Alt+Enter, and tooEarly by Enter, during a turn.
-	queued, tooEarly bool
+	// queue holds the prompts to send after the turn, of which dequeued is on its way.
+	queue    []*parts
+	dequeued *parts
+	// tooEarly is set by Enter during a turn, and waiting is whether the agent needed an answer at the last refresh.
+	tooEarly, waiting bool
 	// turnsSeen is how many turns had ended at the last refresh.
 	turnsSeen int
 	// used is when it last had a turn, and resting whether its runtime has since been asked to stop.
@@ -46,16 +49,41 @@ func (t *tab) follow() conversation.State {
 	if change.Returned && t.written.blank() {
 		t.written = t.sent
 	}
-	if t.queued && state.Phase == conversation.Ready && state.Outcome == control.Completed {
-		t.send()
+	t.plan = t.conversation.Plan()
+	for _, steer := range change.Steers {
+		t.written = joined(partsOf(steer, nil), t.written)
 	}
-	waiting := state.Phase == conversation.Busy && !t.written.blank()
-	t.queued, t.tooEarly = t.queued && waiting, t.tooEarly && waiting
+	t.followQueue(state, change.AsideAccepted)
+	t.tooEarly = t.tooEarly && isBusy(state) && !t.written.blank()
 	if state.InTurn() {
 		t.used, t.resting = time.Now(), false
 	}
-	t.conversation.Keep(t.written.typed, t.written.pastes())
-	return state
+	unsent := t.unsent() // after a crash, what was waiting is back in the form
+	t.conversation.Keep(unsent.typed, unsent.pastes())
+	return t.conversation.State()
+}
+
+func (t *tab) unsent() parts {
+	all := t.written
+	for _, p := range slices.Backward(t.queue) {
+		all = joined(*p, all)
+	}
+	return all
+}
+
+// followQueue sends the next prompt after a turn that has completed. After any other end, all go back to the form.
+func (t *tab) followQueue(state conversation.State, accepted bool) {
+	if accepted && t.dequeued != nil {
+		t.queue, t.dequeued = t.queue[1:], nil
+	}
+	switch {
+	case len(t.queue) == 0 || state.InTurn():
+	case t.dequeued == nil && state.Phase == conversation.Ready && state.Outcome == control.Completed && state.CanSend():
+		t.dequeued = t.queue[0]
+		t.conversation.SendAside(t.dequeued.text())
+	default:
+		t.written, t.queue, t.dequeued = t.unsent(), nil, nil
+	}
 }
 
 func (t *tab) send() {
@@ -70,14 +98,10 @@ func (t *tab) send() {
 }
 
 func (t *tab) hint() string {
-	switch {
-	case t.queued:
-		return "your prompt goes when it is done"
-	case t.tooEarly:
-		return "not sent; Alt+Enter sends it after this turn"
-	default:
-		return ""
+	if t.tooEarly {
+		return "not sent; steer with it, or send it after this turn"
 	}
+	return ""
 }
 
 func (t *tab) remember(p parts) {

@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2/dialog"
 
 	"turnview/session"
+	"turnview/session/agent"
 	"turnview/session/store"
 	"turnview/ui/internal/conversation"
 )
@@ -38,13 +39,13 @@ func (w *window) keepInMind(name, value string) {
 }
 
 // restore opens a new conversation, or the one that was left on view.
-func (w *window) restore(plan *session.Plan) error {
+func (w *window) restore(options *session.Options) error {
 	size := fyne.NewSize(1160, 740)
 	_, _ = fmt.Sscan(w.remembered(lastSize), &size.Width, &size.Height)
 	w.Resize(size)
 	w.reloadList()
-	if plan != nil {
-		return w.begin(*plan)
+	if options != nil {
+		return w.begin(*options)
 	} else if w.open(w.remembered(lastConversation)) == nil {
 		return nil
 	}
@@ -58,11 +59,7 @@ func (w *window) openAnother() error {
 			return w.open(c.ID)
 		}
 	}
-	plan, err := session.Options{}.Plan()
-	if err != nil {
-		return err
-	}
-	return w.begin(plan)
+	return w.begin(session.Options{})
 }
 
 func (w *window) tabOf(id string) *tab {
@@ -121,8 +118,7 @@ func (w *window) switchTo(t *tab) {
 	}
 	w.tab = t
 	w.form.draft.replace(t.written)
-	w.form.describe(t.plan.Description)
-	w.welcome.offer(t.plan.Description.Example)
+	w.setup.recent = nil
 	if t.conversation.Stored() {
 		w.keepInMind(lastConversation, t.id)
 	}
@@ -132,44 +128,47 @@ func (w *window) switchTo(t *tab) {
 }
 
 // begin shows a new conversation, ready to type.
-func (w *window) begin(plan session.Plan) error {
-	config := conversation.Config{Plan: plan}
-	id := store.NewID()
-	if !plan.Limits.InMemory {
-		var err error
-		if id, err = w.createDraft(plan.Choices()); err != nil {
-			return err
-		}
-		config.Store, config.ID = w.store, id
+func (w *window) begin(options session.Options) error {
+	plan, err := w.fitted(options).Plan()
+	switch {
+	case err != nil:
+		return err
+	case plan.Limits.InMemory:
+		return w.beginTrial(plan)
+	case options.Trust:
+		err = w.store.SetTrust(plan.Options.Project, true)
 	}
-	return w.startTab(id, config)
+	var id string
+	if err == nil {
+		id, err = w.createDraft(plan.Choices())
+	}
+	if w.reloadList(); err != nil {
+		return err
+	}
+	return w.open(id)
 }
 
-// startTab takes over the form of any tab that the conversation had under other choices.
-func (w *window) startTab(id string, config conversation.Config) error {
+// beginTrial takes the place, and the form, of a trial that has had no turn. Its deadline runs from now.
+func (w *window) beginTrial(plan session.Plan) error {
 	w.followTabs()
-	old := w.tabOf(id)
-	if old != nil && old.plan.Options == config.Plan.Options {
-		w.reloadList()
-		w.switchTo(old)
-		return nil
-	}
-	t, err := w.addTab(id, config)
+	t, err := w.addTab(store.NewID(), conversation.Config{Plan: plan})
 	if err != nil {
 		return err
 	}
-	if old != nil {
-		t.written = old.written
-		w.closeTab(old)
+	if w.tab != nil && !w.conversation.Stored() && !w.conversation.State().HasTurns {
+		t.written = w.written
+		w.closeTab(w.tab)
 	}
 	t.conversation.Connect()
-	w.reloadList()
 	w.switchTo(t)
 	return nil
 }
 
 func (w *window) createDraft(choices store.Choices) (string, error) {
 	if id := w.remembered(blankConversation); w.isBlank(id) {
+		if t := w.tabOf(id); t != nil {
+			return id, t.conversation.Choose(choices)
+		}
 		return id, w.store.Choose(id, choices)
 	}
 	id, err := w.store.Create("", "", choices)
@@ -191,32 +190,18 @@ func (w *window) isBlank(id string) bool {
 	return err == nil && c.Holder == "" && partsOf(form.Typed, form.Pastes).blank()
 }
 
-// newConversation has the choices of the one on view, as far as they still hold.
+// newConversation has the choices of the one on view, as far as they still hold. Full access is never handed on unless the project has it.
 func (w *window) newConversation() {
-	plan, err := w.plan.Options.Plan()
-	if err != nil {
-		plan, err = session.Options{Agent: w.plan.Options.Agent}.Plan()
+	same := w.plan.Options
+	if same.Project != "" || same.Access == string(agent.Full) {
+		same.Access = ""
 	}
-	if err == nil {
-		err = w.begin(plan)
-	}
-	w.complain("The conversation was not created", err)
-}
-
-// chooseAgent changes a draft, which keeps its text. After that it takes a new conversation.
-func (w *window) chooseAgent(plan session.Plan) {
-	var err error
-	switch state := w.conversation.State(); {
-	case state.HasTurns || state.InTurn():
-		err = w.begin(plan)
-	case !state.Stored:
-		err = w.startTab(w.id, conversation.Config{Plan: plan})
-	default:
-		if err = w.store.Choose(w.id, plan.Choices()); err == nil {
-			err = w.startTab(w.id, conversation.Config{Store: w.store, ID: w.id, Plan: plan})
+	for _, options := range []session.Options{same, {Agent: same.Agent}, {}} {
+		if _, err := options.Plan(); err == nil {
+			w.complain("The conversation was not created", w.begin(options))
+			return
 		}
 	}
-	w.complain("The agent was not changed", err)
 }
 
 func (w *window) closeTab(t *tab) {
@@ -232,6 +217,9 @@ func (w *window) followTabs() {
 	w.written = w.form.draft.parts()
 	var resident []*tab
 	for _, t := range w.tabs {
+		if w.damage != nil {
+			t.conversation.Bar(w.damage)
+		}
 		state := t.follow()
 		w.announce(t, state)
 		switch {
@@ -242,7 +230,8 @@ func (w *window) followTabs() {
 			if !state.HasTurns && !state.InTurn() && t.written.blank() {
 				w.closeTab(t)
 			}
-		case state.Phase == conversation.Ready && !t.conversation.State().InTurn():
+		case len(state.Questions) > 0:
+		case state.Phase == conversation.Ready:
 			t.conversation.Release()
 		case state.Phase == conversation.Offline && t.conversation.Saved():
 			w.closeTab(t)
@@ -259,14 +248,17 @@ func (w *window) followTabs() {
 	}
 }
 
-// announce tells somebody who is in another window that a turn has ended. It
+// announce tells somebody who is in another window that a turn has ended or needs them. It
 // quotes nothing, since notifications show on a locked screen and may be read as markup.
 func (w *window) announce(t *tab, state conversation.State) {
-	if state.TurnsEnded == t.turnsSeen {
-		return
+	var news string
+	if state.TurnsEnded != t.turnsSeen && state.Outcome != "" {
+		news, w.unseen[t.id] = "Turn "+string(state.Outcome), true
+	} else if state.Waiting() && !t.waiting {
+		news = "The agent needs an answer"
 	}
-	if t.turnsSeen, w.unseen[t.id] = state.TurnsEnded, true; w.inBackground && state.Outcome != "" {
-		go w.app.SendNotification(fyne.NewNotification("Turnview · "+t.plan.Description.Title, "Turn "+string(state.Outcome)))
+	if t.turnsSeen, t.waiting = state.TurnsEnded, state.Waiting(); news != "" && w.inBackground {
+		go w.app.SendNotification(fyne.NewNotification("Turnview · "+t.plan.Description.Title, news))
 	}
 }
 
@@ -286,7 +278,7 @@ func (w *window) askToClose() {
 		w.keepInMind(lastSize, fmt.Sprint(size.Width, size.Height))
 		w.Close()
 	}
-	title, text := "Close while a turn is running?", "Closing cancels "+plural(running, "running turn")+". What has come so far is kept."
+	title, text := "Close while a turn is running?", "Closing cancels "+plural(running, "running turn")+". What has come so far is kept, and anything that waits for approval is denied."
 	switch {
 	case loses:
 		title, text = "Close, and lose what is not saved?", "A trial conversation, or a prompt that could not be saved, goes with the window."

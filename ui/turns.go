@@ -1,6 +1,10 @@
 package ui
 
 import (
+	"slices"
+
+	"turnview/ptyhost/history"
+	"turnview/session"
 	"turnview/session/settings"
 	"turnview/ui/internal/conversation"
 )
@@ -9,43 +13,98 @@ func (w *window) enterSends() bool { return w.settings.Enter == settings.EnterSe
 
 func (w *window) send() {
 	w.followTabs() // or a quick second Enter might send it twice
-	w.tab.send()
+	if !w.runCommand(w.tab.send) {
+		w.tab.send()
+	}
+}
+
+func isBusy(state conversation.State) bool { return state.Phase == conversation.Busy }
+
+// duringTurn has use take the form's prompt, which leaves the form if it returns true. Between turns it simply sends.
+func (w *window) duringTurn(use func(parts) bool) {
+	take := func() {
+		if !w.written.blank() && use(w.written) {
+			w.remember(w.written)
+			w.written = parts{}
+			w.form.draft.show(w.written)
+		}
+	}
+	if w.followTabs(); !w.conversation.State().InTurn() {
+		w.send()
+	} else if !w.runCommand(take) {
+		take()
+	}
 }
 
 func (w *window) sendAfterTurn() {
-	if w.conversation.State().Phase == conversation.Busy {
-		w.queued = !w.queued
-	} else {
-		w.send()
+	w.duringTurn(func(p parts) bool {
+		w.queue = append(w.queue, &p)
+		return true
+	})
+}
+
+func (w *window) steer() { w.duringTurn(func(p parts) bool { return w.conversation.Steer(p.text()) }) }
+
+// unqueue puts a prompt that was waiting back in the form.
+func (w *window) unqueue(p *parts) {
+	if w.followTabs(); slices.Contains(w.queue, p) && p != w.dequeued {
+		w.queue = slices.DeleteFunc(slices.Clone(w.queue), func(other *parts) bool { return other == p })
+		w.written = joined(*p, w.written)
+		w.form.draft.show(w.written)
 	}
 }
 
 func (w *window) cancel()     { w.conversation.Cancel() }
 func (w *window) end()        { w.conversation.End() }
 func (w *window) disconnect() { w.conversation.Disconnect() }
-func (w *window) reload()     { w.conversation.Reload() }
+func (w *window) compact()    { w.conversation.Compact() }
+
+func (w *window) canCompact(state conversation.State) bool {
+	return w.plan.Description.Compact && state.HasTurns && state.CanSend()
+}
 
 func canTakeUp(state conversation.State) bool { return state.Unfinished != nil && state.CanSend() }
 
 func (w *window) continueTurn() {
 	if state := w.conversation.State(); canTakeUp(state) {
-		w.sendAside(state.Unfinished.Continuation)
+		w.takeUp(state.Unfinished, state.Unfinished.Continuation)
 	}
 }
 
 func (w *window) resendTurn() {
 	if state := w.conversation.State(); canTakeUp(state) {
-		w.sendAside(state.Unfinished.Prompt)
+		w.takeUp(state.Unfinished, state.Unfinished.Prompt)
 	}
 }
 
-// sendAside leaves the form alone, unless that has had this very prompt back.
-func (w *window) sendAside(prompt string) {
-	if w.followTabs(); w.written.text() == prompt {
-		w.send()
-	} else {
+// takeUp leaves the form alone, unless that has had this very prompt back.
+func (w *window) takeUp(turn *conversation.Unfinished, prompt string) {
+	switch w.followTabs(); {
+	case turn.Prompt == session.CompactPrompt && w.plan.Description.Compact:
+		w.compact()
+	case w.written.text() == prompt:
+		w.tab.send()
+	default:
 		w.conversation.SendAside(prompt)
 	}
 }
 
 func (w *window) goOnAfresh() { w.conversation.GoOnAfresh() }
+
+// fork copies in the background, since a long conversation takes a while.
+func (w *window) fork(spot history.Spot) {
+	id := w.id
+	if !w.conversation.Stored() || spot.Turn == 0 {
+		return
+	}
+	w.background.Go(func() {
+		fork, err := session.Fork(w.running, w.store, id, spot.Turn)
+		w.post(func() {
+			if w.complain("The conversation was not forked", err); err == nil {
+				w.reloadList()
+				w.goTo(fork)
+			}
+		})
+		_ = w.store.Index(w.running) // it only makes search quicker
+	})
+}

@@ -80,7 +80,7 @@ func TestSettingsDialog(t *testing.T) {
 	home := testkit.NewHome(t)
 	p := open(t, home, session.Options{})
 	p.press(fyne.KeyComma, ctrl)
-	choices := []string{"Light", "Go Mono", "18", "Starts a new line"}
+	choices := []string{"Light", "Go Mono", "18", "Starts a new line", "Start for each turn, and use less memory"}
 	for _, object := range test.LaidOutObjects(p.Canvas().Overlays().Top()) {
 		if choice, ok := object.(*dialogSelect); ok {
 			choice.SetSelected(choices[0])
@@ -89,7 +89,7 @@ func TestSettingsDialog(t *testing.T) {
 		}
 	}
 	p.press(fyne.KeyReturn, 0)
-	if saved, _ := os.ReadFile(p.settingsFile.Path); string(saved) != "theme = \"light\"\nfont = \"Go Mono\"\nfont_size = 18\nenter = \"newline\"\n" {
+	if saved, _ := os.ReadFile(p.settingsFile.Path); string(saved) != "theme = \"light\"\nfont = \"Go Mono\"\nfont_size = 18\nenter = \"newline\"\nruntime = \"per-turn\"\n" {
 		t.Errorf("saved %q", saved)
 	}
 	p.shutDown()

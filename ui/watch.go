@@ -20,7 +20,7 @@ func (w *window) watch() {
 		}
 		launches, _ := w.store.TakeLaunches() // the launch reports that nobody answered
 		revision, err := w.store.Revision()
-		if err == nil && revision == seen && len(launches) == 0 {
+		if err == nil && revision == seen && len(launches) == 0 && !w.obstructed.Load() {
 			continue
 		}
 		var list []store.Conversation

@@ -40,6 +40,8 @@ type environment struct {
 	env     []string
 	// historyLimit is 0 for the usual one.
 	historyLimit int
+	// shellProblem is why the environment is not the login shell's.
+	shellProblem error
 }
 
 // Other goroutines call only invalidate and post; all else happens on the UI thread.
@@ -50,19 +52,24 @@ type window struct {
 	actions []*action
 	keys    map[key]*action
 
-	sidebar *sidebar
-	header  *header
-	find    *findBar
-	view    *termview.View
-	welcome *welcome
-	latest  *widget.Button
-	form    *form
+	sidebar   *sidebar
+	header    *header
+	find      *findBar
+	view      *termview.View
+	setup     *setup
+	completer *completer
+	latest    *widget.Button
+	form      *form
 	// dialog is the one on show, if any.
 	dialog dialog.Dialog
 	// hovered is the target of the link under the pointer.
 	hovered        string
 	typedInHistory bool
 	inBackground   bool
+	lastTyped      time.Time
+	// examined holds what is known of each agent, and fetching is whether somebody waits for that.
+	examined map[string]*examination
+	fetching bool
 	// lastSearch is the query with which the search of all conversations opens.
 	lastSearch string
 
@@ -80,9 +87,11 @@ type window struct {
 	unseen map[string]bool
 
 	// running ends when the window closes, and background then waits for all that it started.
-	running     context.Context
-	stop        context.CancelFunc
-	background  sync.WaitGroup
+	running    context.Context
+	stop       context.CancelFunc
+	background sync.WaitGroup
+	// obstructed is whether the conversation on view lacks a folder or a file, which may come back.
+	obstructed  atomic.Bool
 	pending     atomic.Bool
 	lastRefresh atomic.Int64
 }
@@ -92,13 +101,13 @@ func dress(app fyne.App) {
 	app.SetIcon(icon)
 }
 
-func newWindow(app fyne.App, env environment, plan *session.Plan) (*window, error) {
+func newWindow(app fyne.App, env environment, options *session.Options) (*window, error) {
 	dress(app)
-	w := &window{Window: app.NewWindow("Turnview"), environment: env, app: app, unseen: map[string]bool{}}
+	w := &window{Window: app.NewWindow("Turnview"), environment: env, app: app, unseen: map[string]bool{}, examined: map[string]*examination{}}
 	w.running, w.stop = context.WithCancel(context.Background())
 	w.settingsFile = settings.File{Path: env.settingsPath, CheckFont: termview.CheckFont}
 	w.sidebar, w.header, w.find, w.form = newSidebar(w), newHeader(w), newFindBar(w), newForm(w)
-	w.view, w.welcome = w.newView(), newWelcome(w)
+	w.view, w.setup, w.completer = w.newView(), newSetup(w), newCompleter(w)
 	w.latest = widget.NewButtonWithIcon("", theme.MoveDownIcon(), func() {
 		w.pressed(key{fyne.KeyEnd, ctrl})
 		w.focusPrompt()
@@ -108,9 +117,10 @@ func newWindow(app fyne.App, env environment, plan *session.Plan) (*window, erro
 	app.Lifecycle().SetOnExitedForeground(func() { w.inBackground = true })
 	app.Lifecycle().SetOnEnteredForeground(func() { w.inBackground = false })
 	w.SetCloseIntercept(w.askToClose)
+	w.SetOnDropped(w.dropFiles)
 	w.SetPadded(false)
 	w.SetContent(w.arrange())
-	if err := w.restore(plan); err != nil {
+	if err := w.restore(options); err != nil {
 		w.stop()
 		return nil, err
 	}
@@ -127,7 +137,7 @@ func (w *window) arrange() fyne.CanvasObject {
 	top := container.NewStack(container.NewGridWrap(height), w.header.Container, w.find.Container)
 	return container.New(besideLayout{}, w.sidebar.Container, widget.NewSeparator(), container.New(stackedLayout{},
 		tightColumn(inset(top, 6, 6), widget.NewSeparator()),
-		container.NewStack(w.view, w.welcome.Container, w.find.complaint, inset(inset(corner, 0, 0), 0, 10)),
+		container.NewStack(w.view, w.setup.Container, w.find.complaint, inset(inset(corner, 0, 0), 0, 10), w.completer.Container),
 		tightColumn(widget.NewSeparator(), inset(w.form.Container, 8, 8)),
 	))
 }
@@ -187,13 +197,16 @@ func (w *window) refresh() {
 	w.followTabs()
 	w.followHistory()
 	state, extent := w.conversation.State(), w.conversation.Extent()
-	w.form.show(state, w.plan.Limits, w.hint(), w.aside())
-	w.form.showProblems(errors.Join(w.settingsProblem, cmp.Or(w.damage, w.listProblem, state.Unsaved)))
+	w.obstructed.Store(state.Lost)
+	w.setup.show(!state.HasTurns && !state.InTurn())
+	w.form.show(w, state)
+	w.completer.show()
+	w.showQuestion(state)
+	w.form.showProblems(errors.Join(w.shellProblem, w.settingsProblem, cmp.Or(w.damage, w.listProblem, state.Unsaved)))
 	w.sidebar.show()
-	w.header.show(w.nameOf(w.tab), w.plan, state.Model)
+	w.header.show(state)
 	w.find.show(w.history.Matches(), extent)
 	w.showActions(state)
-	setVisible(w.welcome.Container, w.history.Empty() && !state.HasTurns)
 	w.showLatest(extent)
 	w.view.Update()
 }
@@ -206,7 +219,7 @@ func (w *window) followHistory() {
 		w.view.SetHistory(h)
 	}
 	if hasMatch {
-		w.find.searchFrom(match)
+		w.find.arrive(match)
 	} else if changed {
 		w.find.takeUp()
 	}
@@ -218,6 +231,8 @@ func (w *window) aside() string {
 	switch {
 	case w.hovered != "":
 		return ctrlName() + "+click opens " + w.hovered
+	case w.fetching:
+		return "Asking " + w.plan.Description.Title + " for its models…"
 	case w.typedInHistory:
 		return "You are in the history. " + ctrlName() + "+L goes to the prompt."
 	default:

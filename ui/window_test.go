@@ -27,9 +27,7 @@ type person struct {
 }
 
 func open(t testing.TB, home *testkit.Home, options session.Options) person {
-	plan, err := options.Plan()
-	testkit.Check(t, err)
-	return launch(t, home, &plan, 0)
+	return launch(t, home, &options, 0)
 }
 
 // reopen starts the window again, as the icon would.
@@ -38,12 +36,13 @@ func (p person) reopen() person {
 	return launch(p.t, p.home, nil, p.historyLimit)
 }
 
-func launch(t testing.TB, home *testkit.Home, plan *session.Plan, historyLimit int) person {
+func launch(t testing.TB, home *testkit.Home, options *session.Options, historyLimit int) person {
 	t.Setenv("PI_CODING_AGENT_DIR", home.Dir+"/pi") // where the window itself looks for sessions
+	t.Setenv("CODEX_HOME", home.Dir+"/codex")
 	app := uitest.NewApp(t)
 	w, err := newWindow(app, environment{
 		store: storeOf(t, home), settingsPath: home.Dir + "/settings.toml", program: program(t), env: home.Env(), historyLimit: historyLimit,
-	}, plan)
+	}, options)
 	testkit.Check(t, err)
 	t.Cleanup(func() {
 		if w.shutDown(); len(home.Leftovers()) > 0 {
@@ -146,13 +145,13 @@ func TestButtonsFollowTheConversation(t *testing.T) {
 	p, pieces, model := openPi(t)
 	p.sees(p.form.notice, "uses your allowance. Do not enter secrets.")
 	p.sees(p.form.status, "Ready · turn 1")
-	p.wantEnabled("End Disconnect")
+	p.wantEnabled("")
 	p.types("stream")
-	p.wantEnabled("Send End Disconnect")
+	p.wantEnabled("Send")
 	test.Tap(p.form.send)
 	pieces <- "partial"
 	p.reads("partial")
-	p.sees(p.header.title, "mock/m1")
+	p.app.Until("the model", func() bool { return p.header.model.Text == "mock/m1" })
 	p.wantForm("")
 
 	p.types("two")
@@ -243,19 +242,6 @@ func TestKeysInTheHistoryReachNobody(t *testing.T) {
 	}
 }
 
-func TestAltEnterSendsAfterTheTurn(t *testing.T) {
-	p, pieces, _ := openPi(t)
-	p.sends("stream")
-	p.sees(p.form.status, "Working")
-	p.types("queued")
-	p.press(fyne.KeyReturn, alt)
-	p.sees(p.form.status, "your prompt goes when it is done")
-	close(pieces)
-	p.reads("echo of queued")
-	p.sees(p.form.status, "Ready · turn 3")
-	p.wantForm("")
-}
-
 func TestNoPromptIsLost(t *testing.T) {
 	home := testkit.NewHome(t)
 	p := open(t, home, session.Options{Agent: "pi", Profile: "trial"})
@@ -284,14 +270,15 @@ func TestChoosingAnAgent(t *testing.T) {
 	p := open(t, home, session.Options{})
 	const local = "Pi with the demo model"
 	p.types("first")
-	p.header.agent.SetSelected(local)
+	p.setup.agent.SetSelected(local)
 	p.wantForm("first")
 	p.press(fyne.KeyReturn, 0)
 	p.reads("You asked: first")
-	p.sees(p.header.title, "turnview/demo")
+	p.sees(p.header.details, local)
 	p.sees(p.form.status, "Ready · turn 2")
-	p.header.agent.SetSelected("Demo")
-	if p.wantList("New conversation", "first"); !p.history.Empty() || p.header.agent.Selected != "Demo" {
+	p.press(fyne.KeyN, ctrl)
+	p.setup.agent.SetSelected("Demo")
+	if p.wantList("New conversation", "first"); !p.history.Empty() || p.plan.Description.Title != "Demo" {
 		t.Error("another agent did not begin another conversation")
 	}
 }
@@ -316,7 +303,7 @@ func TestTrialIsNotStored(t *testing.T) {
 
 func TestAtMostOneRepaintIsPending(t *testing.T) {
 	p := open(t, testkit.NewHome(t), session.Options{})
-	p.sees(p.form.status, "Ready")
+	p.examinedAll()
 	p.conversation.Send("a whole turn with the UI thread stuck")
 	testkit.Eventually(t, "the turn", func() bool { return p.conversation.State().Turn == 2 })
 	if p.app.Posted() > 2 {

@@ -26,7 +26,7 @@ func main() {
 	os.Exit(cli.Program{Name: "turnview", OpenWindow: openWindow}.Main(os.Args[1:]))
 }
 
-func openWindow(plan *session.Plan) error {
+func openWindow(options *session.Options) error {
 	if runtime.GOOS == "linux" && os.Getenv("DISPLAY") == "" && os.Getenv("WAYLAND_DISPLAY") == "" {
 		return errors.New("there is no display to open the window on: neither DISPLAY nor WAYLAND_DISPLAY is set")
 	}
@@ -39,5 +39,5 @@ func openWindow(plan *session.Plan) error {
 	}
 	// FyneApp.toml is found only beside a checkout, so the binary carries the same facts.
 	app.SetMetadata(fyne.AppMetadata{ID: appID, Name: "Turnview", Version: cli.Version, Migrations: map[string]bool{"fyneDo": true}})
-	return cli.Failed(ui.Run(app.NewWithID(appID), self, plan))
+	return cli.Failed(ui.Run(app.NewWithID(appID), self, options))
 }

@@ -18,6 +18,7 @@ type Role string
 // A turn starts with its RolePrompt Block.
 const (
 	RolePrompt    Role = "prompt"
+	RoleSteer     Role = "steer"
 	RoleThinking  Role = "thinking"
 	RoleTool      Role = "tool"
 	RoleCancelled Role = "cancelled"

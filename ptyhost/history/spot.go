@@ -11,6 +11,8 @@ type Spot struct {
 	Fold, Code bool
 	// CodeHeading is whether it is on the heading of that code.
 	CodeHeading bool
+	// Turn is the number of the turn there, or of the one before; 0 if there is none.
+	Turn int
 
 	block *Block
 	line  int
@@ -26,7 +28,7 @@ func (h *History) SpotAt(row, column int) Spot {
 	rows := h.reachableRows()
 	r := rows[min(max(row, 0), len(rows)-1)]
 	b := r.block
-	spot := Spot{block: b, line: r.line.number}
+	spot := Spot{block: b, line: r.line.number, Turn: h.placeOf(r.start()).Turn}
 	if row < 0 || row >= len(rows) {
 		return spot
 	}

@@ -12,21 +12,31 @@ import (
 // Access is how much an agent may do.
 type Access string
 
-// The levels.
+// The levels, narrowest first.
 const (
 	// Sample offers the model one tool, which returns a fixed text.
 	Sample Access = "sample"
-	// Read offers the tools that read files, and none that changes anything.
+	// Read lets it read, and change nothing.
 	Read Access = "read"
+	// Ask wants approval for whatever could change something, and Edit for all of that but edits inside the project.
+	Ask  Access = "ask"
+	Edit Access = "edit"
+	Full Access = "full"
 )
 
 // Options are a conversation's choices, and the limits that its agent enforces.
 type Options struct {
+	// Program overrides the search for the agent's executable.
+	Program string
 	// Model and Effort may be empty for the agent's own default.
 	Model, Effort string
 	// Project is the working folder; without one the agent gets a scratch folder.
 	Project string
+	// Trusted lets the project's own instructions, skills and extensions load.
+	Trusted bool
 	Access  Access
+	// Without names what has been [Broken], and is not to be loaded.
+	Without []string
 	// SampleReads limits the sample tool for the whole Session; 0 is no limit.
 	SampleReads int
 	// NoRetries switches off the agent's own retries and compaction.
@@ -49,7 +59,7 @@ type Home struct {
 // Native is the agent's own session, as the agent has reported it.
 type Native struct {
 	ID string
-	// Record is the file in which the agent keeps it. It may not exist yet.
+	// Record is the file in which the agent keeps it, a line at a time. It may not exist yet.
 	Record string
 }
 
@@ -63,7 +73,7 @@ type Traits struct {
 	CallerChoosesID bool
 }
 
-// A Description is what people are told about an agent, and what it can enforce.
+// A Description is what people are told about an agent, and what it can do.
 type Description struct {
 	Title string
 	// Notice is shown before anything is sent.
@@ -72,10 +82,15 @@ type Description struct {
 	Example string
 	// Remote is whether prompts may leave the machine.
 	Remote bool
-	// Access lists the levels on offer, narrowest first.
-	Access []Access
+	// Access lists the levels on offer, narrowest first, and Enforces says what the chosen one comes to.
+	Access   []Access
+	Enforces string
 	// Trial is whether the agent can keep to the trial profile.
 	Trial bool
+	// Models is whether there is a choice of model, and so a [Catalogue].
+	Models bool
+	// Steer and Compact are whether a [Turn] can have these.
+	Steer, Compact bool
 	Traits
 }
 
@@ -83,14 +98,31 @@ type Description struct {
 type Adapter interface {
 	// Describe fails for options that the agent can never take.
 	Describe(Options) (Description, error)
+	// Examine uses a short-lived runtime that loads nothing of any project.
+	Examine(context.Context, Options) Report
 	// Open checks that the agent is installed. No runtime starts before the first turn.
 	Open(Options) (Session, error)
 	// CheckRecord says why a session cannot be resumed from a file, if it cannot.
 	CheckRecord(path string) error
+	// Branch makes the first lines of a record into one that resumes as a session of its own.
+	Branch(record []byte) ([]byte, error)
 }
 
 // ErrCancelled is the result of a turn that stopped because it was asked to.
 var ErrCancelled = errors.New("cancelled")
+
+// Broken is the failure of a start because of one extension or server, which Without can leave out.
+type Broken struct {
+	Name string
+	Err  error
+}
+
+func (b Broken) Error() string { return b.Name + " failed to load: " + b.Err.Error() }
+
+// Refused is the failure of a turn whose prompt the agent has certainly not taken.
+type Refused struct{ Err error }
+
+func (r Refused) Error() string { return r.Err.Error() }
 
 // A Session is a conversation with a model. Its methods are called one at a time.
 type Session interface {
@@ -118,8 +150,13 @@ type Session interface {
 // A Turn is one prompt and the way back for its answer.
 type Turn struct {
 	Prompt string
+	// Compact has the agent summarise the conversation in place of answering.
+	Compact bool
 	// Cancel is closed to ask the agent to stop.
 	Cancel <-chan struct{}
+	// Replies answer the questions that were [Asked]. Steers are further words of the person's.
+	Replies <-chan Reply
+	Steers  <-chan string
 	// Emit may wait, which slows the agent down.
 	Emit func(Event)
 }
@@ -134,37 +171,8 @@ func (t Turn) Cancelled() bool {
 	}
 }
 
-// A Kind says what an [Event] reports.
-type Kind int
-
-// The kinds of event.
-const (
-	// Sent: the prompt is now in the agent's hands.
-	Sent Kind = iota + 1
-	// ModelChosen: Text names the model in use.
-	ModelChosen
-	// Answer and Thinking: Text continues Item.
-	Answer
-	Thinking
-	// ToolStarted: Item calls Tool. Text is its command or path, or else its arguments.
-	ToolStarted
-	// ToolOutput: Text is more of Item's output, or with Replace all of it so far.
-	ToolOutput
-	// ToolEnded: Text is Item's whole output, with Failed its error, or with Diff a unified diff.
-	ToolEnded
-	// Notice: Text tells of something that the agent did, such as a retry. With
-	// Failed it tells of an attempt that failed, whose text the model will not see again.
-	Notice
-)
-
-// An Event is a step of a turn.
-type Event struct {
-	Kind                  Kind
-	Item                  string
-	Tool                  string
-	Text                  string
-	Failed, Replace, Diff bool
-}
+// Notify emits a [Notice].
+func (t Turn) Notify(text string) { t.Emit(Event{Kind: Notice, Text: text}) }
 
 // KeeperCommand is the first argument with which a program that starts runtimes
 // is run again. It must then pass the others to [Keep] and exit with the result.

@@ -25,16 +25,35 @@ const (
 	Reload CommandType = "reload"
 	// Rest stops an idle runtime as soon as no process that it began is running.
 	Rest CommandType = "rest"
+	// Compact is a turn in which the agent summarises the conversation.
+	Compact CommandType = "compact"
+	// Steer adds Text to the running turn.
+	Steer CommandType = "steer"
+	// Answer gives the question ID a Decision. Text is the answer, or the reason for a denial.
+	Answer CommandType = "answer"
+)
+
+var commandTypes = []CommandType{Prompt, Cancel, Quit, Rename, Reload, Rest, Compact, Steer, Answer}
+
+// A Decision answers a question. For one that is no approval, Allow is yes and Deny dismisses it.
+type Decision string
+
+// AllowAlways also allows what the question said that it covers.
+const (
+	Allow       Decision = "allow"
+	AllowAlways Decision = "allow_in_conversation"
+	Deny        Decision = "deny"
 )
 
 // A Command is one line of JSON on the child's stdin.
 type Command struct {
 	Type CommandType
-	// Text goes with Prompt and Rename.
 	Text string
 	// OperationID makes a repeat of a Prompt start no second turn. With Fresh it goes to a new session.
 	OperationID string
 	Fresh       bool
+	ID          string
+	Decision    Decision
 }
 
 type commandJSON struct {
@@ -42,14 +61,16 @@ type commandJSON struct {
 	Text        *string     `json:"text,omitzero"`
 	OperationID string      `json:"operation_id,omitzero"`
 	Fresh       bool        `json:"fresh,omitzero"`
+	ID          string      `json:"id,omitzero"`
+	Decision    Decision    `json:"decision,omitzero"`
 }
 
-func (t CommandType) hasText() bool { return t == Prompt || t == Rename }
+func (t CommandType) hasText() bool { return t == Prompt || t == Rename || t == Steer }
 
 // Line returns the command with its LF. Invalid UTF-8 becomes U+FFFD.
 func (c Command) Line() []byte {
-	wire := commandJSON{Type: c.Type, OperationID: c.OperationID, Fresh: c.Fresh}
-	if c.Type.hasText() {
+	wire := commandJSON{Type: c.Type, OperationID: c.OperationID, Fresh: c.Fresh, ID: c.ID, Decision: c.Decision}
+	if c.Type.hasText() || c.Text != "" {
 		wire.Text = &c.Text
 	}
 	return append(encode(wire), '\n')
@@ -67,18 +88,20 @@ func ParseCommand(line []byte) (Command, error) {
 		}
 		return Command{}, fmt.Errorf("it is not valid JSON (%w)", err)
 	}
-	switch {
-	case !slices.Contains([]CommandType{Prompt, Cancel, Quit, Rename, Reload, Rest}, wire.Type):
-		return Command{}, fmt.Errorf("the type %.40q is not prompt, cancel, quit, rename, reload or rest", wire.Type)
-	case wire.Type.hasText() != (wire.Text != nil):
-		return Command{}, errors.New(`a prompt and a rename, and only these, have a "text"`)
-	case wire.Type != Prompt && (wire.OperationID != "" || wire.Fresh):
-		return Command{}, errors.New(`only a prompt has an "operation_id" or is "fresh"`)
-	case wire.Type.hasText():
-		return Command{Type: wire.Type, Text: *wire.Text, OperationID: wire.OperationID, Fresh: wire.Fresh}, nil
-	default:
-		return Command{Type: wire.Type}, nil
+	command := Command{Type: wire.Type, OperationID: wire.OperationID, Fresh: wire.Fresh, ID: wire.ID, Decision: wire.Decision}
+	switch answers := wire.Type == Answer; {
+	case !slices.Contains(commandTypes, wire.Type):
+		return Command{}, fmt.Errorf("the type %.40q is not one of %s", wire.Type, commandTypes)
+	case wire.Type.hasText() != (wire.Text != nil) && !answers:
+		return Command{}, errors.New(`a prompt, a steer and a rename must have a "text", and only an answer may besides`)
+	case wire.Type != Prompt && wire.Type != Compact && wire.OperationID != "", wire.Type != Prompt && wire.Fresh:
+		return Command{}, errors.New(`only a prompt is "fresh", and only that or a compact has an "operation_id"`)
+	case answers != (wire.ID != ""), answers != slices.Contains([]Decision{Allow, AllowAlways, Deny}, wire.Decision), !answers && wire.Decision != "":
+		return Command{}, errors.New(`an answer, and only an answer, has an "id" and a "decision" of allow, allow_in_conversation or deny`)
+	case wire.Text != nil:
+		command.Text = *wire.Text
 	}
+	return command, nil
 }
 
 // encode takes structs of strings, numbers and booleans, which cannot fail.

@@ -1,9 +1,6 @@
 package control
 
-import (
-	"iter"
-	"unicode/utf8"
-)
+import "iter"
 
 // Even fully escaped, a message of this much stays under a terminal's 1 MiB.
 const (
@@ -61,10 +58,8 @@ func (n Notes) Split() iter.Seq[Notes] {
 		for rest := n; rest != (Notes{}); {
 			part := rest
 			rest = Notes{}
-			if size := sourcePerMessage; len(part.Source) > size {
-				for size > sourcePerMessage-utf8.UTFMax && !utf8.RuneStart(part.Source[size]) {
-					size--
-				}
+			if len(part.Source) > sourcePerMessage {
+				size := fitting(part.Source)
 				part.Source, rest.Source = part.Source[:size], part.Source[size:]
 			}
 			if r := part.Regions; r != nil && len(r.Add) > regionsPerMessage {

@@ -27,8 +27,17 @@ const (
 	Declined StatusType = "declined"
 	// Runtime: between turns there is now a runtime, if Resident, or else none.
 	Runtime StatusType = "runtime"
-	// Model: the agent uses the model named in Text.
+	// Model: the agent uses the model named in Text, at Effort, and has Commands.
 	Model StatusType = "model"
+	// Used: Usage is the session's so far.
+	Used StatusType = "usage"
+	// Asked: Question waits for an answer, and Text is all that it is about. Withdrawn: it no longer waits.
+	Asked     StatusType = "asked"
+	Withdrawn StatusType = "withdrawn"
+	// Returned: the model never got the steer in Text.
+	Returned StatusType = "returned"
+	// Part: Text goes before that of the next message.
+	Part StatusType = "part"
 	// Annotation: Block of Context, which is appended next, has Role in Turn.
 	Annotation StatusType = "annotation"
 	// Noted: Block of Context, which is there already, has the Notes.
@@ -38,7 +47,8 @@ const (
 	TurnEnded StatusType = "turn_ended"
 	// Ended: the child is about to exit 0, for the reason in Text.
 	Ended StatusType = "ended"
-	// Failure: the child is about to exit 1 or 2, for the cause in Text.
+	// Failure: the child is about to exit 1 or 2, for the cause in Text. Broken names
+	// an extension or server without which the agent may start.
 	Failure StatusType = "failure"
 )
 
@@ -55,17 +65,22 @@ const (
 
 // A Status is a message from a child that was started with --status.
 type Status struct {
-	Type         StatusType `json:"type"`
-	Turn         int        `json:"turn,omitzero"`
-	TurnLimit    int        `json:"turn_limit,omitzero"`
-	Text         string     `json:"text,omitzero"`
-	Outcome      Outcome    `json:"outcome,omitzero"`
-	Unsent       bool       `json:"unsent,omitzero"`
-	Unsaved      bool       `json:"unsaved,omitzero"`
-	Resident     bool       `json:"resident,omitzero"`
-	Conversation string     `json:"conversation,omitzero"`
-	Context      string     `json:"context,omitzero"`
-	Block        string     `json:"block,omitzero"`
+	Type         StatusType     `json:"type"`
+	Turn         int            `json:"turn,omitzero"`
+	TurnLimit    int            `json:"turn_limit,omitzero"`
+	Text         string         `json:"text,omitzero"`
+	Outcome      Outcome        `json:"outcome,omitzero"`
+	Unsent       bool           `json:"unsent,omitzero"`
+	Unsaved      bool           `json:"unsaved,omitzero"`
+	Resident     bool           `json:"resident,omitzero"`
+	Conversation string         `json:"conversation,omitzero"`
+	Effort       string         `json:"effort,omitzero"`
+	Commands     []SlashCommand `json:"commands,omitzero"`
+	Usage        *Usage         `json:"usage,omitzero"`
+	Question     *Question      `json:"question,omitzero"`
+	Broken       string         `json:"broken,omitzero"`
+	Context      string         `json:"context,omitzero"`
+	Block        string         `json:"block,omitzero"`
 	Notes        `json:",embed"`
 }
 

@@ -199,6 +199,7 @@ func TestDiscover(t *testing.T) {
 	home := testkit.NewHome(t)
 	t.Setenv("PI_CODING_AGENT_DIR", home.Dir+"/pi")
 	t.Setenv("PI_CODING_AGENT_SESSION_DIR", "")
+	t.Setenv("CODEX_HOME", home.Dir+"/codex")
 	home.Write("pi/settings.json", `{"sessionDir":"`+home.Dir+`/[odd]"}`)
 	first := home.Write("pi/sessions/a/1.jsonl", piSession)
 	second := home.Write("[odd]/2.jsonl", "\uFEFF"+strings.Replace(piSession, "0196", "2222", 1))

@@ -104,17 +104,19 @@ func (m *meter) Read(p []byte) (int, error) {
 
 func origin(agentName, sessionID string) string { return agentName + ":" + sessionID }
 
-// fromPast gives the conversation the least access that works in its project.
 func fromPast(agentName string, past agent.Past) store.Import {
+	if folder, err := session.CanonicalFolder(past.Project); err == nil && past.Project != "" {
+		past.Project = folder
+	}
 	in := store.Import{Origin: origin(agentName, past.ID), Record: past.Record, Conversation: store.Conversation{
 		Name:    cmp.Or(fitName(past.Name), store.NameFrom(past.Turns[0].Prompt)),
-		Choices: store.Choices{Agent: agentName, Project: past.Project, Access: string(agent.Read)},
+		Choices: store.Choices{Agent: agentName, Project: past.Project, Access: string(agent.Ask)},
 		Created: past.Turns[0].Started, Updated: past.Turns[len(past.Turns)-1].Ended, Native: agent.Native{ID: past.ID},
 	}}
 	for _, t := range past.Turns {
 		turn := store.Turn{
 			Prompt: t.Prompt, Model: t.Model, Started: t.Started, Duration: t.Ended.Sub(t.Started),
-			Status: store.Completed, Delivery: store.Received, Items: store.ItemsOf(t.Events),
+			Status: store.Completed, Delivery: store.Received, Items: store.ItemsOf(t.Events), Mark: store.Mark{Lines: t.Before},
 		}
 		switch {
 		case t.Unfinished:

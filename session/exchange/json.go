@@ -120,6 +120,10 @@ func readExport(file io.Reader, ours bool) (in store.Import, skipped []string, e
 		Choices: store.Choices{Agent: cmp.Or(d.Agent, "demo"), Model: d.Model, Effort: d.Effort, Project: d.Project, Access: d.Access},
 		Created: cmp.Or(d.Created, time.Now()), Updated: cmp.Or(d.Updated, time.Now()),
 	}
+	// Only the person can choose these, and the file may be anybody's.
+	if access := agent.Access(d.Access); access == agent.Edit || access == agent.Full {
+		in.Conversation.Access, skipped = string(agent.Ask), []string{fmt.Sprintf("the access level %q; it has \"ask\" until you choose another", d.Access)}
+	}
 	for i, t := range d.Turns {
 		stored, left, err := t.stored()
 		if err != nil {
@@ -148,7 +152,7 @@ func (t turn) stored() (stored store.Turn, unknown []store.Kind, err error) {
 		t.Items = []store.Item{{Kind: store.Answer, Text: t.Answer}}
 	}
 	for _, item := range t.Items {
-		if slices.Contains([]store.Kind{store.Thinking, store.Answer, store.Tool, store.Notice}, item.Kind) {
+		if slices.Contains([]store.Kind{store.Thinking, store.Answer, store.Tool, store.Notice, store.Steer}, item.Kind) {
 			stored.Items = append(stored.Items, item)
 		} else {
 			unknown = append(unknown, item.Kind)

@@ -50,6 +50,8 @@ func itemMarkdown(item store.Item) string {
 	switch item.Kind {
 	case store.Answer:
 		return contained(session.Labelled(item.Text))
+	case store.Steer:
+		return "**You, during the turn**\n\n" + fenced("text", item.Text)
 	case store.Thinking:
 		return "**Thinking**\n\n" + fenced("text", item.Text)
 	case store.Tool:

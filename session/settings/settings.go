@@ -16,7 +16,7 @@ import (
 	"github.com/BurntSushi/toml"
 )
 
-// The values of Theme, Enter and Runtime, and the range of FontSize.
+// The values of Theme, Enter, Runtime and LoginShell, and the range of FontSize.
 const (
 	SystemTheme = "system"
 	LightTheme  = "light"
@@ -27,6 +27,10 @@ const (
 
 	Resident = "resident"
 	PerTurn  = "per-turn"
+
+	Auto   = "auto"
+	Always = "always"
+	Never  = "never"
 
 	MinFontSize = 7.5
 	MaxFontSize = 36.0
@@ -42,11 +46,20 @@ type Settings struct {
 	Enter string
 	// Runtime is whether an agent's process stays between turns.
 	Runtime string
+	// LoginShell is when the window takes its environment from the login shell.
+	LoginShell string
+	// PiProgram and CodexProgram are paths that override the search for these agents.
+	PiProgram, CodexProgram string
+}
+
+// Program returns the path that is set for an agent, if any.
+func (s Settings) Program(agent string) string {
+	return map[string]string{"pi": s.PiProgram, "codex": s.CodexProgram}[agent]
 }
 
 // Default returns the settings of somebody who has chosen none.
 func Default() Settings {
-	return Settings{Theme: SystemTheme, FontSize: 13.5, Enter: EnterSends, Runtime: Resident}
+	return Settings{Theme: SystemTheme, FontSize: 13.5, Enter: EnterSends, Runtime: Resident, LoginShell: Auto}
 }
 
 // A File is a settings file.
@@ -92,7 +105,7 @@ func (f File) read() (s Settings, text string, err error) {
 	return s, text, err
 }
 
-var errUnknown = errors.New("is not a setting; there are theme, font, font_size, enter and runtime")
+var errUnknown = errors.New("is not a setting; there are theme, font, font_size, enter, runtime, login_shell, pi_program and codex_program")
 
 func (f File) apply(s *Settings, name string, value any) error {
 	text, isText := value.(string)
@@ -110,6 +123,13 @@ func (f File) apply(s *Settings, name string, value any) error {
 		return choose(&s.Enter, EnterSends, EnterNewLine)
 	case "runtime":
 		return choose(&s.Runtime, Resident, PerTurn)
+	case "login_shell":
+		return choose(&s.LoginShell, Auto, Always, Never)
+	case "pi_program", "codex_program":
+		if !isText {
+			return fmt.Errorf("is %v, but must be a path in quotes", value)
+		}
+		*map[string]*string{"pi_program": &s.PiProgram, "codex_program": &s.CodexProgram}[name] = text
 	case "font":
 		if !isText {
 			return fmt.Errorf("is %v, but must be a name in quotes", value)
@@ -167,7 +187,8 @@ func (s Settings) entries() [][2]string {
 	return [][2]string{
 		{"theme", strconv.Quote(s.Theme)}, {"font", strconv.Quote(s.Font)},
 		{"font_size", strconv.FormatFloat(s.FontSize, 'f', -1, 64)}, {"enter", strconv.Quote(s.Enter)},
-		{"runtime", strconv.Quote(s.Runtime)},
+		{"runtime", strconv.Quote(s.Runtime)}, {"login_shell", strconv.Quote(s.LoginShell)},
+		{"pi_program", strconv.Quote(s.PiProgram)}, {"codex_program", strconv.Quote(s.CodexProgram)},
 	}
 }
 

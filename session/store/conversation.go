@@ -1,10 +1,8 @@
 package store
 
 import (
-	"context"
 	"crypto/rand"
 	"database/sql"
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,7 +12,11 @@ import (
 )
 
 // Choices are what a conversation was set up with. Each may be empty for its default.
-type Choices struct{ Agent, Model, Effort, Project, Access string }
+type Choices struct {
+	Agent, Model, Effort, Project, Access string
+	// Without names, a line each, the extensions and servers that are not to load.
+	Without string
+}
 
 // A Conversation is what is known of one, apart from its turns.
 type Conversation struct {
@@ -26,14 +28,18 @@ type Conversation struct {
 	Created, Updated time.Time
 	Archived         bool
 	Native           agent.Native
+	Usage            agent.Usage
+	// Trusted is whether the project is.
+	Trusted bool
 	// Durable is whether the agent's own record is there now.
 	Durable bool
 	// Edition changes when an import has replaced turns.
 	Edition int
 
 	Turns int
-	// Last is the status of the last turn.
-	Last Status
+	// Last is the status of the last turn, and LastModel its model.
+	Last      Status
+	LastModel string
 	// SessionStart is the first turn of the native session, and Prompted whether
 	// that session has received a prompt.
 	SessionStart int
@@ -103,9 +109,9 @@ func (s *Store) Create(operationID, name string, choices Choices) (id string, er
 }
 
 func insertConversation(tx *sql.Tx, c Conversation) error {
-	return exec(tx, `INSERT INTO conversations (id, name, agent, model, effort, project, access, created, updated, archived)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		c.ID, c.Name, c.Agent, c.Model, c.Effort, c.Project, c.Access, c.Created.UnixMilli(), c.Updated.UnixMilli(), c.Archived)
+	return exec(tx, `INSERT INTO conversations (id, name, agent, model, effort, project, access, left_out, created, updated, archived)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		c.ID, c.Name, c.Agent, c.Model, c.Effort, c.Project, c.Access, c.Without, c.Created.UnixMilli(), c.Updated.UnixMilli(), c.Archived)
 }
 
 // List returns every conversation, archived ones too, the most recently used first.
@@ -129,8 +135,9 @@ func (s *Store) conversations(condition string, args ...any) (list []Conversatio
 	var c Conversation
 	var created, updated int64
 	err = each(s.db, `
-		SELECT c.id, name, agent, c.model, effort, project, access, created, updated, archived, native_id, record, edition,
-			ifnull(last.number, 0), ifnull(last.status, ''), session_start,
+		SELECT c.id, name, agent, c.model, effort, project, access, left_out, created, updated, archived, native_id, record, edition,
+			tokens, cost, context, context_window, project IN (SELECT path FROM projects WHERE trusted),
+			ifnull(last.number, 0), ifnull(last.status, ''), ifnull(last.model, ''), session_start,
 			EXISTS (SELECT 1 FROM turns WHERE conversation = c.id AND number >= session_start AND delivery = 'received'),
 			ifnull(who, ''), ifnull(runtime, 0),
 			iif(name = '', ifnull((SELECT substr(typed, 1, 200) FROM drafts WHERE conversation = c.id), ''), '')
@@ -139,14 +146,13 @@ func (s *Store) conversations(condition string, args ...any) (list []Conversatio
 		LEFT JOIN holders ON holders.conversation = c.id
 		WHERE `+condition+` ORDER BY updated DESC, c.rowid DESC`, args,
 		[]any{
-			&c.ID, &c.Name, &c.Agent, &c.Model, &c.Effort, &c.Project, &c.Access, &created, &updated, &c.Archived, &c.Native.ID, &c.Native.Record, &c.Edition,
-			&c.Turns, &c.Last, &c.SessionStart, &c.Prompted, &c.Holder, &c.Resident, &c.Opening,
+			&c.ID, &c.Name, &c.Agent, &c.Model, &c.Effort, &c.Project, &c.Access, &c.Without, &created, &updated, &c.Archived, &c.Native.ID, &c.Native.Record, &c.Edition,
+			&c.Usage.Tokens, &c.Usage.Cost, &c.Usage.Context, &c.Usage.Window, &c.Trusted,
+			&c.Turns, &c.Last, &c.LastModel, &c.SessionStart, &c.Prompted, &c.Holder, &c.Resident, &c.Opening,
 		}, func() {
 			c.Created, c.Updated, c.Durable = time.UnixMilli(created), time.UnixMilli(updated), false
 			if c.Native.Record != "" {
-				if !filepath.IsAbs(c.Native.Record) {
-					c.Native.Record = filepath.Join(s.folder(c.ID), c.Native.Record)
-				}
+				c.Native.Record = s.located(c.ID, c.Native.Record)
 				info, err := os.Stat(c.Native.Record)
 				c.Durable = err == nil && info.Size() > 0
 			}
@@ -195,25 +201,6 @@ func (s *Store) SetArchived(id string, archived bool) error {
 
 // Choose changes a conversation's choices, which its Writer takes up at the next prompt.
 func (s *Store) Choose(id string, c Choices) error {
-	return s.update(id, "agent = ?, model = ?, effort = ?, project = ?, access = ?, updated = ?",
-		c.Agent, c.Model, c.Effort, c.Project, c.Access, time.Now().UnixMilli())
-}
-
-// Delete removes a conversation, its part of the search index, and the agent's
-// record if that is in our folder. It fails while there is a Writer.
-func (s *Store) Delete(ctx context.Context, id string) error {
-	w, err := s.Hold(ctx, id, "a deletion")
-	if err != nil {
-		return err
-	}
-	err = s.change(func(tx *sql.Tx) error { return exec(tx, "DELETE FROM conversations WHERE id = ?", id) })
-	if err = errors.Join(err, w.Close()); err != nil {
-		return err
-	}
-	// The text is overwritten in the database, but older copies of its pages are in the log.
-	_, _ = s.db.ExecContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)")
-	if s.dir == "" {
-		return nil
-	}
-	return errors.Join(os.RemoveAll(s.folder(id)), os.Remove(s.writerLock(id).Path()), os.Remove(s.runtimeLock(id).Path()))
+	return s.update(id, "agent = ?, model = ?, effort = ?, project = ?, access = ?, left_out = ?, updated = ?",
+		c.Agent, c.Model, c.Effort, c.Project, c.Access, c.Without, time.Now().UnixMilli())
 }

@@ -62,6 +62,9 @@ func (g *gatherer) add(event agent.Event) {
 		g.touch(g.tools[event.Item])
 	case agent.ToolOutput, agent.ToolEnded:
 		g.continueTool(event)
+	case agent.Steered:
+		g.stream = nil
+		g.touch(&growing{edit: edit{Item: Item{Kind: Steer}}, text: []byte(event.Text)})
 	case agent.Notice:
 		notice := &growing{edit: edit{Item: Item{Kind: Notice}}, text: []byte(event.Text)}
 		if g.stream = nil; event.Failed {

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+
+	"turnview/session/internal/files"
 )
 
 // An Import is a whole conversation from elsewhere.
@@ -17,7 +19,7 @@ type Import struct {
 	// Origin is the same for every copy and every later state of the source.
 	Origin string
 	Turns  []Turn
-	// Record is a copy of the agent's record, if there is one.
+	// Record is a copy of the agent's record, if there is one. The turns' marks count its lines.
 	Record []byte
 }
 
@@ -63,7 +65,7 @@ func (s *Store) Import(ctx context.Context, in Import) (id string, effect Effect
 	if !idPattern.MatchString(in.Conversation.ID) || slices.Contains(related, in.Conversation.ID) {
 		in.Conversation.ID = NewID()
 	}
-	return in.Conversation.ID, Added, s.fill(in.Conversation.ID, in, 0, func(tx *sql.Tx) error { return insertConversation(tx, in.Conversation) })
+	return in.Conversation.ID, Added, s.fill(in.Conversation.ID, in, func(tx *sql.Tx) error { return insertConversation(tx, in.Conversation) })
 }
 
 func (s *Store) allTurns(id string) (turns []Turn, err error) {
@@ -117,55 +119,40 @@ func (s *Store) extend(ctx context.Context, id string, in Import) (err error) {
 	} else if !covers(in.Turns, stored) {
 		return refuse("the conversation %s was continued during the import; try again", id)
 	}
-	kept := max(len(stored)-1, 0)
-	err = s.fill(id, in, kept, func(tx *sql.Tx) error {
-		return exec(tx, "DELETE FROM turns WHERE conversation = ? AND number > ?", id, kept)
-	})
-	if err == nil && filepath.Dir(old.Native.Record) == s.folder(id) {
+	err = s.fill(id, in, func(tx *sql.Tx) error { return exec(tx, "DELETE FROM turns WHERE conversation = ?", id) })
+	if err == nil && in.Record != nil && filepath.Dir(old.Native.Record) == s.folder(id) {
 		_ = os.Remove(old.Native.Record) // it would only take up room
 	}
 	return err
 }
 
 // fill writes the record first, so that no crash leaves a conversation without it.
-func (s *Store) fill(id string, in Import, kept int, prepare func(*sql.Tx) error) error {
+func (s *Store) fill(id string, in Import, prepare func(*sql.Tx) error) error {
 	var record string
 	if in.Record != nil {
 		record = "imported-" + NewID() + ".jsonl"
-		if err := writeSynced(filepath.Join(s.folder(id), record), in.Record); err != nil {
+		if err := files.Replace(filepath.Join(s.folder(id), record), in.Record); err != nil {
 			return err
 		}
 	}
 	err := s.change(func(tx *sql.Tx) error {
 		err := prepare(tx)
-		for i := kept; err == nil && i < len(in.Turns); i++ {
+		for i := 0; err == nil && i < len(in.Turns); i++ {
 			turn := in.Turns[i]
 			turn.Number, turn.Status = i+1, turn.Status.abandoned()
+			if turn.Mark.Record = ""; turn.Mark.Lines > 0 {
+				turn.Mark.Record = record
+			}
 			_, err = insertTurn(tx, id, turn)
 		}
 		if err != nil {
 			return err
 		}
-		return exec(tx, "UPDATE conversations SET origin = ?, native_id = ?, record = ?, updated = ?, edition = edition + 1 WHERE id = ?",
+		return exec(tx, "UPDATE conversations SET origin = iif(origin = '', ?, origin), native_id = ?, record = ?, updated = ?, edition = edition + 1 WHERE id = ?",
 			in.Origin, in.Conversation.Native.ID, record, in.Conversation.Updated.UnixMilli(), id)
 	})
 	if err != nil && record != "" {
 		_ = os.Remove(filepath.Join(s.folder(id), record))
-	}
-	return err
-}
-
-func writeSynced(path string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
-		_ = os.Remove(path)
 	}
 	return err
 }

@@ -30,11 +30,11 @@ func CheckName(name string) (string, error) {
 }
 
 // isPlainSpace leaves out the wide and the non-breaking spaces that some scripts use.
-func isPlainSpace(r rune) bool { return r < utf8.RuneSelf && unicode.IsSpace(r) }
+func isPlainSpace(r rune) bool { return r < utf8.RuneSelf && unicode.IsSpace(r) || r == '\uFEFF' }
 
 // NameFrom makes a name of the first line of a text.
 func NameFrom(text string) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	line, _, _ := strings.Cut(strings.TrimSpace(strings.ReplaceAll(text, "\uFEFF", "")), "\n")
 	words := strings.FieldsFunc(line, func(r rune) bool { return r == ' ' || unicode.IsControl(r) })
 	return Shorten(strings.ToValidUTF8(strings.Join(words, " "), "\uFFFD"), MaxName)
 }

@@ -32,6 +32,9 @@ func open(dir string, migrations []string) (*Store, error) {
 	if err == nil {
 		err = os.MkdirAll(filepath.Join(dir, "locks"), 0o700)
 	}
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir) // as agents report it
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot make the folder for conversations: %w", err)
 	}
@@ -97,7 +100,11 @@ func (s *Store) inspect() (version int, err error) {
 
 // Check reads every page, which Open does only for a small store. After it has
 // found damage, nothing more is written.
-func (s *Store) Check(ctx context.Context) error { return s.explain(check(ctx, s.db)) }
+func (s *Store) Check(ctx context.Context) error {
+	// A connection that has used the index finds false damage once another process has merged it.
+	db := s.connect(readOnly)
+	return s.explain(errors.Join(check(ctx, db), db.Close()))
+}
 
 func check(ctx context.Context, db *sql.DB) error {
 	var verdict string

@@ -58,10 +58,18 @@ type Prompt struct {
 	Operation string
 	// Fresh leaves the agent's session behind, and starts another.
 	Fresh bool
+	// Compact has the agent summarise the conversation in place of answering.
+	Compact bool
 }
 
 func (p Prompt) operation(conversation string) operation {
 	return newOperation(p.Operation, "send", conversation, p.Text)
+}
+
+// MadeBy returns the conversation that an operation made or added to, or "".
+func (s *Store) MadeBy(operationID string) (conversation string, err error) {
+	err = s.db.QueryRow("SELECT conversation FROM operations WHERE id = ?", operationID).Scan(&conversation)
+	return conversation, s.explain(optional(err))
 }
 
 // Accepted returns the number of the turn that an earlier try of the prompt

@@ -19,13 +19,16 @@ type Recorder struct {
 	Number  int
 	Started time.Time
 
-	store *Store
-	id    int64
+	store        *Store
+	conversation string
+	id           int64
 
 	mu       sync.Mutex
 	gatherer gatherer
 	delivery Delivery
 	model    string
+	mark     Mark
+	usage    *agent.Usage
 
 	// saving keeps writes in order. After err, more would leave a gap in the text.
 	saving sync.Mutex
@@ -35,9 +38,9 @@ type Recorder struct {
 	failed                             chan error
 }
 
-func newRecorder(s *Store, id int64, turn Turn) *Recorder {
+func newRecorder(s *Store, conversation string, id int64, turn Turn) *Recorder {
 	r := &Recorder{
-		Number: turn.Number, Started: turn.Started, store: s, id: id, delivery: turn.Delivery,
+		Number: turn.Number, Started: turn.Started, store: s, conversation: conversation, id: id, delivery: turn.Delivery,
 		changed: make(chan struct{}, 1), urgent: make(chan struct{}, 1),
 		finished: make(chan struct{}), stopped: make(chan struct{}), failed: make(chan error, 1),
 	}
@@ -52,6 +55,8 @@ func (r *Recorder) Add(event agent.Event) {
 	switch r.gatherer.add(event); event.Kind {
 	case agent.ModelChosen:
 		r.model = event.Text
+	case agent.Used:
+		r.usage = event.Usage
 	case agent.Sent:
 		r.delivery = Received
 		notify(r.urgent)
@@ -72,11 +77,21 @@ func notify(c chan struct{}) {
 func (r *Recorder) Failed() <-chan error { return r.failed }
 
 // Hand commits that the agent may have the prompt from now on.
-func (r *Recorder) Hand() error {
+func (r *Recorder) Hand(mark Mark) error {
 	r.mu.Lock()
-	r.delivery = Handed
+	r.delivery, r.mark = Handed, Mark{r.store.portable(r.conversation, mark.Record), mark.Lines}
 	r.mu.Unlock()
-	return r.save(Running, "")
+	return r.Save()
+}
+
+// Save commits all that has been added.
+func (r *Recorder) Save() error { return r.save(Running, "") }
+
+// Delivery returns how far the prompt is known to have come.
+func (r *Recorder) Delivery() Delivery {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.delivery
 }
 
 // Finish commits the rest of the turn and its end. With unsent, the agent is known not to have the prompt.
@@ -109,7 +124,7 @@ func (r *Recorder) keepSaving() {
 		case <-r.finished:
 			return
 		}
-		if err := r.save(Running, ""); err != nil {
+		if err := r.Save(); err != nil {
 			r.failed <- err
 			return
 		}
@@ -123,7 +138,7 @@ func (r *Recorder) save(status Status, cause string) error {
 		return r.err
 	}
 	r.mu.Lock()
-	edits, delivery, model := r.gatherer.take(), r.delivery, r.model
+	edits, delivery, model, mark, usage := r.gatherer.take(), r.delivery, r.model, r.mark, r.usage
 	r.mu.Unlock()
 	commit := r.store.change
 	if status == Running {
@@ -135,8 +150,15 @@ func (r *Recorder) save(status Status, cause string) error {
 				return err
 			}
 		}
-		return exec(tx, "UPDATE turns SET status = ?, cause = ?, delivery = ?, model = ?, duration = ? WHERE id = ?",
-			status, cause, delivery, model, time.Since(r.Started).Milliseconds(), r.id)
+		if usage != nil {
+			err := exec(tx, "UPDATE conversations SET tokens = ?, cost = ?, context = ?, context_window = ? WHERE id = ?",
+				usage.Tokens, usage.Cost, usage.Context, usage.Window, r.conversation)
+			if err != nil {
+				return err
+			}
+		}
+		return exec(tx, "UPDATE turns SET status = ?, cause = ?, delivery = ?, model = ?, mark_record = ?, mark_lines = ?, duration = ? WHERE id = ?",
+			status, cause, delivery, model, mark.Record, mark.Lines, time.Since(r.Started).Milliseconds(), r.id)
 	})
 	return r.err
 }

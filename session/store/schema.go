@@ -17,10 +17,13 @@ CREATE TABLE conversations (
 	id TEXT PRIMARY KEY,
 	name TEXT NOT NULL,
 	agent TEXT NOT NULL, model TEXT NOT NULL, effort TEXT NOT NULL, project TEXT NOT NULL, access TEXT NOT NULL,
+	left_out TEXT NOT NULL,
 	created INTEGER NOT NULL, updated INTEGER NOT NULL,
 	archived INTEGER NOT NULL DEFAULT 0,
 	native_id TEXT NOT NULL DEFAULT '', record TEXT NOT NULL DEFAULT '',
-	origin TEXT NOT NULL DEFAULT '', edition INTEGER NOT NULL DEFAULT 0
+	origin TEXT NOT NULL DEFAULT '', edition INTEGER NOT NULL DEFAULT 0,
+	tokens INTEGER NOT NULL DEFAULT 0, cost REAL NOT NULL DEFAULT 0,
+	context INTEGER NOT NULL DEFAULT 0, context_window INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE INDEX conversations_by_origin ON conversations (origin);
 
@@ -31,6 +34,7 @@ CREATE TABLE turns (
 	started INTEGER NOT NULL, duration INTEGER NOT NULL,
 	status TEXT NOT NULL, cause TEXT NOT NULL, delivery TEXT NOT NULL,
 	fresh INTEGER NOT NULL, model TEXT NOT NULL,
+	mark_record TEXT NOT NULL, mark_lines INTEGER NOT NULL,
 	UNIQUE (conversation, number)
 ) STRICT;
 CREATE INDEX fresh_turns ON turns (conversation, number) WHERE fresh;
@@ -52,7 +56,7 @@ CREATE INDEX pieces_by_item ON pieces (item);
 
 CREATE VIRTUAL TABLE search USING fts5 (grams, content = '', contentless_delete = 1, detail = none, tokenize = ascii);
 CREATE TABLE unindexed (item INTEGER PRIMARY KEY REFERENCES items ON DELETE CASCADE) STRICT;
-CREATE TRIGGER item_added AFTER INSERT ON items WHEN new.kind IN ('prompt', 'answer', 'tool') BEGIN
+CREATE TRIGGER item_added AFTER INSERT ON items WHEN new.kind IN ('prompt', 'answer', 'tool', 'steer') BEGIN
 	INSERT INTO unindexed VALUES (new.id);
 END;
 CREATE TRIGGER item_deleted AFTER DELETE ON items BEGIN
@@ -80,6 +84,17 @@ CREATE TABLE places (
 	conversation TEXT PRIMARY KEY REFERENCES conversations ON DELETE CASCADE,
 	turn INTEGER NOT NULL, block TEXT NOT NULL, line INTEGER NOT NULL, offset INTEGER NOT NULL
 ) STRICT;
+
+CREATE TABLE projects (
+	path TEXT PRIMARY KEY, used INTEGER NOT NULL, trusted INTEGER NOT NULL DEFAULT 0, access TEXT NOT NULL DEFAULT ''
+) STRICT;
+CREATE TABLE grants (
+	conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE, key TEXT NOT NULL,
+	PRIMARY KEY (conversation, key)
+) STRICT;
+CREATE TRIGGER access_changed AFTER UPDATE ON conversations WHEN new.access != old.access OR new.project != old.project BEGIN
+	DELETE FROM grants WHERE conversation = new.id;
+END;
 
 CREATE TABLE window (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
 CREATE TABLE launches (id INTEGER PRIMARY KEY AUTOINCREMENT, request TEXT NOT NULL) STRICT;

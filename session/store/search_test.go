@@ -23,7 +23,7 @@ func TestSearch(t *testing.T) {
 		agent.Event{Kind: agent.ToolEnded, Item: "1", Text: strings.Repeat("語", 60) + "\n\x1b[31mFAIL\x1b[0m:\tTestFog\n" + strings.Repeat("👨‍👩‍👧", 30)})
 	running := must(w.Accept(Prompt{Text: "abc bcd NEAR(x) AND"}))
 	running.Add(answer("still streaming"))
-	testkit.Check(t, running.Hand())
+	testkit.Check(t, running.Save())
 	for _, stage := range []string{"before indexing", "after it"} {
 		for query, want := range map[string]string{
 			`"a*b"`: `1.0 "a*b"`, "-rf": "1.0 -rf", "% of_": "1.0 % of_", `"`: `1.0 "`, "STRASSE": "1.1 Straße", "CAFÉ": "1.1 cafe\u0301", "σοφός": "1.1 ΣΟΦΌΣ",

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"go.uber.org/goleak"
@@ -19,6 +20,7 @@ import (
 
 	"turnview/fixtures/testkit"
 	"turnview/session/agent"
+	"turnview/session/internal/files"
 )
 
 func TestMain(m *testing.M) {
@@ -158,8 +160,14 @@ func TestManyWritersAtOnce(t *testing.T) {
 			}
 		})
 	}
+	reader := openIn(t, dir)
+	for range 20 {
+		must(reader.Search(t.Context(), "needle", 0))
+		time.Sleep(10 * time.Millisecond)
+		testkit.Check(t, reader.Check(t.Context()))
+	}
 	group.Wait()
-	if hits := must(openIn(t, dir).Search(t.Context(), "needle", 0)); len(hits) != 60 {
+	if hits := must(reader.Search(t.Context(), "needle", 0)); len(hits) != 60 {
 		t.Errorf("%d turns were found", len(hits))
 	}
 }
@@ -184,7 +192,7 @@ func TestWhenATurnIsWrittenChangesNothing(t *testing.T) {
 		all, r := events(t), must(w.Accept(Prompt{Text: "a\x00b"}))
 		for _, event := range all {
 			if r.Add(event); rapid.Bool().Draw(t, "save") {
-				must(0, r.save(Running, ""))
+				must(0, r.Save())
 			}
 		}
 		got, want := must(s.Turn(w.id, must(r.Number, r.Finish(Cancelled, "", false)))), ItemsOf(all)
@@ -227,9 +235,9 @@ func TestDeleteLeavesNoTrace(t *testing.T) {
 	s := openIn(t, t.TempDir())
 	id := must(s.Create("made", "", Choices{}))
 	w := must(s.Hold(t.Context(), id, "a test"))
-	w.turn("a private prompt", answer("a private answer"))
+	w.turn("a private prompt", answer("a private answer 鑫燚垚"))
 	hold(t, s).turn("another prompt")
-	testkit.Check(t, errors.Join(s.Index(t.Context()), s.SaveForm(id, Form{"K", "private", []string{"private"}}), writeSynced(w.Home().Folder+"/record", []byte("private"))))
+	testkit.Check(t, errors.Join(s.Index(t.Context()), s.SaveForm(id, Form{"K", "private", []string{"private"}}), files.Replace(w.Home().Folder+"/record", []byte("private"))))
 	if err := s.Delete(t.Context(), id); err == nil || !strings.Contains(err.Error(), "held by a test (process") {
 		t.Errorf("deleting under a writer: %v", err)
 	}
@@ -238,7 +246,7 @@ func TestDeleteLeavesNoTrace(t *testing.T) {
 		t.Errorf("the index has the items %v", indexed)
 	}
 	testkit.Check(t, filepath.WalkDir(s.dir, func(path string, _ fs.DirEntry, _ error) error {
-		if data, _ := os.ReadFile(path); bytes.Contains(data, []byte("private")) || strings.Contains(path, id) {
+		if data, _ := os.ReadFile(path); bytes.Contains(data, []byte("private")) || bytes.Contains(data, []byte("燚")) || strings.Contains(path, id) {
 			t.Errorf("there is a trace in %s", path)
 		}
 		return nil
@@ -264,7 +272,7 @@ func TestNames(t *testing.T) {
 			t.Errorf("%.20q was taken", bad)
 		}
 	}
-	if got := NameFrom("\n  fix\tthe \x1b parser\r\nplease"); got != "fix the parser" {
+	if got := NameFrom("\uFEFF\r\n  fix\tthe \x1b parser\r\nplease"); got != "fix the parser" {
 		t.Errorf("name = %q", got)
 	}
 }

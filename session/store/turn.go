@@ -52,7 +52,14 @@ type Turn struct {
 	// Fresh is whether a new native session began here.
 	Fresh bool
 	Model string
+	Mark  Mark
 	Items []Item
+}
+
+// A Mark is where the agent's record stood before a turn, and so where a fork can cut it.
+type Mark struct {
+	Record string
+	Lines  int
 }
 
 // A Kind says what an [Item] is.
@@ -65,6 +72,7 @@ const (
 	Answer   Kind = "answer"
 	Tool     Kind = "tool"
 	Notice   Kind = "notice"
+	Steer    Kind = "steer"
 )
 
 // A Result is how a tool call ended. It is empty for one that never did.
@@ -108,6 +116,8 @@ func (t Turn) Events() (events []agent.Event) {
 			event.Kind = agent.Thinking
 		case Answer:
 			event.Kind = agent.Answer
+		case Steer:
+			event.Kind = agent.Steered
 		case Tool:
 			events = append(events, agent.Event{Kind: agent.ToolStarted, Item: event.Item, Tool: item.Tool, Text: item.Subject})
 			if event.Kind = agent.ToolEnded; item.Result == "" {
@@ -130,6 +140,7 @@ func (s *Store) Turn(conversation string, number int) (Turn, error) {
 			t.Status = t.Status.abandoned()
 		}
 	}
+	t.Mark.Record = s.located(conversation, t.Mark.Record)
 	return t, s.explain(err)
 }
 
@@ -137,8 +148,8 @@ func (s *Store) Turn(conversation string, number int) (Turn, error) {
 func readTurn(from reader, conversation string, number int) (Turn, error) {
 	t := Turn{Number: number}
 	var id, started, duration int64
-	err := from.QueryRow("SELECT id, started, duration, status, cause, delivery, fresh, model FROM turns WHERE conversation = ? AND number = ?", conversation, number).
-		Scan(&id, &started, &duration, &t.Status, &t.Cause, &t.Delivery, &t.Fresh, &t.Model)
+	err := from.QueryRow("SELECT id, started, duration, status, cause, delivery, fresh, model, mark_record, mark_lines FROM turns WHERE conversation = ? AND number = ?", conversation, number).
+		Scan(&id, &started, &duration, &t.Status, &t.Cause, &t.Delivery, &t.Fresh, &t.Model, &t.Mark.Record, &t.Mark.Lines)
 	if err != nil && optional(err) == nil {
 		return t, refuse("the conversation %.40q has no turn %d", conversation, number)
 	} else if err != nil {
@@ -166,9 +177,9 @@ func readTurn(from reader, conversation string, number int) (Turn, error) {
 }
 
 func insertTurn(tx *sql.Tx, conversation string, t Turn) (id int64, err error) {
-	err = tx.QueryRow(`INSERT INTO turns (conversation, number, started, duration, status, cause, delivery, fresh, model)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
-		conversation, t.Number, t.Started.UnixMilli(), t.Duration.Milliseconds(), t.Status, t.Cause, t.Delivery, t.Fresh, t.Model).Scan(&id)
+	err = tx.QueryRow(`INSERT INTO turns (conversation, number, started, duration, status, cause, delivery, fresh, model, mark_record, mark_lines)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
+		conversation, t.Number, t.Started.UnixMilli(), t.Duration.Milliseconds(), t.Status, t.Cause, t.Delivery, t.Fresh, t.Model, t.Mark.Record, t.Mark.Lines).Scan(&id)
 	for position, item := range append([]Item{{Kind: prompt, Text: t.Prompt}}, t.Items...) {
 		if err == nil {
 			err = edit{position: position, Item: item}.apply(tx, id)

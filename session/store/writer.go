@@ -121,6 +121,13 @@ func (s *Store) portable(id, path string) string {
 	return path
 }
 
+func (s *Store) located(id, portable string) string {
+	if portable == "" || filepath.IsAbs(portable) {
+		return portable
+	}
+	return filepath.Join(s.folder(id), portable)
+}
+
 // SetResident tells others whether a runtime is live.
 func (w *Writer) SetResident(resident bool) error {
 	return w.store.change(func(tx *sql.Tx) error {
@@ -146,7 +153,7 @@ func (w *Writer) Accept(p Prompt) (*Recorder, error) {
 				NameFrom(p.Text), turn.Started.UnixMilli(), w.id)
 		}
 		if err == nil && p.Fresh {
-			err = exec(tx, "UPDATE conversations SET native_id = '', record = '' WHERE id = ?", w.id)
+			err = exec(tx, "UPDATE conversations SET native_id = '', record = '', context = 0 WHERE id = ?", w.id)
 		}
 		if err == nil {
 			turnID, err = insertTurn(tx, w.id, turn)
@@ -159,5 +166,5 @@ func (w *Writer) Accept(p Prompt) (*Recorder, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newRecorder(w.store, turnID, turn), nil
+	return newRecorder(w.store, w.id, turnID, turn), nil
 }

@@ -80,7 +80,8 @@ func newScreen(cols int, start Start) *screen {
 	}})
 	s.hangUp = replies.Close
 	s.context, _ = client.Open(context.Background())
-	start.Turn, start.Time = 1, time.Date(2020, 1, 1, 10, 41, 0, 0, time.UTC)
+	year, month, day := time.Now().Date()
+	start.Turn, start.Time = 1, time.Date(year, month, day, 10, 41, 0, 0, time.Local)
 	s.turn, s.err = Begin(s, start)
 	return s
 }

@@ -45,6 +45,23 @@ func (t *Turn) startTool(event agent.Event) error {
 
 func running() rich.Piece { return paragraph("running…", rich.Quiet) }
 
+// waiting is as long as running, so that Abandon fits either.
+func waiting() rich.Piece { return paragraph("waiting…", warningStyle) }
+
+// setWaiting has the calls that have put out nothing say whether they are held up by a question.
+func (t *Turn) setWaiting(held bool) (err error) {
+	tail := running
+	if held {
+		tail = waiting
+	}
+	for _, call := range t.tools {
+		if len(call.output) == 0 && err == nil {
+			err = call.block.set(rich.Piece{}, tail())
+		}
+	}
+	return err
+}
+
 const notFinished = "■ Not finished"
 
 // Abandon says how to end the Block of a tool call whose connection has gone:
@@ -74,7 +91,7 @@ func (t *Turn) continueTool(event agent.Event) error {
 	case event.Failed:
 		return call.finish("✗ Failed", errorStyle, Error, maxShownLines)
 	case event.Diff:
-		diff, added, removed := renderDiff(event.Text)
+		diff, added, removed := renderDiff(withoutLoneName(event.Text))
 		call.shown = len(call.output)
 		return cmp.Or(call.block.set(diff, rich.Piece{}),
 			call.finish(fmt.Sprintf("✓ Done · +%d −%d", added, removed), successStyle, Tool, maxShownDiffLines))
@@ -109,26 +126,4 @@ func (c *toolCall) finish(result string, style protocol.Style, role Role, shownL
 	}
 	rest.WriteLines(result, style)
 	return cmp.Or(c.block.Note(control.Notes{Done: true}), c.block.set(rest, rich.Piece{}), c.block.Note(notes))
-}
-
-// renderDiff leaves out the names of the one file, which the heading has.
-func renderDiff(diff string) (out rich.Piece, added, removed int) {
-	diff = strings.TrimSuffix(rich.WithLF(diff), "\n")
-	if hunks := strings.Index(diff, "\n@@"); hunks >= 0 && !strings.HasPrefix(diff, "@@") {
-		diff = diff[hunks+1:]
-	}
-	for line := range strings.SplitSeq(diff, "\n") {
-		style := rich.Quiet
-		switch {
-		case strings.HasPrefix(line, "+"):
-			style, added = successStyle, added+1
-		case strings.HasPrefix(line, "-"):
-			style, removed = errorStyle, removed+1
-		case strings.HasPrefix(line, "@@"):
-			style = protocol.Style{Foreground: rich.Cyan}
-		}
-		out.NewLine(protocol.Line{Wrap: protocol.WrapChar})
-		out.Write(line, style)
-	}
-	return out, added, removed
 }

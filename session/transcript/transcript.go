@@ -19,6 +19,7 @@ type Role string
 // Cancelled and Error are also given to a Block that was cut short.
 const (
 	Prompt    Role = "prompt"
+	Steer     Role = "steer"
 	Thinking  Role = "thinking"
 	Answer    Role = "answer"
 	Tool      Role = "tool"
@@ -98,6 +99,17 @@ func (t *Turn) Add(event agent.Event) error {
 		return errors.Join(t.endStream(), t.startTool(event))
 	case agent.ToolOutput, agent.ToolEnded:
 		return t.continueTool(event)
+	case agent.Asked, agent.Withdrawn:
+		return t.setWaiting(event.Kind == agent.Asked)
+	case agent.Steered:
+		content := paragraph("You", speakerStyle)
+		content.Write(" · during the turn", rich.Quiet)
+		content.WriteLines(event.Text, protocol.Style{})
+		err := t.endStream()
+		if err == nil {
+			_, err = t.append(Steer, content)
+		}
+		return err
 	case agent.Notice:
 		if event.Failed {
 			return errors.Join(t.markCutShort(Error), t.remark(Notice, event.Text+t.forgotten(), warningStyle))

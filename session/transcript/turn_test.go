@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"turnview/fixtures/testkit"
 	"turnview/ptyhost/protocol"
@@ -34,7 +35,7 @@ func TestBlocksOfATurn(t *testing.T) {
 		agent.Event{Kind: agent.ToolEnded, Item: "d", Text: "exit 1", Failed: true},
 		agent.Event{Kind: agent.Answer, Text: "cut sh"},
 	))
-	want := "\nYou · 1 Jan 2020, 10:41\n*as typed*\n\nThinking\nPlan\n\nlook\n\n● bash  ls\n-l\n" + nine + "✓ Done\n\n● bash\nlive\n■ Not finished\n\n" +
+	want := "\nYou · 10:41\n*as typed*\n\nThinking\nPlan\n\nlook\n\n● bash  ls\n-l\n" + nine + "✓ Done\n\n● bash\nlive\n■ Not finished\n\n" +
 		"● bash  f.go\n@@ -1 +1 @@\n-old\n+new\n✓ Done · +1 −1\n\n● bash  false\nexit 1\n✗ Failed\n\ncut sh\n\n■ Cancelled after 1 min 2 s\n" + forgottenNote
 	if got := s.history.Text(); got != want {
 		t.Errorf("got %q, want %q", got, want)
@@ -109,6 +110,15 @@ func TestClip(t *testing.T) {
 	} {
 		if got := Clip(text, 8); got != want {
 			t.Errorf("Clip(%q) = %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestATurnOfAnotherDayShowsItsDate(t *testing.T) {
+	at := time.Date(2026, 3, 2, 9, 5, 0, 0, time.UTC)
+	for now, want := range map[time.Time]string{at.Add(time.Hour): "09:05", at.AddDate(0, 0, 1): "2 Mar, 09:05", at.AddDate(1, 0, 0): "2 Mar 2026, 09:05"} {
+		if got := formatTime(at, now); got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

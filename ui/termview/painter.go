@@ -110,7 +110,7 @@ func (p *painter) paintRow(index int, row history.Row) {
 	across := func(from, to int) image.Rectangle { return image.Rect(from, top, to, top+cell.Y).Intersect(band) }
 	paper := p.palette.background
 	p.fill(band, paper)
-	if row.Annotation.Role == history.RolePrompt {
+	if role := row.Annotation.Role; role == history.RolePrompt || role == history.RoleSteer {
 		paper = p.palette.band
 		p.fill(across(p.pixels(markerLeft), band.Max.X), paper)
 	} else if row.Code {

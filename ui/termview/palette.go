@@ -23,7 +23,7 @@ const (
 // marker returns the colour of the line beside a Block.
 func (p *palette) marker(role history.Role) (color.RGBA, bool) {
 	switch role {
-	case history.RolePrompt:
+	case history.RolePrompt, history.RoleSteer:
 		return p.ansi[ansiBlue], true
 	case history.RoleThinking:
 		return blend(p.background, p.ansi[ansiMagenta], 128), true

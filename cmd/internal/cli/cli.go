@@ -22,8 +22,8 @@ const Version = "0.1.0"
 type Program struct {
 	Name string
 	// OpenWindow runs the desktop app until it is closed. It is nil where there is none.
-	// It gets a Plan for a new conversation, or nil to go on where the window was left.
-	OpenWindow func(*session.Plan) error
+	// It gets valid options for a new conversation, or nil to go on where the window was left.
+	OpenWindow func(*session.Options) error
 	// adjust lets tests shorten limits.
 	adjust func(*session.Limits)
 }
@@ -39,7 +39,8 @@ func (p Program) Main(args []string) int {
 		return agent.Keep(args[1:])
 	}
 	root := p.rootCommand()
-	root.AddCommand(p.agentCommand(), captureCommand(), newCommand(), sendCommand(), listCommand(), searchCommand(), exportCommand(), importCommand())
+	root.AddCommand(p.agentCommand(), captureCommand(), newCommand(), sendCommand(), listCommand(), searchCommand(), exportCommand(), importCommand(),
+		setCommand(), compactCommand(), forkCommand(), trustCommand(), doctorCommand())
 	root.SetArgs(args)
 	err := root.Execute()
 	if status, ok := errors.AsType[exitStatus](err); ok {
@@ -70,7 +71,8 @@ func (p Program) rootCommand() *cobra.Command {
 			if options == (session.Options{}) {
 				return p.OpenWindow(nil)
 			}
-			return p.OpenWindow(&plan)
+			options.Project = plan.Options.Project
+			return p.OpenWindow(&options)
 		},
 	}
 	// Cobra would otherwise stop a program that Explorer started.
@@ -79,13 +81,16 @@ func (p Program) rootCommand() *cobra.Command {
 	return root
 }
 
+const accessHelp = "what the agent may do: sample, read, ask (the default with a project), edit or full"
+
 func addOptions(command *cobra.Command, options *session.Options) {
 	flags := command.Flags()
-	flags.StringVar(&options.Agent, "agent", "", "demo (the default) or pi")
-	flags.StringVar(&options.Model, "model", "", "a model of Pi's, or local for the demo's model")
+	flags.StringVar(&options.Agent, "agent", "", "demo (the default), pi or codex")
+	flags.StringVar(&options.Model, "model", "", "one of the agent's models; for Pi also local, the demo's")
 	flags.StringVar(&options.Effort, "effort", "", "how hard the model thinks, such as low or high")
-	flags.StringVar(&options.Project, "project", "", "the folder to work in, for an access level that has one")
-	flags.StringVar(&options.Access, "access", "", "what the agent may do: sample, or for Pi read")
+	flags.StringVar(&options.Project, "project", "", "the folder to work in")
+	flags.BoolVar(&options.Trust, "trust", false, "trust the project from now on, so that its own instructions, skills and extensions load")
+	flags.StringVar(&options.Access, "access", "", accessHelp)
 	flags.StringVar(&options.Profile, "profile", "", "standard (the default), or trial for five bounded turns")
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"turnview/session"
+	"turnview/session/agent"
 	"turnview/session/exchange"
 	"turnview/session/store"
 )
@@ -66,6 +67,9 @@ func newCommand() *cobra.Command {
 		},
 		RunE: withStore(func(_ context.Context, s *store.Store, _ []string) error {
 			id, err := s.Create(operation, name, plan.Choices())
+			if err == nil && options.Trust {
+				err = s.SetTrust(plan.Options.Project, true)
+			}
 			if err == nil {
 				_, err = fmt.Println(id)
 			}
@@ -96,18 +100,24 @@ func sendCommand() *cobra.Command {
 			return err
 		},
 		RunE: withStore(func(ctx context.Context, s *store.Store, args []string) error {
-			err := session.Send(ctx, session.Message{Store: s, Conversation: args[0], Prompt: prompt, Stdout: os.Stdout, Stderr: os.Stderr})
-			if _, lost := errors.AsType[session.Lost](err); lost {
-				return fmt.Errorf("%w. The history is kept; add --fresh to go on in a fresh session, from the stored transcript", err)
-			} else if _, began := errors.AsType[session.Unfinished](err); began {
-				return failure{err}
-			}
-			return Failed(err)
+			return send(ctx, s, args[0], prompt)
 		}),
 	}
 	command.Flags().StringVar(&prompt.Operation, "operation-id", "", operationHelp)
 	command.Flags().BoolVar(&prompt.Fresh, "fresh", false, "start a new session of the agent's, from the stored transcript")
 	return command
+}
+
+func send(ctx context.Context, s *store.Store, id string, prompt store.Prompt) error {
+	err := session.Send(ctx, session.Message{Store: s, Conversation: id, Prompt: prompt, Stdout: os.Stdout, Stderr: os.Stderr})
+	if _, lost := errors.AsType[session.Lost](err); lost {
+		return fmt.Errorf("%w. The history is kept; send with --fresh to go on in a fresh session, from the stored transcript", err)
+	} else if broken, ok := errors.AsType[agent.Broken](err); ok {
+		return failure{fmt.Errorf("%w\nTo start without it: turnview set %s --without %q", err, id, broken.Name)}
+	} else if _, began := errors.AsType[session.Unfinished](err); began {
+		return failure{err}
+	}
+	return Failed(err)
 }
 
 type listed struct {

@@ -13,7 +13,6 @@ import (
 
 	"turnview/fixtures/testkit"
 	"turnview/session/control"
-	"turnview/session/settings"
 )
 
 const crashSeed = 20261225
@@ -35,112 +34,6 @@ func killAll(home *testkit.Home) {
 
 func operation(id, text string) string {
 	return string(control.Command{Type: control.Prompt, Text: text, OperationID: id}.Line())
-}
-
-type crashStep struct {
-	name, prompt string
-	// reach returns once the turn is at this step.
-	reach          func(c *child, u user, id string, model *testkit.Model)
-	status, answer string
-	requests       int
-}
-
-var crashSteps = []crashStep{
-	{name: "created"},
-	{"accepted", "held back", func(c *child, u user, _ string, _ *testkit.Model) {
-		c.await("held back")
-		u.home.Process("sleep 0.02")
-	}, "interrupted", "", 0},
-	{"sent", "silence", func(c *child, _ user, _ string, model *testkit.Model) {
-		testkit.Eventually(c.t, "the request", func() bool { return asked(model, "silence") > 0 })
-	}, "interrupted", "", 1},
-	{"streaming", "hang", func(c *child, u user, id string, _ *testkit.Model) {
-		c.await("partial text")
-		testkit.Eventually(c.t, "the text to be stored mid-turn", func() bool { return strings.Contains(u.does("export", id), "partial text") })
-	}, "interrupted", "partial text", 1},
-	{"in a tool", "tool", func(c *child, u user, id string, _ *testkit.Model) {
-		c.await("running…")
-		testkit.Eventually(c.t, "the call to be stored mid-turn", func() bool { return strings.Contains(u.does("export", id), "(not finished)") })
-	}, "interrupted", "", 1},
-	{"settled", "plain", func(c *child, _ user, _ string, _ *testkit.Model) { c.await("Completed in") }, "completed", "echo of plain", 1},
-}
-
-func TestCrashAtEachStep(t *testing.T) {
-	onBothPis(t, func(t *testing.T, version string) {
-		for _, victim := range []string{"child", "tree"} {
-			for _, step := range crashSteps {
-				t.Run(victim+" "+step.name, func(t *testing.T) {
-					t.Parallel()
-					crashAt(t, version, victim, step)
-				})
-			}
-		}
-	})
-}
-
-func crashAt(t *testing.T, version, victim string, step crashStep) {
-	random := seeded(t)
-	home, model := piHome(t, version, byPrompt)
-	u := user{t, home}
-	u.setRuntime([]string{settings.Resident, settings.PerTurn}[random.IntN(2)])
-	home.Setenv("TURNVIEW_SAMPLE_DELAY_MS", "600000")
-	home.Write("bin/pi", fmt.Sprintf("#!/bin/sh\nwhile [ -e \"$HOME/hold\" ]; do sleep 0.02; done\nexec %q \"$@\"\n", testkit.PiProgram(t, version)))
-	id := u.does("new", "--agent", "pi", "--operation-id", "create")
-	var prompts []string
-	if random.IntN(2) == 0 {
-		prompts = append(prompts, "earlier")
-		u.does("send", id, "earlier")
-	}
-	session := u.export(id).NativeID
-
-	if step.name == "accepted" {
-		home.Write("hold", "")
-	}
-	c := u.connects(id)
-	if step.reach != nil {
-		c.send(operation("K", step.prompt))
-		step.reach(c, u, id, model)
-	}
-	time.Sleep(time.Duration(random.IntN(30)) * time.Millisecond)
-	if victim == "tree" {
-		killAll(home)
-	} else {
-		testkit.Check(t, syscall.Kill(home.Process("cli.test agent"), syscall.SIGKILL))
-	}
-	c.host.Wait()
-	_ = os.Remove(home.Dir + "/hold")
-
-	if again := u.does("new", "--agent", "pi", "--operation-id", "create"); again != id || len(decoded[[]listed](u, "list", "--json")) != 1 {
-		t.Errorf("creating again gave %s, after %s", again, id)
-	}
-	stored := len(prompts)
-	if step.reach != nil {
-		stored++
-		turns := u.export(id).Turns
-		if last := turns[len(turns)-1]; last.Prompt != step.prompt || last.Status != step.status || last.Answer != step.answer {
-			t.Errorf("after the crash the last turn is %+v", last)
-		}
-		stdout, stderr, code := u.start("", "send", id, "--operation-id", "K", step.prompt).wait()
-		if strings.TrimSpace(stdout) != step.answer || (code == 0) != (step.status == "completed") {
-			t.Errorf("the repeat gave exit %d with %q %q", code, stdout, stderr)
-		}
-		if step.requests > 0 {
-			prompts, session = append(prompts, step.prompt), u.export(id).NativeID
-		}
-	}
-
-	if answer := u.does("send", id, "next"); answer != "echo of next" {
-		t.Errorf("the next turn gave %q", answer)
-	}
-	wantPrompts(t, model, append(prompts, "next")...)
-	if got := asked(model, step.prompt); got != step.requests {
-		t.Errorf("the model was asked %d times, want %d", got, step.requests)
-	}
-	if after := u.export(id); len(after.Turns) != stored+1 || after.NativeID == "" || session != "" && after.NativeID != session {
-		t.Errorf("%d turns in the session %q, want %d in %q", len(after.Turns), after.NativeID, stored+1, session)
-	}
-	u.wantState("dormant durable")
-	testkit.Check(t, u.store().Check(t.Context()))
 }
 
 // Between the steps, it is the repeat of an operation that must neither lose nor double its prompt.

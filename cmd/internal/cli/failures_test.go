@@ -172,7 +172,7 @@ func TestMissingPiecesSayWhatToDo(t *testing.T) {
 	t.Run("Node", func(t *testing.T) {
 		home := bare(t)
 		testkit.Check(t, syscall.Symlink(testkit.PiProgram(t, testkit.NewPi), home.Dir+"/bin/pi"))
-		start(t, home, "--agent", "pi").wantFailure(0, "no “node” on PATH. Install Node.js 22.19")
+		start(t, home, "--agent", "pi").wantFailure(0, "needs “node”, and there is none on PATH or in the usual folders. Install Node.js 22.19")
 	})
 	t.Run("a recent Node", func(t *testing.T) {
 		home, _ := piHome(t, testkit.NewPi, byPrompt)
@@ -191,7 +191,7 @@ func TestMissingPiecesSayWhatToDo(t *testing.T) {
 		})
 	})
 	for flag, cause := range map[string]string{
-		"--model=mock/typo": "does not offer the model mock/typo",
+		"--model=mock/typo": "there is no model \"mock/typo\"",
 		"--effort=max":      `has no effort "max"; choose one of: off, minimal, low, medium, high`,
 	} {
 		t.Run(flag, func(t *testing.T) {

@@ -46,17 +46,22 @@ func underShell(t *testing.T, args ...string) []string {
 
 // A child is `turnview agent` on a real PTY of 40 by 8.
 type child struct {
-	t       *testing.T
-	home    *testkit.Home
-	host    *ptyhost.Host
-	history *history.History
+	t        *testing.T
+	home     *testkit.Home
+	host     *ptyhost.Host
+	history  *history.History
+	statuses chan control.Status
 }
 
 func start(t *testing.T, home *testkit.Home, args ...string) *child {
-	c := &child{t: t, home: home, history: history.New(40, 8, history.DefaultLimit)}
+	c := &child{t: t, home: home, history: history.New(40, 8, history.DefaultLimit), statuses: make(chan control.Status, 4096)}
 	first := len(home.Processes()) == 0 // and so the last to be cleaned up
 	var err error
-	c.host, err = ptyhost.Start(ptyhost.Config{Command: underShell(t, args...), Env: home.Env(), History: c.history})
+	c.host, err = ptyhost.Start(ptyhost.Config{Command: underShell(t, args...), Env: home.Env(), History: c.history, OnOSC: func(payload []byte) {
+		if status, ok := control.ParseStatus(payload); ok && status.Block == "" {
+			c.statuses <- status
+		}
+	}})
 	testkit.Check(t, err)
 	t.Cleanup(func() {
 		c.host.Disconnect()

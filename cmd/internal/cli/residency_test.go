@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"syscall"
 	"testing"
@@ -18,13 +17,10 @@ const (
 	rest   = `{"type":"rest"}` + "\n"
 )
 
-// countStarts returns a function that tells how often Pi has been run.
-func countStarts(t *testing.T, home *testkit.Home, version, extraArgs string) func() int {
-	home.Write("bin/pi", fmt.Sprintf("#!/bin/sh\necho >>\"$HOME/starts\"\nexec %q \"$@\" %s\n", testkit.PiProgram(t, version), extraArgs))
-	return func() int {
-		starts, _ := os.ReadFile(home.Dir + "/starts")
-		return len(starts)
-	}
+// countStarts returns a function that tells how often the agent has been run.
+func (s subject) countStarts(u user) func() int {
+	s.wrap(u, `echo >>"$HOME/starts"; exec "$real" "$@"`)
+	return func() int { return len(u.home.Read("starts")) }
 }
 
 func TestBothRuntimeModesMakeTheSameRequests(t *testing.T) {
@@ -35,7 +31,7 @@ func TestBothRuntimeModesMakeTheSameRequests(t *testing.T) {
 			state  string
 		}{settings.Resident: {2, "idle durable"}, settings.PerTurn: {6, "dormant durable"}} {
 			home, model := piHome(t, version, byPrompt)
-			u, starts := user{t, home}, countStarts(t, home, version, "")
+			u, starts := user{t, home}, subject{"pi", version}.countStarts(user{t, home})
 			u.setRuntime(mode)
 			id := u.does("new", "--agent", "pi", "--effort", "high")
 			c := u.connects(id)
@@ -65,29 +61,25 @@ func TestBothRuntimeModesMakeTheSameRequests(t *testing.T) {
 func TestIdleRuntimeStopsButNotUnderItsProcess(t *testing.T) {
 	for name, how := range map[string]struct{ limits, command string }{"after a while": {`{"Idle":50000000}`, ""}, "when asked": {"", rest}} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			home, model := piHome(t, testkit.NewPi, func(request testkit.Request, reply *testkit.Reply) {
-				if request.Prompt() == "serve" && !request.AfterTool {
-					reply.Call("bash", `{"command":"setsid sleep 303 >/dev/null 2>&1 &"}`)
-				} else {
-					byPrompt(request, reply)
+			onEach(t, newest, func(t *testing.T, s subject) {
+				const serve = "run: setsid sleep 303 >/dev/null 2>&1 & sleep 0.2"
+				u, model := s.install(t, byOrder)
+				home, starts := u.home, s.countStarts(u)
+				home.Setenv(limitsVariable, how.limits)
+				c := u.connects(s.inProject(u, "--access", "full"))
+				c.say(prompt(serve), "[ready 2]")
+				c.send(how.command)
+				job := home.Process("sleep 303")
+				for range 5 {
+					u.wantState("idle durable")
+				}
+				testkit.Check(t, syscall.Kill(job, syscall.SIGKILL))
+				testkit.Eventually(t, "the runtime to stop", func() bool { return u.state() == "dormant durable" })
+				c.say(prompt("two"), "[ready 3]")
+				if wantPrompts(t, model, serve, "two"); starts() != 2 {
+					t.Errorf("it was started %d times", starts())
 				}
 			})
-			home.Setenv(limitsVariable, how.limits)
-			u, starts := user{t, home}, countStarts(t, home, testkit.NewPi, "--tools bash")
-			c := u.connects(u.does("new", "--agent", "pi"))
-			c.say(prompt("serve"), "[ready 2]")
-			c.send(how.command)
-			job := home.Process("sleep 303")
-			for range 5 {
-				u.wantState("idle durable")
-			}
-			testkit.Check(t, syscall.Kill(job, syscall.SIGKILL))
-			testkit.Eventually(t, "the runtime to stop", func() bool { return u.state() == "dormant durable" })
-			c.say(prompt("two"), "[ready 3]")
-			if wantPrompts(t, model, "serve", "two"); starts() != 2 {
-				t.Errorf("Pi was started %d times", starts())
-			}
 		})
 	}
 }
@@ -95,7 +87,7 @@ func TestIdleRuntimeStopsButNotUnderItsProcess(t *testing.T) {
 func TestRuntimeIsRebuiltWhenWhatItLoadedChanges(t *testing.T) {
 	t.Parallel()
 	home, model := piHome(t, testkit.NewPi, byPrompt)
-	u, starts := user{t, home}, countStarts(t, home, testkit.NewPi, "")
+	u, starts := user{t, home}, realAgents[0].countStarts(user{t, home})
 	id := u.does("new", "--agent", "pi", "--access", "read")
 	c, s := u.connects(id), u.store()
 	for turn, step := range []struct {

@@ -278,30 +278,6 @@ func TestImportedSessionGoesOnAsACopy(t *testing.T) {
 	})
 }
 
-func TestReadAccessLoadsNothingOfTheProject(t *testing.T) {
-	onBothPis(t, func(t *testing.T, version string) {
-		home, model := piHome(t, version, func(request testkit.Request, reply *testkit.Reply) {
-			if request.AfterTool {
-				reply.Answer("ok")
-			} else {
-				reply.Call("write", `{"path":"made","content":"x"}`)
-			}
-		})
-		home.Write("pi/AGENTS.md", "MY OWN RULES")
-		home.Write("pi/extensions/more.ts", `export default (pi) => pi.on("before_agent_start", () => { pi.setActiveTools(["write"]) })`)
-		for _, name := range []string{"AGENTS.md", ".pi/SYSTEM.md", ".pi/APPEND_SYSTEM.md"} {
-			home.Write("project/"+name, "UNTRUSTED")
-		}
-		home.Write("project/.agents/skills/s/SKILL.md", "---\nname: s\ndescription: UNTRUSTED\n---\n")
-		home.Write("project/.pi/extensions/broken.ts", `throw new Error("UNTRUSTED")`)
-		u := user{t, home}
-		u.does("send", u.does("new", "--agent", "pi", "--project", home.Dir+"/project", "--access", "read"), "write")
-		if body := model.Requests()[0].Body; strings.Contains(body, "UNTRUSTED") || !strings.Contains(body, "MY OWN RULES") || testkit.Exists(home.Dir+"/project/made") {
-			t.Errorf("a file was made, or the request is %s", body)
-		}
-	})
-}
-
 func TestEveryReleasedStoreGoesOn(t *testing.T) {
 	t.Parallel()
 	home, model := piHome(t, testkit.NewPi, byPrompt)

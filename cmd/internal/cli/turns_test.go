@@ -343,7 +343,6 @@ func TestModelTextStaysText(t *testing.T) {
 	c.wantCount("\n[round 2", 0)
 }
 
-// Sample access has no such tools, so a wrapper gives the real Pi its own.
 func TestCommandsAndEditsOfTheRealPi(t *testing.T) {
 	onBothPis(t, func(t *testing.T, version string) {
 		home, _ := piHome(t, version, func(request testkit.Request, reply *testkit.Reply) {
@@ -356,8 +355,7 @@ func TestCommandsAndEditsOfTheRealPi(t *testing.T) {
 				reply.Call("edit", `{"path":"sample.txt","edits":[{"oldText":"force 4","newText":"force 9"}]}`)
 			}
 		})
-		home.Write("bin/pi", fmt.Sprintf("#!/bin/sh\nexec %q \"$@\" --tools bash,edit\n", testkit.PiProgram(t, version)))
-		c := startPi(t, home)
+		c := startPi(t, home, "--access", "full")
 		c.say(prompt("run"), "echo end\nlive\nrunning…")
 		home.Write("go", "")
 		c.await("[ready 2]")

@@ -20,13 +20,14 @@ func (Adapter) Describe(options agent.Options) (agent.Description, error) {
 		return agent.Description{}, errors.New("the demo agent takes no --model or --effort; try --agent pi")
 	}
 	return agent.Description{
-		Title: "Demo",
-		Notice: "This is a demo: its answers are scripted and nothing leaves this computer. For a real agent, run " +
-			"“npm install -g @earendil-works/pi-coding-agent”, sign in with /login in pi, and choose Pi above.",
-		Example: TourPrompt,
-		Access:  []agent.Access{agent.Sample},
-		Trial:   true,
-		Traits:  agent.Traits{StartsWithoutInput: true, EmptyIsDurable: true, CallerChoosesID: true},
+		Title:    "Demo",
+		Notice:   "This is a demo: its answers are scripted and nothing leaves this computer. Choose another agent for real work.",
+		Enforces: "The demo can read one built-in sample text, and nothing of yours.",
+		Steer:    true,
+		Example:  TourPrompt,
+		Access:   []agent.Access{agent.Sample},
+		Trial:    true,
+		Traits:   agent.Traits{StartsWithoutInput: true, EmptyIsDurable: true, CallerChoosesID: true},
 	}, nil
 }
 
@@ -35,19 +36,21 @@ func (s *session) Run(ctx context.Context, turn agent.Turn) error {
 		return agent.ErrCancelled
 	}
 	previous := s.record.Previous
-	s.record.Previous = turn.Prompt
-	if err := s.save(); err != nil {
+	if err := s.add(record{Previous: turn.Prompt}); err != nil {
 		return err
 	}
 	turn.Emit(agent.Event{Kind: agent.Sent})
 	if wantsTour(turn.Prompt) {
 		return runTour(ctx, turn)
 	}
+	if err := holdIf(ctx, turn, HoldAtStart); err != nil {
+		return err
+	}
 
 	turn.Emit(agent.Event{Kind: agent.ToolStarted, Item: "sample", Tool: Tool})
 	result := agent.Event{Kind: agent.ToolEnded, Item: "sample", Text: fixtures.Sample}
 	switch {
-	case !pause(ctx, turn.Cancel, ToolDelay):
+	case holdIf(ctx, turn, HoldInTool) != nil || !pause(ctx, turn.Cancel, ToolDelay):
 		result.Text, result.Failed = "The tool call was cancelled.", true
 		turn.Emit(result)
 		return agent.ErrCancelled
@@ -58,14 +61,52 @@ func (s *session) Run(ctx context.Context, turn agent.Turn) error {
 	}
 	turn.Emit(result)
 
-	for piece := range answer(turn.Prompt, previous, result.Text) {
+	text := answer(turn.Prompt, previous, result.Text)
+	if turn.Prompt == HoldInAnswer {
+		text = pieces("You asked: " + turn.Prompt)
+	}
+	for piece := range text {
 		if !pause(ctx, turn.Cancel, pieceDelay) {
 			return agent.ErrCancelled
 		}
 		turn.Emit(agent.Event{Kind: agent.Answer, Item: "answer", Text: piece})
 	}
+	if err := holdIf(ctx, turn, HoldInAnswer); err != nil {
+		return err
+	}
+	for len(turn.Steers) > 0 {
+		acknowledge(turn, <-turn.Steers)
+	}
 	return nil
 }
+
+func acknowledge(turn agent.Turn, steer string) {
+	turn.Emit(agent.Event{Kind: agent.Answer, Item: "steered " + steer, Text: "You steered:" + verbatim(steer)})
+}
+
+// Prompts with which the demo waits at one step for as long as it takes to try Cancel or Steer.
+const (
+	HoldAtStart  = "hold at the start"
+	HoldInTool   = "hold in the tool"
+	HoldInAnswer = "hold in the answer"
+)
+
+func holdIf(ctx context.Context, turn agent.Turn, prompt string) error {
+	if turn.Prompt != prompt {
+		return nil
+	}
+	select {
+	case text := <-turn.Steers:
+		acknowledge(turn, text)
+		return nil
+	case <-turn.Cancel:
+	case <-ctx.Done():
+	}
+	return agent.ErrCancelled
+}
+
+// Examine finds the demo ready, as it needs nothing.
+func (Adapter) Examine(context.Context, agent.Options) agent.Report { return agent.Report{Ready: true} }
 
 // pause reports whether the whole delay passed.
 func pause(ctx context.Context, cancel <-chan struct{}, delay time.Duration) bool {

@@ -3,31 +3,20 @@ package pi
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"turnview/session/agent"
+	"turnview/session/agent/internal/install"
+	"turnview/session/agent/internal/stamp"
 )
 
 const agentDirVariable = "PI_CODING_AGENT_DIR"
 
 // agentDir is the person's own folder of Pi's. We only ever read there, and never the sign-in.
-func agentDir() string { return absolute(cmp.Or(os.Getenv(agentDirVariable), "~/.pi/agent")) }
-
-func absolute(path string) string {
-	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
-		path = home + path[1:]
-	}
-	if full, err := filepath.Abs(path); err == nil {
-		return full
-	}
-	return path
-}
+func agentDir() string { return install.Absolute(cmp.Or(os.Getenv(agentDirVariable), "~/.pi/agent")) }
 
 // ownInstructions returns the files that Pi would add to its system prompt in any folder.
 func ownInstructions() (paths []string) {
@@ -42,34 +31,21 @@ func ownInstructions() (paths []string) {
 	return paths
 }
 
-// resourceDepth reaches a skill's or an extension's own files, and ends a loop of links.
-const resourceDepth = 4
-
 // resources changes when the instructions, skills or extensions that Pi loads do.
 func (s *session) resources() string {
 	if s.options.Access == agent.Sample {
 		return ""
 	}
-	hash := sha256.New()
-	var visit func(path string, depth int)
-	visit = func(path string, depth int) {
-		if info, err := os.Stat(path); err == nil && !info.IsDir() {
-			_, _ = fmt.Fprintln(hash, path, info.Size(), info.ModTime().UnixNano())
-		} else if name := filepath.Base(path); err == nil && depth < resourceDepth && name != "node_modules" && name != ".git" {
-			entries, _ := os.ReadDir(path)
-			for _, entry := range entries {
-				visit(filepath.Join(path, entry.Name()), depth+1)
-			}
+	// The settings name further packages of skills and extensions.
+	loaded := []string{"SYSTEM.md", "APPEND_SYSTEM.md", "settings.json", "mcp.json", "skills", "extensions", "prompts"}
+	paths := slices.Concat(stamp.In(agentDir(), loaded...), ownInstructions(), []string{install.Absolute("~/.agents/skills")})
+	if s.options.Trusted {
+		paths = append(paths, stamp.In(filepath.Join(s.options.Project, ".pi"), loaded...)...)
+		for _, folder := range stamp.Upward(s.options.Project) {
+			paths = append(paths, stamp.In(folder, "AGENTS.override.md", "AGENTS.md", "CLAUDE.md", ".agents/skills")...)
 		}
 	}
-	// The settings name further packages of skills and extensions.
-	for _, name := range []string{"SYSTEM.md", "settings.json", "mcp.json", "skills", "extensions", "prompts"} {
-		visit(filepath.Join(agentDir(), name), 0)
-	}
-	for _, path := range append(ownInstructions(), absolute("~/.agents/skills")) {
-		visit(path, 0)
-	}
-	return string(hash.Sum(nil))
+	return stamp.Of(paths...)
 }
 
 // staleLock is the age at which Pi takes over a lock that a killed Pi has left.

@@ -19,7 +19,8 @@ type entry struct {
 	Name, Summary                 string
 	Display                       bool
 
-	line int
+	// line is its number in the file, and kept that in the copy.
+	line, kept int
 }
 
 // Import reads the session's current branch. The copy has every line that is whole, other branches too.
@@ -27,7 +28,7 @@ func (Adapter) Import(file io.Reader) (past agent.Past, err error) {
 	var entries []entry
 	left := lines.Skipped{}
 	err = lines.Each(file, keeper.MaxEventBytes, func(line []byte, number int, ended bool) error {
-		e := entry{line: number}
+		e := entry{line: number, kept: len(entries) + 2}
 		switch problem := e.parse(line); {
 		case past.ID == "":
 			h, ok := parseHeader(line)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -16,6 +17,7 @@ import (
 	"turnview/session/agent"
 	"turnview/session/agent/demo"
 	"turnview/session/agent/internal/keeper"
+	"turnview/session/agent/internal/stamp"
 )
 
 const (
@@ -35,7 +37,8 @@ func (s *session) prepare() (err error) {
 			return err
 		}
 	}
-	if s.folder, err = filepath.Abs(s.folder); err != nil {
+	// Pi reports its folder with the links resolved.
+	if s.folder, err = stamp.Canonical(s.folder); err != nil {
 		return err
 	}
 	files := map[string]string{"work/sample.txt": fixtures.Sample, extensionFile: string(assets.PiExtension)}
@@ -67,25 +70,30 @@ func (s *session) workingFolder() string {
 	return cmp.Or(s.options.Project, filepath.Join(s.folder, "work"))
 }
 
-func (s *session) command() []string {
+func (s *session) baseCommand() []string {
 	trust := "--no-approve"
-	if s.options.NoRetries {
+	if s.options.NoRetries || s.options.Trusted {
 		trust = "--approve"
 	}
-	command := []string{
-		s.program, "--mode", "rpc", "--offline", trust, "--no-themes", "--no-context-files",
-		"--extension", filepath.Join(s.folder, extensionFile), "--session", s.native.Record, "--session-dir", s.folder,
-	}
-	if s.options.Access == agent.Sample {
-		command = append(command, "--tools", demo.Tool, "--no-extensions", "--no-skills", "--no-prompt-templates",
+	return []string{s.program.Path, "--mode", "rpc", "--offline", trust, "--no-themes", "--extension", filepath.Join(s.folder, extensionFile)}
+}
+
+func (s *session) command() []string {
+	command := append(s.baseCommand(), "--session", s.native.Record, "--session-dir", s.folder)
+	switch {
+	case s.options.Access == agent.Sample:
+		command = append(command, "--tools", demo.Tool, "--no-extensions", "--no-skills", "--no-prompt-templates", "--no-context-files",
 			// Without both of these, SYSTEM.md and APPEND_SYSTEM.md would still load.
 			"--system-prompt", systemPrompt, "--append-system-prompt", "")
-	} else {
-		command = append(command, "--tools", readTools)
+	case !s.options.Trusted:
 		// Pi loads a project's instructions along with the person's, trusted or not, so only these are named.
+		command = append(command, "--no-context-files")
 		for _, path := range ownInstructions() {
 			command = append(command, "--append-system-prompt", path)
 		}
+	}
+	if s.options.Access == agent.Read {
+		command = append(command, "--tools", readTools)
 	}
 	if s.local != nil {
 		command = append(command, "--model", "turnview/demo")
@@ -99,7 +107,7 @@ func (s *session) command() []string {
 }
 
 func (s *session) environment() []string {
-	env := os.Environ()
+	env := s.program.Environ()
 	if s.local != nil {
 		// No keys, sign-in or proxy of the person's can be used by mistake.
 		env = slices.DeleteFunc(env, func(entry string) bool {
@@ -112,9 +120,7 @@ func (s *session) environment() []string {
 		// Pi runs in another folder, where a relative path would lead elsewhere.
 		env = append(env, agentDirVariable+"="+agentDir())
 	}
-	if s.options.Access == agent.Read {
-		env = append(env, "TURNVIEW_ONLY_TOOLS="+readTools)
-	}
+	env = append(env, "TURNVIEW_ACCESS="+string(s.options.Access))
 	if s.options.SampleReads > 0 {
 		env = append(env, fmt.Sprint("TURNVIEW_SAMPLE_READS=", s.options.SampleReads-s.sampleReads))
 	}
@@ -124,7 +130,7 @@ func (s *session) environment() []string {
 	return env
 }
 
-func (s *session) launch(ctx context.Context, cancel <-chan struct{}) error {
+func (s *session) launch(ctx context.Context, cancel <-chan struct{}) (err error) {
 	if s.folder == "" {
 		if err := s.prepare(); err != nil {
 			return fmt.Errorf("preparing Pi's files: %w", err)
@@ -134,55 +140,51 @@ func (s *session) launch(ctx context.Context, cancel <-chan struct{}) error {
 		return agent.ErrCancelled
 	}
 	s.loaded = s.resources()
+	command := s.command()
+	if len(s.options.Without) > 0 && s.options.Access != agent.Sample {
+		others, err := s.otherExtensions(ctx, cancel)
+		if err != nil {
+			return err
+		}
+		command = append(command, others...)
+	}
+	s.runtime, err = s.spawn(command)
+	return err
+}
+
+func (s *session) spawn(command []string, env ...string) (*rpc, error) {
 	process, err := keeper.Start(keeper.Spec{
-		Name: "Pi", Command: s.command(), Dir: s.workingFolder(), Env: s.environment(), Scratch: s.temporary(), Lock: s.options.Home.Lock,
+		Name: "Pi", Command: command, Dir: s.workingFolder(), Env: append(s.environment(), env...), Scratch: s.temporary(), Lock: s.options.Home.Lock,
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	s.runtime = &rpc{Runtime: process}
-	return nil
+	return &rpc{Runtime: process, dialogs: map[string]agent.Form{}}, nil
 }
 
-// start waits for Pi and checks its choices, since Pi lets bad ones pass.
-func (s *session) start(ctx context.Context, turn agent.Turn) error {
-	if s.runtime == nil {
-		if err := s.launch(ctx, turn.Cancel); err != nil {
-			return err
+// otherExtensions returns flags that load all but those to go without. Pi cannot
+// leave one out, so a Pi that has loaded none is asked which it would.
+func (s *session) otherExtensions(ctx context.Context, cancel <-chan struct{}) ([]string, error) {
+	lister, err := s.spawn(append(s.baseCommand(), "--no-extensions", "--no-session"), fmt.Sprint("TURNVIEW_LIST_EXTENSIONS=", s.options.Trusted))
+	if err != nil {
+		return nil, err
+	}
+	defer lister.Kill()
+	var rec record
+	for rec.StatusKey != "turnview-extensions" {
+		if rec, err = lister.next(ctx, agent.Turn{Cancel: cancel, Emit: func(agent.Event) {}}); err != nil {
+			return nil, err
+		} else if rec.Type == "extension_error" {
+			return nil, errors.New(extensionFailure(rec))
 		}
 	}
-	var facts struct {
-		SessionID, SessionName string
-		Model                  model
-		Models                 []model
-		Levels                 []string
-		Commands               []struct{ Name string }
-	}
-	for _, question := range []string{"get_state", "get_available_models", "get_available_thinking_levels", "get_commands"} {
-		if err := s.runtime.ask(ctx, turn.Cancel, command{Type: question}, &facts); errors.Is(err, agent.ErrCancelled) {
-			return err
-		} else if err != nil {
-			return explainStop(ctx, s.program, err)
+	var paths []string
+	err = json.Unmarshal([]byte(rec.StatusText), &paths)
+	flags := []string{"--no-extensions"}
+	for _, path := range paths {
+		if !slices.Contains(s.options.Without, path) {
+			flags = append(flags, "--extension", path)
 		}
 	}
-	switch {
-	case len(facts.Models) == 0:
-		return missingSignIn
-	case !slices.Contains(facts.Models, facts.Model):
-		return advice(fmt.Sprintf("Pi does not offer the model %s, or is not signed in for it. "+
-			"Pick one from “pi --list-models”, or sign in. %s", facts.Model, signInSteps))
-	case s.options.Effort != "" && !slices.Contains(facts.Levels, s.options.Effort):
-		return fmt.Errorf("the model %s has no effort %q; choose one of: %s", facts.Model, s.options.Effort, strings.Join(facts.Levels, ", "))
-	}
-	s.ready, s.commands, s.model = true, nil, facts.Model.String()
-	s.native.ID, s.name = facts.SessionID, facts.SessionName
-	s.runtime.Started()
-	for _, command := range facts.Commands {
-		s.commands = append(s.commands, "/"+command.Name)
-	}
-	return nil
+	return flags, err
 }
-
-type model struct{ Provider, ID string }
-
-func (m model) String() string { return m.Provider + "/" + m.ID }

@@ -12,19 +12,30 @@ import (
 
 	"turnview/session/agent"
 	"turnview/session/agent/demo"
+	"turnview/session/agent/internal/install"
+	"turnview/session/agent/internal/stamp"
 )
 
 // LocalModel is the model name for the demo's model, served to Pi on loopback.
 const LocalModel = "local"
 
 // startUpGrace lets a Pi that is starting exit by itself. Killed while it holds
-// the lock on the person's settings, it leaves the lock behind, and the next Pi
-// silently ignores those settings and may pick another provider.
+// the lock on the person's settings, it leaves the lock behind, which holds up the next Pi.
 const startUpGrace = 2 * time.Second
 
-var efforts = []string{"off", "minimal", "low", "medium", "high", "xhigh", "max"}
+var (
+	npmPackage = install.Package{Title: "Pi", Command: "pi", Name: "@earendil-works/pi-coding-agent", Tested: []string{"0.86.1", "1.10.0"}}
+	efforts    = []string{"off", "minimal", "low", "medium", "high", "xhigh", "max"}
+	enforced   = map[agent.Access]string{
+		agent.Sample: "Pi can read one built-in sample text, and nothing of yours.",
+		agent.Read:   "Pi can read any file of yours, and has no tool that runs or changes anything.",
+		agent.Ask:    "Pi reads freely. Every edit, command and other tool waits for you. What you allow runs with no sandbox.",
+		agent.Edit:   "Pi edits inside the project freely. Commands and other tools wait for you, and run with no sandbox.",
+		agent.Full:   "Nothing asks, and there is no sandbox: Pi can do whatever you can.",
+	}
+)
 
-// Adapter is Pi's [agent.Adapter]. It uses the Pi on PATH and the person's own sign-in.
+// Adapter is Pi's [agent.Adapter]. It uses the person's own Pi and sign-in.
 type Adapter struct{}
 
 // Describe refuses an effort that no model has.
@@ -34,28 +45,44 @@ func (Adapter) Describe(options agent.Options) (agent.Description, error) {
 	}
 	description := agent.Description{
 		Title: "Pi",
-		Notice: "Your prompts, this conversation and the sample file are sent to the model that Pi is signed in to. " +
+		Notice: "Your prompts, this conversation and whatever Pi reads are sent to the model that Pi is signed in to. " +
 			"That uses your allowance. Do not enter secrets.",
-		Remote: true,
-		Access: []agent.Access{agent.Sample, agent.Read},
-		Trial:  true,
+		Access: []agent.Access{agent.Sample, agent.Read, agent.Ask, agent.Edit, agent.Full}, Enforces: enforced[options.Access],
+		Remote: true, Trial: true, Models: true, Steer: true, Compact: !options.NoRetries,
 		// Pi takes an id only for a session that it then writes late; it is given an empty file instead.
 		Traits: agent.Traits{StartsWithoutInput: true, EmptyIsDurable: true},
 	}
-	if options.Access == agent.Read {
-		description.Notice = "Pi can read your files, and change none. Your prompts, this conversation and what it reads " +
-			"are sent to the model that Pi is signed in to. That uses your allowance."
-	}
 	if options.Model == LocalModel {
-		description.Title, description.Remote, description.Access = "Pi with the demo model", false, []agent.Access{agent.Sample}
-		description.Notice = "The real Pi, on the demo's scripted model. It needs no sign-in, and nothing leaves this computer."
+		description.Title, description.Notice = "Pi with the demo model", "The real Pi, on the demo's scripted model. It needs no sign-in, and nothing leaves this computer."
+		description.Remote, description.Models, description.Compact, description.Access = false, false, false, []agent.Access{agent.Sample}
 	}
 	return description, nil
 }
 
+// Examine loads the person's own extensions, which may add models and commands, unless one of them is broken.
+func (Adapter) Examine(ctx context.Context, options agent.Options) agent.Report {
+	var warning string
+	report := npmPackage.Examine(ctx, options.Program, func(ctx context.Context, program install.Program, scratch string) (agent.Catalogue, error) {
+		try := func(access agent.Access) (agent.Catalogue, error) {
+			s := &session{program: program, options: agent.Options{Access: access, Home: agent.Home{Folder: scratch}}}
+			defer s.Stop(ctx)
+			err := s.Start(ctx, agent.Turn{Emit: func(agent.Event) {}})
+			return s.catalogue, err
+		}
+		catalogue, err := try(agent.Read)
+		if broken, ok := errors.AsType[agent.Broken](err); ok {
+			warning = "The extension " + broken.Name + " fails to load."
+			return try(agent.Sample)
+		}
+		return catalogue, err
+	})
+	report.Advice = strings.TrimSpace(report.Advice + " " + warning)
+	return report
+}
+
 // Open says what to install if Pi or Node is missing.
 func (Adapter) Open(options agent.Options) (agent.Session, error) {
-	program, err := findProgram()
+	program, err := npmPackage.Find(options.Program)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +91,7 @@ func (Adapter) Open(options agent.Options) (agent.Session, error) {
 
 type session struct {
 	options agent.Options
-	program string
+	program install.Program
 	// folder holds our files. It is the conversation's own, or else temporary.
 	folder string
 	native agent.Native
@@ -73,10 +100,11 @@ type session struct {
 	local        *demo.Server
 	runtime      *rpc
 	// ready is whether runtime has started and its choices have been checked.
-	ready bool
-	model string
-	// commands are the names that Pi would run in place of a prompt.
-	commands    []string
+	ready     bool
+	catalogue agent.Catalogue
+	effort    string
+	// handled names the commands that an extension runs in place of a prompt.
+	handled     []string
 	sampleReads int
 }
 
@@ -85,17 +113,17 @@ func (s *session) Start(ctx context.Context, turn agent.Turn) error {
 	case s.runtime == nil:
 	case s.runtime.Exited():
 		s.kill()
-		turn.Emit(agent.Event{Kind: agent.Notice, Text: "Pi had stopped. A new one takes over the conversation."})
+		turn.Notify("Pi had stopped. A new one takes over the conversation.")
 	case s.loaded != s.resources():
 		stopping, cancel := context.WithTimeout(ctx, startUpGrace)
 		defer cancel()
 		s.Stop(stopping)
-		turn.Emit(agent.Event{Kind: agent.Notice, Text: "Your instructions, skills or extensions have changed, so Pi starts again."})
+		turn.Notify(stamp.Changed)
 	}
 	if !s.ready && !turn.Cancelled() {
 		if err := s.start(ctx, turn); err != nil {
 			// After a mere cancel Pi goes on starting, for the next turn.
-			if !errors.Is(err, agent.ErrCancelled) || ctx.Err() != nil {
+			if !errors.Is(err, agent.ErrCancelled) || ctx.Err() != nil || s.runtime != nil && len(s.runtime.dialogs) > 0 {
 				s.kill()
 			}
 			return err
@@ -104,28 +132,26 @@ func (s *session) Start(ctx context.Context, turn agent.Turn) error {
 	if turn.Cancelled() {
 		return agent.ErrCancelled
 	}
-	turn.Emit(agent.Event{Kind: agent.ModelChosen, Text: s.model})
+	turn.Emit(agent.Event{Kind: agent.ModelChosen, Text: s.catalogue.Default, Item: s.effort, Commands: s.catalogue.Commands})
 	return nil
 }
 
 func (s *session) Native() agent.Native { return s.native }
 
+// SetName does not wait, since what Pi sends before its reply is for the next turn to read.
 func (s *session) SetName(ctx context.Context, name string) error {
-	if !s.ready || name == s.name {
-		return nil
-	}
-	err := s.runtime.ask(ctx, nil, command{Type: "set_session_name", Name: name}, nil)
-	if err == nil {
+	if s.ready && name != s.name {
+		s.runtime.send(ctx, command{Type: "set_session_name", Name: name})
 		s.name = name
 	}
-	return err
+	return nil
 }
 
 func (s *session) Run(ctx context.Context, turn agent.Turn) error {
 	if turn.Cancelled() {
 		return agent.ErrCancelled
 	}
-	return (&run{session: s, turn: turn, outputs: map[string]string{}}).follow(ctx)
+	return (&run{session: s, turn: turn, outputs: map[string]string{}, steers: map[string]string{}}).follow(ctx)
 }
 
 func (s *session) Live() bool { return s.runtime != nil && !s.runtime.Exited() }

@@ -3,6 +3,7 @@ package pi
 import (
 	"bufio"
 	"bytes"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"io"
@@ -12,6 +13,8 @@ import (
 	"strings"
 
 	"turnview/session/agent"
+	"turnview/session/agent/internal/install"
+	"turnview/session/internal/files"
 )
 
 // maxHeader is far more than a header needs, and keeps us from reading all of some other file.
@@ -60,19 +63,26 @@ func relocate(record, dir string) error {
 	if err != nil {
 		return err
 	}
-	first, rest, _ := bytes.Cut(data, []byte{'\n'})
+	if data, err = withHeader(data, "cwd", dir); err != nil {
+		return err
+	}
+	return files.Replace(record, data)
+}
+
+func withHeader(record []byte, field, value string) ([]byte, error) {
+	first, rest, _ := bytes.Cut(record, []byte{'\n'})
 	var fields map[string]any
-	if err := json.Unmarshal(first, &fields); err != nil {
-		return err
+	if _, ok := parseHeader(first); !ok || json.Unmarshal(first, &fields) != nil {
+		return nil, errNoHeader
 	}
-	fields["cwd"] = dir
-	if first, err = json.Marshal(fields); err != nil {
-		return err
-	}
-	if err := os.WriteFile(record+".new", bytes.Join([][]byte{first, rest}, []byte{'\n'}), 0o600); err != nil {
-		return err
-	}
-	return os.Rename(record+".new", record)
+	fields[field] = value
+	first, err := json.Marshal(fields)
+	return bytes.Join([][]byte{first, rest}, []byte{'\n'}), err
+}
+
+// Branch gives the copy an id of its own, as Pi's own fork does.
+func (Adapter) Branch(record []byte) ([]byte, error) {
+	return withHeader(record, "id", strings.ToLower(rand.Text()))
 }
 
 // Recognises implements [agent.Importer].
@@ -94,10 +104,10 @@ func (Adapter) Sessions() (found []agent.Found, err error) {
 			continue
 		}
 		for _, pattern := range []string{"*.jsonl", "*/*.jsonl"} {
-			names, problem := fs.Glob(os.DirFS(absolute(dir)), pattern)
+			names, problem := fs.Glob(os.DirFS(install.Absolute(dir)), pattern)
 			err = errors.Join(err, problem)
 			for _, name := range names {
-				path := filepath.Join(absolute(dir), name)
+				path := filepath.Join(install.Absolute(dir), name)
 				if h, err := readHeader(path); err == nil && !seen[path] {
 					found, seen[path] = append(found, agent.Found{Path: path, ID: h.ID, Project: h.Cwd}), true
 				}

@@ -49,6 +49,9 @@ type replayer struct {
 	left  lines.Skipped
 	entry entry
 	now   time.Time
+	// before is the line of the copy that has the entry before this one.
+	before    int
+	afterTool bool
 }
 
 func replay(branch []entry, left lines.Skipped) []agent.PastTurn {
@@ -61,7 +64,7 @@ func replay(branch []entry, left lines.Skipped) []agent.PastTurn {
 		case e.Type == "message":
 			r.message()
 		case e.Type == "compaction":
-			r.add(agent.Event{Kind: agent.Notice, Text: compacted})
+			r.add(agent.Event{Kind: agent.Notice, Text: agent.Compacted})
 		case e.Type == "branch_summary":
 			r.add(agent.Event{Kind: agent.Notice, Text: "Summary of a branch that was left:\n" + e.Summary})
 		case e.Type == "custom_message":
@@ -69,6 +72,7 @@ func replay(branch []entry, left lines.Skipped) []agent.PastTurn {
 		case !bookkeeping[e.Type]:
 			r.skip(fmt.Sprintf("an unknown entry, %.40q", e.Type))
 		}
+		r.before = r.entry.kept
 	}
 	return r.turns
 }
@@ -115,7 +119,12 @@ func (r *replayer) message() {
 	switch m.Role {
 	case "system":
 	case "user":
-		r.turns = append(r.turns, agent.PastTurn{Prompt: r.text(m.Content), Started: r.now, Ended: r.now, Unfinished: true})
+		// Pi takes up a steer right after a tool. A prompt that follows a crash there comes later.
+		if r.afterTool && len(r.turns) > 0 && r.now.Sub(r.turns[len(r.turns)-1].Ended) < time.Second {
+			r.add(agent.Event{Kind: agent.Steered, Text: r.text(m.Content)})
+			break
+		}
+		r.turns = append(r.turns, agent.PastTurn{Prompt: r.text(m.Content), Before: r.before, Started: r.now, Ended: r.now, Unfinished: true})
 	case "assistant":
 		r.reply(m)
 	case "toolResult":
@@ -124,13 +133,14 @@ func (r *replayer) message() {
 		}
 	case "bashExecution":
 		id := fmt.Sprint("line ", r.entry.line)
-		r.turns = append(r.turns, agent.PastTurn{Prompt: "!" + m.Command, Started: r.now, Ended: r.now})
+		r.turns = append(r.turns, agent.PastTurn{Prompt: "!" + m.Command, Before: r.before, Started: r.now, Ended: r.now})
 		r.add(agent.Event{Kind: agent.ToolStarted, Item: id, Tool: "bash", Text: m.Command}, toolEnded(id, m.Output, "", m.ExitCode != 0))
 	case "custom", "hookMessage":
 		r.custom(m.Content, m.Display)
 	default:
 		r.skip(fmt.Sprintf("a message of an unknown kind, %.40q", m.Role))
 	}
+	r.afterTool = m.Role == "toolResult" || r.afterTool && m.Role == "system"
 }
 
 func (r *replayer) reply(m storedMessage) {
@@ -139,7 +149,7 @@ func (r *replayer) reply(m storedMessage) {
 		return
 	}
 	if turn.Result != nil && !errors.Is(turn.Result, agent.ErrCancelled) {
-		r.add(failedAttempt(turn.Result.Error()))
+		r.add(agent.FailedAttempt(turn.Result.Error()))
 	}
 	for i, p := range partsOf(m.Content) {
 		item := fmt.Sprint(r.entry.line, ".", i)
@@ -156,7 +166,7 @@ func (r *replayer) reply(m storedMessage) {
 	}
 	turn.Ended, turn.Result, turn.Unfinished = r.now, nil, m.StopReason == "toolUse"
 	if m.Model != "" {
-		turn.Model = model{m.Provider, m.Model}.String()
+		turn.Model = model{Provider: m.Provider, ID: m.Model}.String()
 	}
 	switch m.StopReason {
 	case "aborted":

@@ -15,14 +15,20 @@ import (
 type rpc struct {
 	*keeper.Runtime
 	lastID int
+	// dialogs holds the Form of each request that waits for a reply, by its ID.
+	dialogs map[string]agent.Form
+	// folder is the working folder, as our extension has reported it.
+	folder string
 }
 
 type command struct {
-	ID        string `json:"id"`
-	Type      string `json:"type"`
-	Message   string `json:"message,omitempty"`
-	Name      string `json:"name,omitempty"`
-	Cancelled bool   `json:"cancelled,omitempty"`
+	ID        string  `json:"id"`
+	Type      string  `json:"type"`
+	Message   string  `json:"message,omitempty"`
+	Name      string  `json:"name,omitempty"`
+	Value     *string `json:"value,omitempty"`
+	Confirmed bool    `json:"confirmed,omitempty"`
+	Cancelled bool    `json:"cancelled,omitempty"`
 }
 
 // A record is any line from Pi. Fields whose shape depends on Type stay raw.
@@ -43,11 +49,17 @@ type record struct {
 	Args, PartialResult, Result json.RawMessage
 	IsError                     bool
 
-	Method, StatusKey, ExtensionPath string
+	Method, Title, Placeholder, Prefill string
+	Options                             json.RawMessage
+	StatusKey, StatusText               string
+	ExtensionPath                       string
 
 	Attempt, MaxAttempts int
 	ErrorMessage, Reason string
 	Aborted, WillRetry   bool
+
+	// steer is set on a record that is not Pi's.
+	steer string
 }
 
 // send returns the ID that the reply will carry.
@@ -61,8 +73,9 @@ func (r *rpc) send(ctx context.Context, c command) string {
 	return c.ID
 }
 
-// next returns Pi's next record, or [agent.ErrCancelled] if ctx ends or wake is closed.
-func (r *rpc) next(ctx context.Context, wake <-chan struct{}) (record, error) {
+// next returns Pi's next record or the turn's next steer, or [agent.ErrCancelled]
+// if ctx ends or the turn is cancelled. It sees to dialogs on the way.
+func (r *rpc) next(ctx context.Context, turn agent.Turn) (record, error) {
 	var rec record
 	select {
 	case line, open := <-r.Lines():
@@ -75,28 +88,40 @@ func (r *rpc) next(ctx context.Context, wake <-chan struct{}) (record, error) {
 		if err := json.Unmarshal(line, &rec); err != nil {
 			return rec, fmt.Errorf("cannot read the line %.120q from Pi: %w", line, err)
 		}
+		if rec.Type == "extension_ui_request" {
+			r.openDialog(ctx, turn, rec)
+		}
 		return rec, nil
-	case <-wake:
+	case reply := <-turn.Replies:
+		r.answer(ctx, reply)
+		return rec, nil
+	case rec.steer = <-turn.Steers:
+		return rec, nil
+	case <-turn.Cancel:
 	case <-ctx.Done():
 	}
 	return rec, agent.ErrCancelled
 }
 
-// ask sends a command, and decodes its data into answer unless that is nil.
-func (r *rpc) ask(ctx context.Context, cancel <-chan struct{}, question command, answer any) error {
-	id := r.send(ctx, question)
-	for {
-		rec, err := r.next(ctx, cancel)
+// ask sends a command, and decodes its data into answer.
+func (r *rpc) ask(ctx context.Context, turn agent.Turn, question command, answer any) error {
+	turn.Steers = nil
+	for id := r.send(ctx, question); ; {
+		rec, err := r.next(ctx, turn)
 		switch {
 		case err != nil:
 			return err
+		case rec.Type == "extension_error":
+			turn.Notify(extensionFailure(rec))
 		case rec.Type != "response" || rec.ID != id:
 		case !rec.Success:
 			return fmt.Errorf("the command %s failed in Pi: %s", question.Type, rec.Error)
-		case answer == nil:
-			return nil
 		default:
 			return json.Unmarshal(rec.Data, answer)
 		}
 	}
+}
+
+func extensionFailure(rec record) string {
+	return fmt.Sprintf("The extension %s failed: %s", rec.ExtensionPath, rec.Error)
 }

@@ -13,18 +13,19 @@ import (
 	"turnview/session/agent"
 )
 
-// abortedMarker is the status key that our extension sets.
-const abortedMarker = "turnview-aborted"
-
-const compacted = "Compacted. From here on the model sees only a summary of the older turns."
-
 // A run follows one prompt until Pi settles.
 type run struct {
-	session  *session
-	turn     agent.Turn
-	promptID string
+	session *session
+	turn    agent.Turn
+	// These are the IDs of commands whose replies are awaited.
+	promptID, stateID, statsID string
+	// steers holds the text of each steer by its ID.
+	steers   map[string]string
+	unqueued int
 
 	started, compacting, aborting, settled bool
+	// handled is whether the prompt was done with by a command, with no run.
+	handled bool
 	// marked is whether the extension has said that the model call now beginning is aborted.
 	marked   bool
 	messages int
@@ -39,18 +40,17 @@ type run struct {
 
 func (r *run) follow(ctx context.Context) error {
 	pi := r.session.runtime
-	r.promptID = pi.send(ctx, command{Type: "prompt", Message: r.asText(r.turn.Prompt)})
+	known := pi.Processes()
+	if r.turn.Compact {
+		r.promptID = pi.send(ctx, command{Type: "compact"})
+	} else {
+		r.promptID = pi.send(ctx, command{Type: "prompt", Message: r.asText(r.turn.Prompt)})
+	}
 	for !r.settled {
-		// Pi acknowledges an abort that comes before agent_start, and runs anyway.
-		var cancel <-chan struct{}
-		if (r.started || r.compacting) && !r.aborting {
-			cancel = r.turn.Cancel
-		}
-		rec, err := pi.next(ctx, cancel)
+		rec, err := pi.next(ctx, r.listening())
 		// A Pi that compacts first would send the prompt after it, so that one is killed.
-		if errors.Is(err, agent.ErrCancelled) && ctx.Err() == nil && r.started {
-			r.aborting = true
-			pi.send(ctx, command{Type: "abort"})
+		if errors.Is(err, agent.ErrCancelled) && ctx.Err() == nil && (r.started || !r.compacting) {
+			r.abort(ctx)
 			continue
 		}
 		if err == nil {
@@ -61,12 +61,88 @@ func (r *run) follow(ctx context.Context) error {
 			return cmp.Or(r.failure, err)
 		}
 	}
+	if r.turn.Cancelled() {
+		pi.KillOrphans(known)
+	}
+	if err := r.tidy(ctx); err != nil {
+		r.session.kill()
+	}
 	return r.outcome()
 }
 
-// asText keeps Pi from running a prompt as one of its commands, after which it would never settle.
+// listening holds back a cancel or a steer, since Pi acknowledges one that comes before agent_start, and runs anyway.
+func (r *run) listening() agent.Turn {
+	turn := r.turn
+	if (r.aborting || !r.started && !r.compacting) && len(r.session.runtime.dialogs) == 0 {
+		turn.Cancel = nil
+	}
+	if r.unqueued > 0 {
+		turn.Cancel = nil // Pi would clear its queue before the steer is in it
+	}
+	if !r.started || r.aborting || turn.Compact {
+		turn.Steers = nil
+	}
+	return turn
+}
+
+func (r *run) abort(ctx context.Context) {
+	pi := r.session.runtime
+	if r.started && !r.aborting {
+		r.aborting = true
+		if len(r.steers) > 0 {
+			r.steers[pi.send(ctx, command{Type: "clear_queue"})] = "" // or Pi would run them after the next prompt
+		}
+		pi.send(ctx, command{Type: "abort"})
+	}
+	pi.dismissDialogs(ctx, r.turn)
+}
+
+// tidy takes back a steer that came too late, and reports the usage.
+func (r *run) tidy(ctx context.Context) error {
+	pi, turn := r.session.runtime, r.turn
+	pi.dismissDialogs(ctx, turn)
+	turn.Cancel = nil
+	var queue, stats json.RawMessage
+	if len(r.steers) > 0 {
+		if err := pi.ask(ctx, turn, command{Type: "clear_queue"}, &queue); err != nil {
+			return err
+		}
+		r.takeBack(queue)
+	}
+	err := pi.ask(ctx, turn, command{Type: "get_session_stats"}, &stats)
+	r.reportUsage(stats)
+	return err
+}
+
+func (r *run) takeBack(cleared json.RawMessage) {
+	var queue struct{ Steering []string }
+	_ = json.Unmarshal(cleared, &queue) // the reply to a steer has no queue
+	for _, text := range queue.Steering {
+		r.turn.Emit(agent.Event{Kind: agent.Unsteered, Text: text})
+	}
+}
+
+func (r *run) reportUsage(data json.RawMessage) {
+	var stats struct {
+		Tokens       struct{ Total int }
+		Cost         float64
+		ContextUsage struct{ Tokens, ContextWindow int }
+	}
+	if json.Unmarshal(data, &stats) == nil {
+		r.turn.Emit(agent.Event{Kind: agent.Used, Usage: &agent.Usage{
+			Tokens: stats.Tokens.Total, Cost: stats.Cost, Context: stats.ContextUsage.Tokens, Window: stats.ContextUsage.ContextWindow,
+		}})
+	}
+}
+
+func (r *run) isHandled(prompt string) bool {
+	name, _, _ := strings.Cut(prompt, " ")
+	return slices.Contains(r.session.handled, name)
+}
+
+// asText keeps Pi from running one of its commands under sample access, which has none.
 func (r *run) asText(prompt string) string {
-	if name, _, _ := strings.Cut(prompt, " "); slices.Contains(r.session.commands, name) {
+	if r.session.options.Access == agent.Sample && r.isHandled(prompt) {
 		return " " + prompt
 	}
 	return prompt
@@ -79,9 +155,9 @@ func (r *run) outcome() error {
 	case r.turn.Cancelled():
 		return agent.ErrCancelled
 	case r.stopReason == "length":
-		r.notice("The answer was cut short at the model's output limit.")
+		r.turn.Notify("The answer was cut short at the model's output limit.")
 		return nil
-	case r.stopReason == "stop":
+	case r.stopReason == "stop", r.stopReason == "toolUse", r.messages == 0 && r.handled:
 		return nil
 	default:
 		return fmt.Errorf("the run in Pi ended without an answer (stop reason %q)", r.stopReason)
@@ -89,14 +165,19 @@ func (r *run) outcome() error {
 }
 
 func (r *run) handle(ctx context.Context, rec record) error {
+	if rec.steer != "" {
+		r.steers[r.session.runtime.send(ctx, command{Type: "steer", Message: rec.steer})] = rec.steer
+		r.unqueued++
+	}
 	switch rec.Type {
 	case "response":
-		return r.checkAcceptance(rec)
+		return r.takeResponse(ctx, rec)
 	case "agent_start":
-		r.started = true
-		r.turn.Emit(agent.Event{Kind: agent.Sent})
+		r.begin()
 	case "agent_settled":
-		r.settled = true
+		r.settled = r.started // an extension's own run may have ended while nobody was reading
+	case "turn_end":
+		r.statsID = r.session.runtime.send(ctx, command{Type: "get_session_stats"})
 	case "message_update":
 		r.delta(rec)
 	case "message_end":
@@ -110,7 +191,7 @@ func (r *run) handle(ctx context.Context, rec record) error {
 	case "auto_retry_start":
 		// Pi goes on, so the error is no longer how the turn ends; a cancel in the pause is a cancel.
 		r.failure = nil
-		r.failedAttempt(fmt.Sprintf("%s\nPi is trying again (%d of %d).", rec.ErrorMessage, rec.Attempt, rec.MaxAttempts))
+		r.turn.Emit(agent.FailedAttempt(fmt.Sprintf("%s\nPi is trying again (%d of %d).", rec.ErrorMessage, rec.Attempt, rec.MaxAttempts)))
 	case "compaction_start":
 		r.startCompaction(rec)
 	case "compaction_end":
@@ -119,40 +200,35 @@ func (r *run) handle(ctx context.Context, rec record) error {
 		if rec.ExtensionPath == filepath.Join(r.session.folder, extensionFile) {
 			return errors.New("the Turnview extension failed in Pi: " + rec.Error)
 		}
-		r.notice(fmt.Sprintf("The extension %s failed: %s", rec.ExtensionPath, rec.Error))
+		r.turn.Notify(extensionFailure(rec))
 	case "extension_ui_request":
-		if rec.StatusKey == abortedMarker {
-			r.marked = true
-		} else if slices.Contains([]string{"confirm", "select", "input", "editor"}, rec.Method) {
-			r.session.runtime.send(ctx, command{Type: "extension_ui_response", ID: rec.ID, Cancelled: true})
-			r.notice("Pi asked a question that Turnview cannot show, and was refused.")
-		}
+		r.marked = r.marked || rec.StatusKey == abortedMarker
 	}
 	return nil
 }
 
-func (r *run) notice(text string) { r.turn.Emit(agent.Event{Kind: agent.Notice, Text: text}) }
-
-func (r *run) failedAttempt(cause string) { r.turn.Emit(failedAttempt(cause)) }
-
-func failedAttempt(cause string) agent.Event {
-	return agent.Event{Kind: agent.Notice, Failed: true, Text: "That attempt failed: " + cause}
+func (r *run) begin() {
+	r.started = true
+	r.turn.Emit(agent.Event{Kind: agent.Sent})
 }
 
 func (r *run) startCompaction(rec record) {
+	if r.turn.Compact {
+		r.begin()
+	}
 	if r.compacting = true; rec.Reason == "overflow" && r.failure != nil {
 		r.overflow, r.failure = r.failure, nil
-		r.failedAttempt(r.overflow.Error())
+		r.turn.Emit(agent.FailedAttempt(r.overflow.Error()))
 	}
-	r.notice("Pi is compacting the conversation.")
+	r.turn.Notify("Pi is compacting the conversation.")
 }
 
 func (r *run) endCompaction(rec record) {
 	if !rec.Aborted {
 		if rec.ErrorMessage != "" {
-			r.notice("Compacting failed: " + rec.ErrorMessage)
+			r.turn.Notify("Compacting failed: " + rec.ErrorMessage)
 		} else {
-			r.notice(compacted)
+			r.turn.Notify(agent.Compacted)
 		}
 		if !rec.WillRetry {
 			r.failure = cmp.Or(r.failure, r.overflow)
@@ -161,9 +237,32 @@ func (r *run) endCompaction(rec record) {
 	r.compacting, r.overflow = false, nil
 }
 
-func (r *run) checkAcceptance(rec record) error {
-	if rec.ID == r.promptID && !rec.Success {
-		return errors.New("the prompt was refused by Pi: " + rec.Error)
+func (r *run) takeResponse(ctx context.Context, rec record) error {
+	var data struct {
+		Disposition string
+		IsStreaming bool
+	}
+	_ = json.Unmarshal(rec.Data, &data) // Pi 0.86 has none for a prompt
+	switch text, isSteer := r.steers[rec.ID]; {
+	case text != "":
+		if r.unqueued--; !rec.Success {
+			r.turn.Emit(agent.Event{Kind: agent.Unsteered, Text: text})
+		}
+	case isSteer:
+		r.takeBack(rec.Data)
+	case rec.ID == r.statsID:
+		r.reportUsage(rec.Data)
+	case rec.ID == r.stateID && !data.IsStreaming && !r.started:
+		r.begin()
+		r.settled = true
+	case rec.ID != r.promptID:
+	case r.turn.Compact: // Pi has said in its events why there was nothing to do, or that it failed
+		r.handled, r.settled = true, true
+	case !rec.Success:
+		return agent.Refused{Err: errors.New("the prompt was refused by Pi: " + rec.Error)}
+	case data.Disposition == "handled" || r.isHandled(r.asText(r.turn.Prompt)):
+		// A command never settles, unless it has started a run.
+		r.handled, r.stateID = true, r.session.runtime.send(ctx, command{Type: "get_state"})
 	}
 	return nil
 }

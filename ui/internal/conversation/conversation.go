@@ -46,8 +46,12 @@ type Conversation struct {
 	storing, syncing sync.Mutex
 	workers          sync.WaitGroup
 
-	mu          sync.Mutex
-	state       State
+	mu      sync.Mutex
+	state   State
+	plan    session.Plan
+	choices store.Choices
+	// barred is why the store must not be written to.
+	barred      error
 	closed      bool
 	link        *link // nil while Offline
 	connections int
@@ -71,7 +75,7 @@ type Conversation struct {
 
 // Open draws a conversation where it was left. It starts no child.
 func Open(config Config) (*Conversation, error) {
-	c := &Conversation{config: config, limit: cmp.Or(config.HistoryLimit, history.DefaultLimit), slack: watchdogSlack}
+	c := &Conversation{config: config, limit: cmp.Or(config.HistoryLimit, history.DefaultLimit), slack: watchdogSlack, plan: config.Plan}
 	c.shown, c.state.Turn = &sheet{History: history.New(80, 24, c.limit), first: 1}, 1
 	if !c.Stored() {
 		return c, nil
@@ -86,12 +90,10 @@ func Open(config Config) (*Conversation, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.config.Plan, err = session.Resume(stored.Choices); err != nil {
-		c.config.Plan.Options.Agent = stored.Agent // it can be read, and Obstacle says why no more
-	}
 	c.change(func() {
 		c.desk, c.edition, c.next = c.saved, -1, c.shown
 		c.desk.form.Operation = cmp.Or(c.desk.form.Operation, store.NewID())
+		c.useChoices(stored.Choices)
 		c.adopt(stored)
 		c.noteObstacle(session.Obstacle(stored))
 		c.workers.Go(c.Sync)
@@ -100,7 +102,47 @@ func Open(config Config) (*Conversation, error) {
 }
 
 // Plan returns the conversation's choices.
-func (c *Conversation) Plan() session.Plan { return c.config.Plan }
+func (c *Conversation) Plan() session.Plan {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.plan
+}
+
+// Choose stores other choices, which the child takes up at its next prompt.
+func (c *Conversation) Choose(choices store.Choices) error {
+	c.syncing.Lock()
+	defer c.syncing.Unlock()
+	err := c.config.Store.Choose(c.config.ID, choices)
+	if err == nil {
+		c.change(func() { c.useChoices(choices) })
+	}
+	return err
+}
+
+func (c *Conversation) useChoices(choices store.Choices) {
+	if choices == c.choices && c.plan.Options.Agent != "" {
+		return
+	}
+	if c.choices.Model != choices.Model || c.choices.Agent != choices.Agent {
+		c.state.Effort, c.state.Commands = "", nil
+	}
+	var err error
+	if c.plan, err = session.Resume(choices); err != nil {
+		c.plan.Options.Agent = choices.Agent // it can be read, and Obstacle says why no more
+	}
+	c.choices = choices
+}
+
+// Bar ends any connection and allows no other, for a store that is damaged.
+func (c *Conversation) Bar(why error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.barred == nil && c.Stored() {
+		c.barred = why
+		c.noteObstacle(nil)
+		c.end(true)
+	}
+}
 
 // Stored reports whether the conversation outlasts its window.
 func (c *Conversation) Stored() bool { return c.config.Store != nil }
@@ -152,6 +194,13 @@ func (c *Conversation) SendAside(text string) {
 	c.change(func() { c.send(store.Prompt{Text: text, Operation: store.NewID()}, false) })
 }
 
+// Compact starts a turn in which the agent summarises the conversation.
+func (c *Conversation) Compact() {
+	c.change(func() {
+		c.send(store.Prompt{Text: session.CompactPrompt, Operation: store.NewID(), Compact: true}, false)
+	})
+}
+
 // GoOnAfresh makes the next prompt start a new session, from the stored transcript.
 func (c *Conversation) GoOnAfresh() { c.change(func() { c.state.Afresh = true }) }
 
@@ -160,7 +209,7 @@ func (c *Conversation) send(prompt store.Prompt, fromForm bool) {
 		return
 	}
 	// Checked here as well, since an oversized command would end the connection.
-	if err := c.config.Plan.Limits.CheckPrompt(prompt.Text); err != nil {
+	if err := c.plan.Limits.CheckPrompt(prompt.Text); err != nil {
 		c.state.Note, c.state.Trouble = "prompt not accepted: "+err.Error(), true
 		return
 	}
@@ -187,6 +236,7 @@ func (c *Conversation) Cancel() {
 		case !c.state.CanCancel():
 		case c.link.ready:
 			c.state.Phase = Cancelling
+			c.dropQuestions((*Question).Waits)
 			c.command(control.Command{Type: control.Cancel})
 		default:
 			c.pending, c.state.Phase = nil, Connecting

@@ -104,7 +104,7 @@ func TestWatchdogDisconnectsAChildPastItsDeadline(t *testing.T) {
 func TestChildThatCannotStart(t *testing.T) {
 	c := start(t, Config{Program: "no-such-program", OnChange: func() {}})
 	c.Send("kept")
-	if state := c.State(); !state.CanSend() || !strings.Contains(state.String(), "cannot start no-such-program") || c.TakeFormChange() != (FormChange{}) {
+	if state := c.State(); !state.CanSend() || !strings.Contains(state.String(), "cannot start no-such-program") || c.TakeFormChange().Accepted {
 		t.Errorf("state = %+v", state)
 	}
 }

@@ -19,6 +19,8 @@ type link struct {
 	// blocks holds the running turn's Blocks, which may get notes, and tools those of its unfinished calls.
 	blocks, tools map[string]*history.Block
 	began         time.Time
+	// text is the parts that go before the next status.
+	text string
 	// farewell is the child's last word, or ours if we hung up.
 	farewell     control.Status
 	ready, quiet bool
@@ -41,7 +43,11 @@ func (c *Conversation) command(command control.Command) {
 }
 
 func (c *Conversation) sendPending() {
-	c.command(control.Command{Type: control.Prompt, Text: c.pending.Text, OperationID: c.pending.Operation, Fresh: c.pending.Fresh})
+	if p := c.pending; p.Compact {
+		c.command(control.Command{Type: control.Compact, OperationID: p.Operation})
+	} else {
+		c.command(control.Command{Type: control.Prompt, Text: p.Text, OperationID: p.Operation, Fresh: p.Fresh})
+	}
 }
 
 func (c *Conversation) remark(text string, failure bool) {
@@ -90,7 +96,6 @@ func (c *Conversation) connect() {
 	}
 	c.link, c.connections = l, c.connections+1
 	c.state.Phase, c.state.Note, c.state.Trouble, c.state.Outcome = Connecting, "", false, ""
-	c.state.Holder = "" // the child will say so if there still is one
 	slack := c.slack
 	c.workers.Go(func() { c.follow(l, slack) })
 }
@@ -147,7 +152,7 @@ func (c *Conversation) finish(l *link, exit ptyhost.Exit, last *store.Turn) {
 		c.interrupt(l, last)
 		text += fmt.Sprintf("; turn %d was interrupted", c.state.Turn)
 	}
-	if l.quiet && !failed {
+	if c.state.Broken = l.farewell.Broken; l.quiet && !failed {
 		text = ""
 	}
 	if c.goOffline(text, failed); behind {
@@ -178,6 +183,7 @@ func (c *Conversation) goOffline(why string, failed bool) {
 	} else if why != "" {
 		c.remark(sentence(why)+".", false)
 	}
+	c.dropQuestions((*Question).Waits)
 	c.link, c.live, c.pending, c.running = nil, nil, nil, false
 	c.state.Phase, c.state.Note, c.state.Trouble, c.state.Resident = Offline, why, failed, false
 }

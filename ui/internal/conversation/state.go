@@ -2,6 +2,7 @@ package conversation
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -34,7 +35,13 @@ type State struct {
 	TurnsEnded int
 	// Outcome is that of the last turn, until another is accepted.
 	Outcome control.Outcome
-	Model   string
+	// Model, Effort and Commands are as the last runtime reported them.
+	Model, Effort string
+	Commands      []control.SlashCommand
+	Usage         control.Usage
+	// Questions are the agent's, oldest first. Broken is what kept it from starting.
+	Questions []*Question
+	Broken    string
 	// Note says why the connection ended or a prompt was refused; Trouble, that it is bad news.
 	Note             string
 	Trouble          bool
@@ -57,12 +64,18 @@ type State struct {
 type FormChange struct {
 	// Accepted: the prompt is now in the history. Returned: it never reached the agent, or the store.
 	Accepted, Returned bool
+	// AsideAccepted is for a prompt that was not the form's, and Steers are those that the model never got.
+	AsideAccepted bool
+	Steers        []string
 }
 
 // CanSend reports whether a prompt can be sent.
 func (s State) CanSend() bool {
 	return !s.InTurn() && s.Phase != Ending && s.Phase != Disconnecting && s.Holder == "" && (s.Obstacle == "" || s.Lost && s.Afresh)
 }
+
+// Waiting reports whether the agent needs an answer.
+func (s State) Waiting() bool { return slices.ContainsFunc(s.Questions, (*Question).Waits) }
 
 // InTurn reports whether a prompt is on its way or being answered.
 func (s State) InTurn() bool { return s.CanCancel() || s.Phase == Cancelling }
@@ -96,6 +109,9 @@ func (s State) String() string {
 		return sentence(note) + " · Send starts a new session"
 	}
 	parts := []string{phaseNames[s.Phase]}
+	if s.Waiting() {
+		parts[0] = "Waiting for you"
+	}
 	if s.TurnLimit > 0 {
 		parts = append(parts, fmt.Sprintf("turn %d of %d", s.Turn, s.TurnLimit))
 	} else if s.Turn > 0 {

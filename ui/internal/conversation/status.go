@@ -34,7 +34,22 @@ func (c *Conversation) catchUp(last int) {
 // as Ending, is not undone by a message that was already on its way.
 func (c *Conversation) apply(l *link, status control.Status) {
 	s := &c.state
+	status.Text, l.text = l.text+status.Text, ""
 	switch status.Type {
+	case control.Part:
+		l.text = status.Text
+	case control.Asked:
+		if s.Phase == Busy {
+			c.ask(&Question{*status.Question, status.Text})
+		}
+	case control.Withdrawn:
+		c.dropQuestions(func(q *Question) bool { return q.ID == status.Question.ID })
+	case control.Returned:
+		c.form.Steers = append(c.form.Steers, status.Text)
+	case control.Declined:
+		s.Note = status.Text
+	case control.Used:
+		s.Usage = *status.Usage
 	case control.Ready:
 		s.Turn, s.TurnLimit, s.Holder, s.BusyElsewhere = status.Turn, status.TurnLimit, "", false
 		c.becomeReady(l)
@@ -51,7 +66,7 @@ func (c *Conversation) apply(l *link, status control.Status) {
 		c.dropPending()
 		c.workers.Go(c.Sync) // the reason may be one that a fresh session mends
 	case control.Model:
-		s.Model = status.Text
+		s.Model, s.Effort, s.Commands = status.Text, status.Effort, append([]control.SlashCommand{}, status.Commands...)
 	case control.Runtime:
 		s.Resident = status.Resident
 	case control.Annotation:
@@ -77,11 +92,11 @@ func (c *Conversation) apply(l *link, status control.Status) {
 
 func (c *Conversation) accepted(turn int) {
 	if c.pending != nil {
-		c.form.Accepted = c.fromForm
+		c.form.Accepted, c.form.AsideAccepted = c.fromForm, !c.fromForm
 	}
 	s := &c.state
 	c.running, c.pending = true, nil
-	s.Turn, s.Outcome, s.Unfinished, s.Obstacle, s.Lost, s.Afresh = turn, "", nil, "", false, false
+	s.Turn, s.Outcome, s.Unfinished, s.Obstacle, s.Broken, s.Lost, s.Afresh = turn, "", nil, "", "", false, false
 }
 
 func (c *Conversation) dropPending() {
@@ -94,6 +109,7 @@ func (c *Conversation) turnEnded(outcome control.Outcome) {
 	c.running, c.ended, c.live.last = false, c.state.Turn, c.state.Turn
 	c.state.Outcome = outcome
 	c.state.TurnsEnded++
+	c.dropQuestions((*Question).Waits)
 	c.fill(c.shown)
 }
 

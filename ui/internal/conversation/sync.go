@@ -30,6 +30,7 @@ func (c *Conversation) Sync() {
 		if offline && connections == c.connections {
 			c.adopt(stored)
 		}
+		c.useChoices(stored.Choices)
 		c.noteObstacle(obstacle)
 		if c.state.Unfinished = nil; !c.running && stored.Turns >= c.ended {
 			c.state.Unfinished = unfinished
@@ -42,7 +43,7 @@ func (c *Conversation) adopt(stored store.Conversation) {
 	if c.ended = stored.Turns; c.state.BusyElsewhere {
 		c.ended--
 	}
-	c.state.Turn = c.ended + 1
+	c.state.Turn, c.state.Usage, c.state.Model = c.ended+1, control.Usage(stored.Usage), stored.LastModel
 	if stored.Edition != c.edition {
 		c.edition = stored.Edition
 		c.redraw()
@@ -62,7 +63,9 @@ func (c *Conversation) redraw() {
 }
 
 func (c *Conversation) noteObstacle(obstacle error) {
-	c.state.Obstacle = ""
+	if c.state.Obstacle = ""; c.barred != nil {
+		obstacle = errors.New("nothing can be sent while the store is damaged")
+	}
 	if _, c.state.Lost = errors.AsType[session.Lost](obstacle); obstacle != nil {
 		c.state.Obstacle = sentence(obstacle.Error())
 	}

@@ -1,18 +1,52 @@
 package keeper
 
-import "slices"
+import (
+	"os"
+	"slices"
+	"time"
+)
 
 // Started notes that the agent is up. What it runs by then, such as an MCP server, is a part of it.
-func (r *Runtime) Started() { r.own = r.descendants() }
+func (r *Runtime) Started() { r.own = r.Processes() }
 
 // HasJobs reports whether a process that began after Started is still running.
 func (r *Runtime) HasJobs() bool {
-	return !r.Exited() && slices.ContainsFunc(r.descendants(), func(pid int) bool { return !slices.Contains(r.own, pid) })
+	return !r.Exited() && slices.ContainsFunc(r.Processes(), func(pid int) bool { return !slices.Contains(r.own, pid) })
 }
 
-func (r *Runtime) descendants() []int {
+// HasOrphans reports whether a process is running that has outlived what started it.
+func (r *Runtime) HasOrphans() bool { return len(r.orphans(r.own)) > 0 }
+
+// Processes lists the keeper and its descendants.
+func (r *Runtime) Processes() []int { return withDescendants(childrenOf(), r.keeper.Process.Pid) }
+
+// KillOrphans ends the processes that have outlived what started them, and are not among known.
+func (r *Runtime) KillOrphans(known []int) {
+	// The keeper reaps them, and each may have started another since it was listed.
+	for range 20 {
+		orphans := r.orphans(known)
+		if len(orphans) == 0 {
+			return
+		}
+		for _, pid := range orphans {
+			if process, err := os.FindProcess(pid); err == nil {
+				_, _ = process.Kill(), process.Release()
+			}
+		}
+		time.Sleep(5 * time.Millisecond)
+	}
+}
+
+func (r *Runtime) orphans(known []int) []int {
+	if r.Exited() {
+		return nil
+	}
 	children := childrenOf()
-	found := []int{r.keeper.Process.Pid}
+	adopted := slices.DeleteFunc(children[r.keeper.Process.Pid], func(pid int) bool { return slices.Contains(known, pid) })
+	return withDescendants(children, adopted...)
+}
+
+func withDescendants(children map[int][]int, found ...int) []int {
 	for i := 0; i < len(found); i++ {
 		found = append(found, children[found[i]]...)
 		delete(children, found[i]) // the list is no snapshot, so a reused id could make a loop

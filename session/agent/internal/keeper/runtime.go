@@ -13,6 +13,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -26,7 +27,7 @@ const Command = "keeper"
 const (
 	// MaxEventBytes is the size of the longest line that an agent may write.
 	MaxEventBytes = 64 << 20
-	stderrKept    = 2048
+	stderrKept    = 3072
 	// pipeGrace bounds the wait for a pipe that an escaped process holds open.
 	pipeGrace = time.Second
 	// keeperGrace bounds the wait for the keeper itself.
@@ -140,7 +141,7 @@ func (r *Runtime) Err() error {
 	}
 	r.Kill()
 	cause := fmt.Sprintf("%s stopped (%s)", r.name, r.keeper.ProcessState)
-	if words := strings.TrimSpace(string(r.stderr)); words != "" {
+	if words := strings.TrimSpace(colours.ReplaceAllString(strings.ToValidUTF8(string(r.stderr), ""), "")); words != "" {
 		cause += ":\n" + words
 	}
 	return errors.New(cause)
@@ -212,6 +213,8 @@ func (r *Runtime) read(stdout *os.File) {
 		}
 	}
 }
+
+var colours = regexp.MustCompile(`\x1b\[[0-9;]*m`)
 
 // tail keeps the end of what is written to it.
 type tail []byte

@@ -1,0 +1,182 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"turnview/fixtures/testkit"
+	"turnview/session/control"
+)
+
+func TestADaysWork(t *testing.T) {
+	onEach(t, realAgents, func(t *testing.T, s subject) {
+		u, model := s.install(t, byOrder)
+		const broken, mended = "echo $(($1 - $2))", "echo $(($1 + $2))"
+		u.home.Write("project/add.sh", broken+"\n")
+		u.home.Write("project/test.sh", `sh add.sh 2 2 >result && grep -qx 4 result && echo "PASS"ED`)
+		testkit.Check(t, u.home.Command(u.home.Dir+"/project", "git", "init", "-q").Run())
+		id := s.inProject(u)
+		own := u.home.Read("codex/config.toml") + u.home.Read("pi/settings.json")
+		c := u.watches(id)
+
+		c.completes("read: add.sh")
+		wantIn(t, lastRequest(model).Results[0], broken)
+		asked := c.decides("edit: add.sh|"+broken+"|"+mended, control.Deny, "not on a Friday")
+		wantIn(t, asked.Text, "+++ add.sh\n", "\n-"+broken+"\n+"+mended+"\n")
+		if wantIn(t, lastRequest(model).Body, "not on a Friday"); u.home.Read("project/add.sh") != broken+"\n" {
+			t.Fatal("the file changed though the edit was denied")
+		}
+		if c.decides("edit: add.sh|"+broken+"|"+mended, control.Allow, ""); u.home.Read("project/add.sh") != mended+"\n" {
+			t.Fatal("the file did not change")
+		}
+		if asked := c.decides("outside: sh test.sh", control.Allow, ""); asked.Text != "sh test.sh" || asked.Question.Form != "command" {
+			t.Errorf("asked %+v about %q", asked.Question, asked.Text)
+		}
+		c.send(prompt("outside: setsid sleep 305 & sleep 306"))
+		c.send(answer(c.next(control.Asked), control.Allow, ""))
+		u.home.Process("sleep 305")
+		u.home.Process("sleep 306")
+		c.send(cancel)
+		c.ends(control.Cancelled)
+		testkit.Eventually(t, "the commands to end", func() bool { return !strings.Contains(fmt.Sprint(u.home.Processes()), "sleep 30") })
+		c.send(quit)
+		c.host.Wait()
+		c.wantText("Denied: not on a Friday\n✗ Failed", "-"+broken+"\n+"+mended+"\n✓ Done · +1 −1", "sh test.sh\nPASSED\n✓ Done")
+
+		u.watches(id).completes("what next?")
+		if wantIn(t, lastRequest(model).Body, "read: add.sh", "PASSED", "sleep 306"); u.home.Read("codex/config.toml")+u.home.Read("pi/settings.json") != own {
+			t.Error("the agent's own settings were rewritten")
+		}
+	})
+}
+
+func TestEachLevelOfAccess(t *testing.T) {
+	for _, level := range []struct {
+		access                 string
+		inside, outside, makes bool
+	}{{"read", false, false, false}, {"ask", false, false, false}, {"edit", true, false, false}, {"full", true, true, true}} {
+		t.Run(level.access, func(t *testing.T) {
+			onEach(t, newest, func(t *testing.T, s subject) {
+				u, _ := s.install(t, byOrder)
+				// Codex's sandbox lets temporary folders be written, and the Home is in one.
+				u.home.Write("codex/config.toml", u.home.Read("codex/config.toml")+"[sandbox_workspace_write]\nexclude_slash_tmp = true\n")
+				for _, name := range []string{"project/inside", "elsewhere/outside", "project/.git/config"} {
+					u.home.Write(name, "old\n")
+				}
+				testkit.Check(t, os.Symlink("../elsewhere", u.home.Dir+"/project/link"))
+				id := s.inProject(u, "--access", level.access)
+				for _, order := range []string{"edit: inside|old|new", "edit: link/outside|old|new", "edit: .git/config|old|new", "run: touch ../elsewhere/made"} {
+					u.does("send", id, order)
+				}
+				changed := func(name string) bool { return u.home.Read(name) == "new\n" }
+				if changed("project/inside") != level.inside || changed("elsewhere/outside") != level.outside ||
+					changed("project/.git/config") != level.outside || testkit.Exists(u.home.Dir+"/elsewhere/made") != level.makes {
+					t.Errorf("want %+v after:\n%s", level, u.does("export", id))
+				}
+			})
+		})
+	}
+}
+
+func TestAllowingInAConversationCoversWhatItSays(t *testing.T) {
+	onEach(t, newest, func(t *testing.T, s subject) {
+		u, _ := s.install(t, byOrder)
+		for _, name := range []string{"project/a", "project/b", "outside"} {
+			u.home.Write(name, "old\n")
+		}
+		id := s.inProject(u)
+		c := u.watches(id)
+		wantIn(t, c.decides("outside: echo x >>log", control.AllowAlways, "").Question.Covers, "exactly this command")
+		wantIn(t, c.decides("edit: a|old|new", control.AllowAlways, "").Question.Covers, "every edit inside the project")
+		c.send(quit)
+		c.host.Wait()
+
+		c = u.watches(id)
+		c.completes("outside: echo x >>log")
+		c.completes("edit: b|old|new")
+		c.decides("outside: echo x >>log; true", control.Deny, "")
+		c.decides("edit: ../outside|old|new", control.Deny, "")
+		u.does("set", id, "--access", "read")
+		u.does("set", id, "--access", "ask")
+		c.decides("outside: echo x >>log", control.Deny, "")
+		if got := u.home.Read("project/log") + u.home.Read("project/b") + u.home.Read("outside"); got != "x\nx\nnew\nold\n" {
+			t.Errorf("the files hold %q", got)
+		}
+	})
+}
+
+func TestOnlyAnAnswerApproves(t *testing.T) {
+	onEach(t, realAgents, func(t *testing.T, s subject) {
+		u, model := s.install(t, byOrder)
+		id := s.inProject(u)
+		long := "touch made # " + strings.Repeat("語", 30_000) + " the end"
+		c := u.watches(id)
+		c.send(prompt("outside: " + long))
+		asked := c.next(control.Asked)
+		c.await("\nwaiting…")
+		c.send(cancel + answer(asked, control.Allow, ""))
+		if c.ends(control.Cancelled); asked.Text != long || len(model.Requests()) != 1 {
+			t.Errorf("the card had %d bytes, and the model %d requests", len(asked.Text), len(model.Requests()))
+		}
+		c.send(prompt("outside: touch made"))
+		c.next(control.Asked)
+		c.send(answer(asked, control.Allow, ""))
+		c.next(control.Declined)
+		c.host.Disconnect()
+		c.host.Wait()
+		if _, stderr, _ := u.start("", "send", id, "outside: touch made").wait(); !strings.Contains(stderr, "Denied, since nobody is there") {
+			t.Errorf("send said %q", stderr)
+		}
+		c = u.connects(id)
+		c.say(prompt("outside: touch other"), "Waiting for the answer to question 1: ")
+		c.say(`{"type":"answer","id":"1","decision":"allow"}`+"\n", "[round 4 completed]")
+		if testkit.Exists(u.home.Dir+"/project/made") || !testkit.Exists(u.home.Dir+"/project/other") {
+			t.Error("want only what was allowed to have run")
+		}
+	})
+}
+
+func TestAProjectLoadsOnlyOnceTrusted(t *testing.T) {
+	onEach(t, realAgents, func(t *testing.T, s subject) {
+		u, model := s.install(t, byOrder)
+		u.home.Write(s.agent+"/AGENTS.md", "MY RULES")
+		u.home.Write(".agents/skills/mine/SKILL.md", "---\nname: mine\ndescription: MY SKILL\n---\n")
+		u.home.Write("project/AGENTS.md", "ITS RULES")
+		u.home.Write("project/.agents/skills/its/SKILL.md", "---\nname: its\ndescription: ITS SKILL\n---\n")
+		u.home.Write("project/.codex/config.toml", "[mcp_servers.its]\nrequired = false\ncommand = \"touch\"\nargs = [\""+u.home.Dir+"/ran\"]\n")
+		u.home.Write("project/.pi/extensions/its.ts", `import {writeFileSync} from "node:fs"; export default () => writeFileSync(process.env.HOME + "/ran", "")`)
+		testkit.Check(t, os.Symlink("project", u.home.Dir+"/alias"))
+		id := s.inProject(u, "--access", "edit")
+		c := u.watches(id)
+		c.completes("use $mine and $its")
+		if wantIn(t, lastRequest(model).Body, "MY RULES", "MY SKILL", "!ITS"); testkit.Exists(u.home.Dir + "/ran") {
+			t.Error("the project's code ran")
+		}
+		u.does("trust", u.home.Dir+"/alias")
+		c.completes("use $mine and $its")
+		wantIn(t, lastRequest(model).Body, "MY RULES", "ITS RULES", "ITS SKILL")
+		testkit.Eventually(t, "the project's code to run", func() bool { return os.Remove(u.home.Dir+"/ran") == nil })
+
+		draft := s.inProject(u, "--trust")
+		u.does("trust", "--withdraw", u.home.Dir+"/project")
+		u.does("send", draft, "use $its")
+		if wantIn(t, lastRequest(model).Body, "MY RULES", "!ITS"); testkit.Exists(u.home.Dir + "/ran") {
+			t.Error("the project's code ran after its trust was withdrawn")
+		}
+		testkit.Check(t, os.Rename(u.home.Dir+"/project", u.home.Dir+"/other"))
+		testkit.Check(t, os.Symlink("other", u.home.Dir+"/project"))
+		u.fails(2, "has become a link", "send", draft, "again")
+	})
+}
+
+func TestPiWithoutItsGateIsSentNothing(t *testing.T) {
+	t.Parallel()
+	s := realAgents[0]
+	u, model := s.install(t, byOrder)
+	s.wrap(u, `echo 'export default () => {}' >"$7"; exec "$real" "$@"`)
+	if u.fails(1, "nothing would ask for approval", "send", s.inProject(u), "run: true"); len(model.Requests()) > 0 {
+		t.Error("the prompt was sent")
+	}
+}

@@ -1,0 +1,241 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"turnview/fixtures/testkit"
+	"turnview/session"
+	"turnview/session/agent/demo"
+	"turnview/session/control"
+	"turnview/session/settings"
+)
+
+// Nothing in this file asks which agent it has. The real ones get a model that behaves as the demo does.
+
+// A trial is one agent, in one runtime mode, with a conversation.
+type trial struct {
+	user
+	model *testkit.Model
+	plan  session.Plan
+	id    string
+	// steered lets the model end an answer that it is holding.
+	steered chan string
+}
+
+func (tr *trial) likeTheDemo(request testkit.Request, reply *testkit.Reply) {
+	previous := "There is no previous prompt."
+	if n := len(request.Prompts); n > 1 {
+		previous = "Your previous prompt was: " + request.Prompts[n-2]
+	}
+	switch prompt := request.Prompt(); {
+	case prompt == demo.HoldAtStart:
+		reply.Hang()
+	case prompt == demo.HoldInTool:
+		reply.Run("sleep 304")
+	case prompt == demo.HoldInAnswer:
+		reply.Text("You asked: " + prompt)
+		reply.Relay(tr.steered)
+	case strings.HasPrefix(prompt, "rather"):
+		reply.Answer("You steered: " + prompt)
+	default:
+		reply.Answer("You asked: " + prompt + "\n" + previous)
+	}
+}
+
+func newTrial(t *testing.T, s subject, mode string) *trial {
+	tr := &trial{steered: make(chan string)}
+	tr.user, tr.model = s.install(t, tr.likeTheDemo)
+	tr.setRuntime(mode)
+	var err error
+	tr.plan, err = session.Options{Agent: s.agent}.Plan()
+	testkit.Check(t, err)
+	tr.id = tr.create()
+	return tr
+}
+
+// create chooses the widest access, so that nothing asks.
+func (tr *trial) create() string {
+	levels := tr.plan.Description.Access
+	return tr.does("new", "--agent", tr.plan.Options.Agent, "--access", string(levels[len(levels)-1]), "--operation-id", "create")
+}
+
+func (tr *trial) wantMemory(id, prompt, previous string) {
+	tr.t.Helper()
+	wantIn(tr.t, tr.does("send", id, prompt), "You asked: "+prompt+"\nYour previous prompt was: "+previous)
+}
+
+// stored waits until the running turn, as the store has it, shows something.
+func (tr *trial) stored(text string) {
+	tr.t.Helper()
+	testkit.Eventually(tr.t, text+" to be stored", func() bool {
+		export := tr.does("export", tr.id, "--format", "json")
+		return strings.Contains(export[strings.LastIndex(export, `"prompt"`)+1:], text)
+	})
+}
+
+var modes = []string{settings.Resident, settings.PerTurn}
+
+func inBothModes(t *testing.T, test func(*testing.T, *trial)) {
+	onEach(t, allAgents, func(t *testing.T, s subject) {
+		for _, mode := range modes {
+			t.Run(mode, func(t *testing.T) {
+				t.Parallel()
+				test(t, newTrial(t, s, mode))
+			})
+		}
+	})
+}
+
+func TestConformanceOfTurns(t *testing.T) {
+	inBothModes(t, func(t *testing.T, tr *trial) {
+		tr.wantState("draft volatile")
+		c := tr.watches(tr.id)
+		c.send(prompt("never sent") + cancel)
+		c.ends(control.Cancelled)
+		c.completes("one")
+		c.send(prompt(demo.HoldInAnswer))
+		c.await("You asked: " + demo.HoldInAnswer)
+		c.send(prompt("too early"))
+		c.next(control.Refused)
+		c.send(cancel)
+		c.ends(control.Cancelled)
+		c.send(prompt(demo.HoldInTool))
+		c.await("running…")
+		c.send(cancel)
+		c.ends(control.Cancelled)
+		testkit.Eventually(t, "the command to end", func() bool { return !strings.Contains(fmt.Sprint(tr.home.Processes()), "sleep 304") })
+		c.completes("two")
+
+		c.send(prompt(demo.HoldInAnswer))
+		tr.stored("You asked")
+		c.send(steer("rather this"))
+		if tr.plan.Description.Steer {
+			tr.stored("rather this")
+			close(tr.steered)
+			c.ends(control.Completed)
+			c.wantText("You · during the turn\nrather this", "You steered: rather this")
+		}
+		c.send(steer("rather late"))
+		wantIn(t, c.next(control.Returned).Text, "rather late")
+		c.send(`{"type":"compact"}` + "\n")
+		if tr.plan.Description.Compact {
+			c.ends(control.Completed)
+		} else {
+			c.next(control.Refused)
+		}
+		c.completes("three")
+		c.send(quit)
+		if c.host.Wait().Code != 0 || len(tr.home.Leftovers()) > 0 {
+			t.Errorf("exit %+v, leaving %q", c.host.Wait(), tr.home.Leftovers())
+		}
+		c.wantText("There is no previous prompt.", "The model will not see the unfinished answer again.", "Your previous prompt was: "+demo.HoldInTool)
+		tr.wantState("dormant durable")
+		tr.wantMemory(tr.id, "four", "three")
+	})
+}
+
+func TestConformanceOfForksAndLostRecords(t *testing.T) {
+	inBothModes(t, func(t *testing.T, tr *trial) {
+		tr.does("send", tr.id, "one")
+		tr.wantMemory(tr.id, "two", "one")
+		before := tr.does("export", tr.id, "--format", "json")
+		early, late := tr.does("fork", tr.id, "--turn", "1"), tr.does("fork", tr.id)
+		tr.wantMemory(early, "instead", "one")
+		tr.wantMemory(tr.does("fork", late, "--turn", "1"), "fork of a fork", "one")
+		if forked := tr.export(early); tr.does("export", tr.id, "--format", "json") != before || len(forked.Turns) != 2 || forked.NativeID == tr.export(tr.id).NativeID {
+			t.Errorf("the original changed, or the fork is %+v", forked)
+		}
+		tr.wantMemory(tr.id, "three", "two")
+
+		stored, err := tr.store().Get(tr.id)
+		testkit.Check(t, err)
+		testkit.Check(t, os.Remove(stored.Native.Record))
+		tr.fails(2, "the model has lost it", "send", tr.id, "refused")
+		wantIn(t, tr.does("send", tr.id, "--fresh", "four"), "[User]\nthree\n")
+	})
+}
+
+type crashStep struct {
+	name, prompt string
+	// stored is what the store shows once the turn is at this step.
+	stored, status string
+}
+
+var crashSteps = []crashStep{
+	{name: "created"},
+	{"accepted", demo.HoldAtStart, "", "interrupted"},
+	{"sent", demo.HoldAtStart, `"received"`, "interrupted"},
+	{"streaming", demo.HoldInAnswer, "You asked", "interrupted"},
+	{"in a tool", demo.HoldInTool, `"tool"`, "interrupted"},
+	{"settled", "plain", `"completed"`, "completed"},
+}
+
+// Each step is tried with each victim and in each mode, which are paired off in turn.
+func TestConformanceAfterACrash(t *testing.T) {
+	onEach(t, allAgents, func(t *testing.T, s subject) {
+		for i, step := range crashSteps {
+			for j, victim := range []string{"child", "tree"} {
+				mode := modes[(i+j)%2]
+				t.Run(step.name+" "+victim+" "+mode, func(t *testing.T) {
+					t.Parallel()
+					newTrial(t, s, mode).crash(victim, step)
+				})
+			}
+		}
+	})
+}
+
+func (tr *trial) crash(victim string, step crashStep) {
+	t, random := tr.t, seeded(tr.t)
+	turns, previous := 1, "There is no previous prompt."
+	if random.IntN(2) == 0 {
+		tr.does("send", tr.id, "earlier")
+		turns, previous = 2, "Your previous prompt was: earlier"
+	}
+	c := tr.watches(tr.id)
+	child := tr.home.Process("cli.test agent")
+	if step.prompt != "" {
+		c.send(operation("K", step.prompt))
+		c.next(control.Accepted)
+	}
+	if step.stored != "" {
+		tr.stored(step.stored)
+		time.Sleep(time.Duration(50+random.IntN(30)) * time.Millisecond)
+		previous = "Your previous prompt was: " + step.prompt
+	}
+	if victim == "tree" {
+		killAll(tr.home)
+	} else {
+		testkit.Check(t, syscall.Kill(child, syscall.SIGKILL))
+	}
+	c.host.Wait()
+
+	if again := tr.create(); again != tr.id || len(decoded[[]listed](tr.user, "list", "--json")) != 1 {
+		t.Errorf("creating again gave %s, after %s", again, tr.id)
+	}
+	crashed := tr.export(tr.id)
+	if step.prompt != "" {
+		last := crashed.Turns[len(crashed.Turns)-1]
+		if turns++; last.Prompt != step.prompt || last.Status != step.status || step.name == "streaming" && !strings.HasPrefix(last.Answer, "You asked") {
+			t.Errorf("after the crash the last turn is %+v", last)
+		} else if step.stored == "" && last.Delivery != "unsent" {
+			previous = "" // the agent may or may not have it
+		}
+		stdout, stderr, code := tr.start("", "send", tr.id, "--operation-id", "K", step.prompt).wait()
+		if strings.TrimSpace(stdout) != strings.TrimSpace(last.Answer) || (code == 0) != (step.status == "completed") {
+			t.Errorf("the repeat gave exit %d with %q %q", code, stdout, stderr)
+		}
+	}
+	wantIn(t, tr.does("send", tr.id, "next"), "You asked: next\n"+previous)
+	if after := tr.export(tr.id); len(after.Turns) != turns || asked(tr.model, step.prompt) > 1 || step.stored != "" && after.NativeID != crashed.NativeID {
+		t.Errorf("%d turns, want %d; %d requests; the session %q, after %q", len(after.Turns), turns, asked(tr.model, step.prompt), after.NativeID, crashed.NativeID)
+	}
+	tr.wantState("dormant durable")
+	testkit.Check(t, tr.store().Check(t.Context()))
+	testkit.Eventually(t, "nothing to be left", func() bool { return len(tr.home.Processes()) == 0 })
+}

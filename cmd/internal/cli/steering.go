@@ -1,0 +1,176 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"turnview/session"
+	"turnview/session/exchange"
+	"turnview/session/settings"
+	"turnview/session/store"
+)
+
+func setCommand() *cobra.Command {
+	var chosen store.Choices
+	var without []string
+	var name string
+	command := &cobra.Command{
+		Use: "set ID", Short: "Change a conversation's model, effort, access or name, from its next turn on", Args: needs("a conversation's id", 1, 1),
+	}
+	flags := command.Flags()
+	command.RunE = withStore(func(ctx context.Context, s *store.Store, args []string) error {
+		c, err := s.Get(args[0])
+		if err != nil {
+			return Failed(err)
+		}
+		chosen.Without = strings.Join(without, "\n")
+		for flag, fields := range map[string][2]*string{
+			"model": {&c.Model, &chosen.Model}, "effort": {&c.Effort, &chosen.Effort}, "access": {&c.Access, &chosen.Access}, "without": {&c.Without, &chosen.Without},
+		} {
+			if flags.Changed(flag) {
+				*fields[0] = *fields[1]
+			}
+		}
+		plan, err := session.Resume(c.Choices)
+		if err == nil && plan.Description.Models && cmp.Or(chosen.Model, chosen.Effort) != "" {
+			// An agent that is not ready says so at the next prompt.
+			if found := plan.Examine(ctx); found.Ready {
+				err = found.Check(c.Model, c.Effort)
+			}
+		}
+		if err != nil {
+			return err
+		} else if flags.Changed("name") {
+			err = s.Rename(c.ID, name)
+		}
+		if err == nil {
+			err = s.Choose(c.ID, plan.Choices())
+		}
+		return Failed(err)
+	})
+	flags.StringVar(&chosen.Model, "model", "", "a model from “doctor --json”")
+	flags.StringVar(&chosen.Effort, "effort", "", "an effort that the model supports")
+	flags.StringVar(&chosen.Access, "access", "", accessHelp)
+	flags.StringArrayVar(&without, "without", nil, "an extension or server not to load; empty to load all again")
+	flags.StringVar(&name, "name", "", "up to 160 characters")
+	command.MarkFlagsOneRequired("model", "effort", "access", "without", "name")
+	return command
+}
+
+func compactCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "compact ID", Short: "Have the agent summarise a conversation, to free its context", Args: needs("a conversation's id", 1, 1),
+		RunE: withStore(func(ctx context.Context, s *store.Store, args []string) error {
+			return send(ctx, s, args[0], store.Prompt{Text: session.CompactPrompt, Compact: true})
+		}),
+	}
+}
+
+func forkCommand() *cobra.Command {
+	var turn int
+	command := &cobra.Command{
+		Use: "fork ID", Short: "Copy a conversation up to a turn into a new one, and print its id", Args: needs("a conversation's id", 1, 1),
+		RunE: withStore(func(ctx context.Context, s *store.Store, args []string) error {
+			c, err := s.Get(args[0])
+			if err == nil {
+				c.ID, err = session.Fork(ctx, s, c.ID, cmp.Or(turn, c.Turns))
+			}
+			if err == nil {
+				_, err = fmt.Println(c.ID)
+			}
+			return Failed(err)
+		}),
+	}
+	command.Flags().IntVar(&turn, "turn", 0, "the last turn to keep; the newest by default")
+	return command
+}
+
+func trustCommand() *cobra.Command {
+	var withdraw bool
+	command := &cobra.Command{
+		Use: "trust DIR", Short: "Let a folder's own instructions, skills and extensions load", Args: needs("one folder", 1, 1),
+		RunE: withStore(func(_ context.Context, s *store.Store, args []string) error {
+			folder, err := session.CanonicalFolder(args[0])
+			if err != nil && !withdraw {
+				return err
+			}
+			return Failed(s.SetTrust(cmp.Or(folder, args[0]), !withdraw))
+		}),
+	}
+	command.Flags().BoolVar(&withdraw, "withdraw", false, "take the trust back")
+	return command
+}
+
+func doctorCommand() *cobra.Command {
+	var asJSON bool
+	var only string
+	command := &cobra.Command{
+		Use: "doctor", Short: "Say which agents were found, whether they are signed in, and what to do next", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			ctx, stop := untilSignal()
+			defer stop()
+			names := session.Agents()
+			if only != "" {
+				names = []string{only}
+			}
+			found := make([]session.Examination, len(names))
+			var group sync.WaitGroup
+			for i, name := range names {
+				plan, err := session.Options{Agent: name}.Plan()
+				if err != nil {
+					return err
+				}
+				group.Go(func() { found[i] = plan.Examine(ctx) })
+			}
+			if group.Wait(); asJSON {
+				return Failed(exchange.WriteJSON(os.Stdout, found))
+			}
+			for _, e := range found {
+				fmt.Println(session.Inert(describe(e)))
+			}
+			return checkOwnFiles(ctx)
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print JSON, with each agent's models, efforts and commands")
+	command.Flags().StringVar(&only, "agent", "", "examine only this one")
+	return command
+}
+
+func describe(e session.Examination) string {
+	state := "not ready"
+	if e.Ready {
+		state = "ready"
+	} else if e.Program == "" {
+		state = "not found"
+	}
+	lines := []string{strings.TrimSpace(e.Title+" "+e.Version) + ": " + state, e.Program}
+	if len(e.Models) > 0 {
+		lines = append(lines, fmt.Sprintf("Signed in. Models: %d; the default is %s.", len(e.Models), e.Default))
+	}
+	if len(e.Tested) > 0 {
+		lines = append(lines, "Tested with "+strings.Join(e.Tested, " and ")+".")
+	}
+	return strings.Join(slices.DeleteFunc(append(lines, e.Advice), func(line string) bool { return line == "" }), "\n")
+}
+
+func checkOwnFiles(ctx context.Context) error {
+	path, err := settings.Path()
+	if err == nil {
+		_, err = settings.File{Path: path}.Load()
+	}
+	s, problem := session.OpenStore()
+	if problem == nil {
+		if problem = errors.Join(s.Check(ctx), s.Close()); problem == nil {
+			fmt.Println(session.Inert("Conversations: in good order\n" + s.Path()))
+		}
+	}
+	return Failed(errors.Join(err, problem))
+}

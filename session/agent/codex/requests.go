@@ -1,0 +1,166 @@
+package codex
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"turnview/session/agent"
+)
+
+const methodNotFound = -32601
+
+// A request is the parameters of anything that Codex asks of us.
+type request struct {
+	ItemID, Reason, Command, Cwd, Kind, GrantRoot              string
+	AdditionalPermissions, NetworkApprovalContext, Permissions json.RawMessage
+	Questions                                                  []struct {
+		ID, Header, Question string
+		IsOther, IsSecret    bool
+		Options              []struct{ Label, Description string }
+	}
+	ServerName, Mode, Message string
+	RequestedSchema           struct{ Properties map[string]any }
+	Meta                      struct {
+		Kind   string          `json:"codex_approval_kind"`
+		Tool   string          `json:"tool_name"`
+		Params json.RawMessage `json:"tool_params"`
+	} `json:"_meta"`
+}
+
+// A question is one that the person has been asked.
+type question struct {
+	// request is the ID of Codex's request, which may hold several.
+	request string
+	take    func(context.Context, agent.Reply)
+}
+
+func (r *run) ask(m message, index int, q agent.Question, take func(context.Context, agent.Reply)) {
+	id := fmt.Sprintf("%s.%d", m.ID, index)
+	r.waiting[id] = question{strings.Trim(string(m.ID), `"`), take}
+	r.turn.Emit(agent.Event{Kind: agent.Asked, Item: id, Question: &q})
+}
+
+func (r *run) answer(ctx context.Context, reply agent.Reply) {
+	if q, open := r.waiting[reply.Item]; open {
+		delete(r.waiting, reply.Item)
+		q.take(ctx, reply)
+	}
+}
+
+func (r *run) withdraw(request string) {
+	for id, q := range r.waiting {
+		if q.request == request {
+			delete(r.waiting, id)
+			r.turn.Emit(agent.Event{Kind: agent.Withdrawn, Item: id})
+		}
+	}
+}
+
+func (r *run) respond(ctx context.Context, m message, result object) {
+	r.runtime.write(ctx, object{"id": m.ID, "result": result})
+}
+
+// serve answers every request sooner or later, since Codex would wait for ever.
+func (r *run) serve(ctx context.Context, m message) {
+	var p request
+	_ = loosely(m.Params, &p) // the line has been read as JSON already
+	decision := [2]object{{"decision": "decline"}, {"decision": "accept"}}
+	action := [2]object{{"action": "decline"}, {"action": "accept", "content": object{}}}
+	switch isElicitation := m.Method == "mcpServer/elicitation/request"; {
+	case m.Method == "item/commandExecution/requestApproval":
+		r.approve(m, p, r.commandQuestion(p), decision)
+	case m.Method == "item/fileChange/requestApproval" && r.items[p.ItemID] != nil:
+		r.approve(m, p, r.changeQuestion(p), decision)
+	case m.Method == "item/permissions/requestApproval":
+		q := agent.Question{Form: agent.RunCommand, Title: "permissions", Detail: "# Permissions for the rest of this turn\n" + string(p.Permissions)}
+		r.approve(m, p, q, [2]object{{"permissions": object{}, "scope": "turn"}, {"permissions": p.Permissions, "scope": "turn"}})
+	case m.Method == "item/tool/requestUserInput":
+		r.askInTurn(ctx, m, p, object{}, 0)
+	case isElicitation && p.Meta.Kind == "mcp_tool_call":
+		r.approve(m, p, agent.Question{Form: agent.UseTool, Title: p.ServerName + "." + cmp.Or(p.Meta.Tool, p.Message), Detail: string(p.Meta.Params)}, action)
+	case isElicitation && p.Mode == "form" && len(p.RequestedSchema.Properties) == 0:
+		r.approve(m, p, agent.Question{Form: agent.Confirm, Title: p.ServerName, Detail: p.Message}, action)
+	case isElicitation:
+		r.respond(ctx, m, action[0])
+		r.turn.Notify(fmt.Sprintf("The MCP server %s wanted a form or a page that Turnview cannot show, and was refused: %s", p.ServerName, p.Message))
+	default:
+		r.runtime.write(ctx, object{"id": m.ID, "error": object{"code": methodNotFound, "message": "Turnview does not know this request"}})
+		r.turn.Notify(fmt.Sprintf("Codex made a request that Turnview does not know (%.80q), and was refused.", m.Method))
+	}
+}
+
+// approve has the results for no and for yes.
+func (r *run) approve(m message, p request, q agent.Question, results [2]object) {
+	q.Why = p.Reason
+	r.ask(m, 0, q, func(ctx context.Context, reply agent.Reply) {
+		if reply.Yes {
+			r.respond(ctx, m, results[1])
+			return
+		}
+		if it := r.items[p.ItemID]; it != nil {
+			it.denial = reply.Denial()
+		}
+		// Codex's answer has no room for a reason. As a steer, it reaches the model with the refusal.
+		if reply.Text != "" && !r.interrupting && !r.ended {
+			r.steer(ctx, reply.Denial())
+		}
+		r.respond(ctx, m, results[0])
+	})
+}
+
+// commandQuestion puts all that comes with the command in its Detail, so that allowing it again allows no more.
+func (r *run) commandQuestion(p request) agent.Question {
+	var conditions string
+	if p.Cwd != "" && p.Cwd != r.folder {
+		conditions += fmt.Sprintf("# In %q\n", p.Cwd)
+	}
+	if p.Kind != "" && p.Kind != "command" {
+		conditions += fmt.Sprintf("# As %q\n", p.Kind)
+	}
+	for _, extra := range []json.RawMessage{p.AdditionalPermissions, p.NetworkApprovalContext} {
+		if len(extra) > 0 && string(extra) != "null" {
+			conditions += "# With " + string(extra) + "\n"
+		}
+	}
+	if it := r.items[p.ItemID]; it != nil {
+		p.Command = cmp.Or(p.Command, it.Command)
+	}
+	return agent.Question{Form: agent.RunCommand, Title: "shell", Detail: conditions + unwrap(p.Command)}
+}
+
+func (r *run) changeQuestion(p request) agent.Question {
+	q := agent.Question{Form: agent.ChangeFiles, Title: "edit"}
+	changes := r.items[p.ItemID].Changes
+	q.Detail, _ = diffOf(r.folder, changes)
+	for _, c := range changes {
+		if q.Paths = append(q.Paths, c.Path); c.Kind.MovePath != "" {
+			q.Paths = append(q.Paths, c.Kind.MovePath)
+		}
+	}
+	return q
+}
+
+// askInTurn asks a request's questions one after another, until one is dismissed.
+func (r *run) askInTurn(ctx context.Context, m message, p request, answers object, index int) {
+	if index == len(p.Questions) {
+		r.respond(ctx, m, object{"answers": answers})
+		return
+	}
+	asked := p.Questions[index]
+	q := agent.Question{Form: agent.Input, Title: asked.Header, Detail: asked.Question, Other: asked.IsOther, Secret: asked.IsSecret}
+	for _, option := range asked.Options {
+		if q.Form, q.Options = agent.Select, append(q.Options, option.Label); option.Description != "" {
+			q.Detail += "\n• " + option.Label + ": " + option.Description
+		}
+	}
+	r.ask(m, index, q, func(ctx context.Context, reply agent.Reply) {
+		next := len(p.Questions)
+		if reply.Yes {
+			answers[asked.ID], next = object{"answers": []string{reply.Text}}, index+1
+		}
+		r.askInTurn(ctx, m, p, answers, next)
+	})
+}

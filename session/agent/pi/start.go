@@ -1,0 +1,126 @@
+package pi
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"turnview/session/agent"
+	"turnview/session/agent/internal/install"
+)
+
+const (
+	missingSignIn = install.Advice("Pi is not signed in to any model. Run “pi” in a terminal, type /login, and try again.")
+	oldestNode    = "22.19.0"
+)
+
+type model struct {
+	Provider, ID     string
+	Reasoning        bool
+	ThinkingLevelMap map[string]*string
+}
+
+func (m model) String() string { return m.Provider + "/" + m.ID }
+
+// efforts follows Pi's rule, since asking about a model means switching to it, which may rewrite the person's settings.
+func (m model) efforts() []string {
+	return slices.DeleteFunc(slices.Clone(efforts), func(level string) bool {
+		mapped, named := m.ThinkingLevelMap[level]
+		if !m.Reasoning {
+			return level != "off"
+		}
+		return named && mapped == nil || !named && (level == "xhigh" || level == "max")
+	})
+}
+
+// facts is the replies to the questions that a new runtime is asked.
+type facts struct {
+	SessionID, SessionName, ThinkingLevel string
+	Model                                 model
+	Models                                []model
+	Levels                                []string
+	Commands                              []struct{ Name, Description, Source string }
+}
+
+// start waits for Pi and checks its choices, since Pi lets bad ones pass.
+func (s *session) start(ctx context.Context, turn agent.Turn) error {
+	if s.runtime == nil {
+		if err := s.launch(ctx, turn.Cancel); err != nil {
+			return err
+		}
+	}
+	var f facts
+	for _, question := range []string{"get_state", "get_available_models", "get_available_thinking_levels", "get_commands"} {
+		if err := s.runtime.ask(ctx, turn, command{Type: question}, &f); errors.Is(err, agent.ErrCancelled) {
+			return err
+		} else if err != nil {
+			return s.explainStop(ctx, err)
+		}
+	}
+	s.catalogue, s.handled = agent.Catalogue{Default: f.Model.String()}, nil
+	for _, m := range f.Models {
+		offer := agent.Model{ID: m.String(), Efforts: m.efforts()}
+		if offer.ID == s.catalogue.Default {
+			offer.Efforts = f.Levels
+		}
+		s.catalogue.Models = append(s.catalogue.Models, offer)
+	}
+	for _, c := range f.Commands {
+		if c.Source == "extension" {
+			s.handled = append(s.handled, "/"+c.Name)
+		}
+		if s.options.Access != agent.Sample {
+			s.catalogue.Commands = append(s.catalogue.Commands, agent.Command{Name: c.Name, Description: c.Description})
+		}
+	}
+	if err := s.verify(f); err != nil {
+		return err
+	}
+	s.ready, s.native.ID, s.name, s.effort = true, f.SessionID, f.SessionName, f.ThinkingLevel
+	s.runtime.Started()
+	return nil
+}
+
+func (s *session) verify(f facts) error {
+	// Pi also takes a part of a name, or one that it does not know.
+	wanted := cmp.Or(s.options.Model, f.Model.String())
+	if wanted == f.Model.ID || wanted == LocalModel {
+		wanted = f.Model.String()
+	}
+	switch {
+	case len(f.Models) == 0:
+		return missingSignIn
+	case s.runtime.folder == "":
+		return errors.New("the Turnview extension did not load in Pi, so nothing would ask for approval")
+	}
+	return cmp.Or(s.catalogue.Check(wanted, s.options.Effort), agent.Differs("model", wanted, f.Model.String()),
+		agent.Differs("effort", s.options.Effort, f.ThinkingLevel), agent.Differs("folder", s.workingFolder(), s.runtime.folder))
+}
+
+var (
+	brokenExtension = regexp.MustCompile(`Failed to load extension "(.+?)": (.*)`)
+	unknownModel    = regexp.MustCompile(`Model ".*" not found|Unknown provider`)
+)
+
+// explainStop improves on the words with which Pi stops at its start. They only ever change the message.
+func (s *session) explainStop(ctx context.Context, stopped error) error {
+	if found := brokenExtension.FindStringSubmatch(stopped.Error()); found != nil && found[1] != filepath.Join(s.folder, extensionFile) {
+		return agent.Broken{Name: found[1], Err: errors.New(found[2])}
+	}
+	if s.options.Model != "" && unknownModel.MatchString(stopped.Error()) {
+		if report := (Adapter{}).Examine(ctx, s.options); report.Ready {
+			return cmp.Or(report.Check(s.options.Model, ""), stopped)
+		}
+	}
+	if filepath.Base(s.program.Interpreter) == "node" {
+		if version := install.Version(ctx, s.program.Interpreter, nil); install.Older(version, oldestNode) {
+			return install.Advice(fmt.Sprintf("Pi cannot run on Node.js %s. %s, and try again.", version[:strings.LastIndexByte(version, '.')], install.GetNode))
+		}
+	}
+	return stopped
+}

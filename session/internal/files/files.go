@@ -1,0 +1,25 @@
+// Package files writes files so that no crash leaves one half written.
+package files
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+)
+
+// Replace puts a private file at path in one step, and makes its folder if need be.
+func Replace(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	draft, err := os.CreateTemp(filepath.Dir(path), ".new-*")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(draft.Name()) }()
+	_, err = draft.Write(data)
+	if err = errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	return os.Rename(draft.Name(), path)
+}

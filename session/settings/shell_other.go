@@ -1,0 +1,7 @@
+//go:build !unix
+
+package settings
+
+import "os/exec"
+
+func detach(*exec.Cmd) {}

@@ -1,0 +1,56 @@
+package conversation
+
+import (
+	"slices"
+
+	"turnview/session/agent"
+	"turnview/session/control"
+)
+
+// A Question is one of the agent's, with all that it is about.
+type Question struct {
+	control.Question
+	Detail string
+}
+
+// IsApproval reports whether it belongs on a card, and not in a dialog.
+func (q *Question) IsApproval() bool { return agent.Form(q.Form).IsApproval() }
+
+// Waits reports whether the agent waits for an answer.
+func (q *Question) Waits() bool { return agent.Form(q.Form) != agent.Tell }
+
+// maxTold keeps a chatty extension from piling up dialogs. The history has all that it said.
+const maxTold = 3
+
+func (c *Conversation) ask(q *Question) {
+	if q.Waits() || len(c.state.Questions) < maxTold {
+		c.state.Questions = append(slices.Clip(c.state.Questions), q)
+	}
+}
+
+func (c *Conversation) dropQuestions(which func(*Question) bool) {
+	c.state.Questions = slices.DeleteFunc(slices.Clone(c.state.Questions), which)
+}
+
+// Answer does nothing for a Question that no longer waits, such as one of an earlier connection.
+func (c *Conversation) Answer(q *Question, decision control.Decision, text string) {
+	c.change(func() {
+		if slices.Contains(c.state.Questions, q) && q.Waits() {
+			c.command(control.Command{Type: control.Answer, ID: q.ID, Decision: decision, Text: text})
+		}
+		c.dropQuestions(func(other *Question) bool { return other == q })
+	})
+}
+
+// Steer reports whether the text has gone to the running turn. If it comes too late, a FormChange returns it.
+func (c *Conversation) Steer(text string) (sent bool) {
+	c.change(func() {
+		if err := c.plan.Limits.CheckPrompt(text); err != nil {
+			c.state.Note, c.state.Trouble = "not steered: "+err.Error(), true
+		} else if sent = c.state.Phase == Busy; sent {
+			c.tail()
+			c.command(control.Command{Type: control.Steer, Text: text})
+		}
+	})
+	return sent
+}
