@@ -112,6 +112,10 @@ func TestKilledWindowComesBackAndASecondLaunchRaisesIt(t *testing.T) {
 	model := testkit.NewModel(t, func(_ testkit.Request, reply *testkit.Reply) { reply.Hang() })
 	home := testkit.NewHome(t)
 	home.AddPi(testkit.NewPi, model)
+	// As from an icon: only the login shell knows where Pi and its model are.
+	home.Write(".profile", "export '"+strings.Join(home.Env(), "' '")+"'")
+	home.Setenv("PATH", "/usr/bin:/bin")
+	home.Setenv("PI_CODING_AGENT_DIR", "")
 	app, _ := d.launch(home, display, "--agent", "pi")
 	d.xdotool("key o n e Return")
 	testkit.Eventually(t, "the request", func() bool { return len(model.Requests()) == 1 })
@@ -125,7 +129,7 @@ func TestKilledWindowComesBackAndASecondLaunchRaisesIt(t *testing.T) {
 		return form.Typed == "a\nb\nc"
 	})
 	testkit.Check(t, app.Process.Kill())
-	testkit.Eventually(t, "nothing to be left", func() bool { return len(home.Leftovers()) == 0 })
+	testkit.Eventually(t, "nothing to be left", func() bool { return len(home.Processes()) == 0 })
 
 	app, window := d.launch(home, display)
 	d.reads("one\n\n■ Interrupted")

@@ -215,6 +215,8 @@ func TestDiscover(t *testing.T) {
 
 func FuzzImport(f *testing.F) {
 	f.Add(piSession)
+	f.Add(codexSession)
+	f.Setenv("CODEX_HOME", f.TempDir())
 	f.Add(`{"id":"a","turns":[{"prompt":"p","status":"failed","items":[{"kind":"answer","text":"<a>\n~~~"}]}]}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		path := filepath.Join(t.TempDir(), "file")

@@ -88,6 +88,9 @@ func TestOperationsHappenOnce(t *testing.T) {
 	c := u.connects(id)
 	c.say(operation("B", "hello"), "[prompt accepted before, as round 1]")
 	c.say(operation("B", "other"), "[prompt not accepted: the operation id")
+	other := start(t, home)
+	other.await("[ready 1]")
+	other.say(operation("B", "hello"), "[prompt accepted before, as round 1]")
 	if list := decoded[[]listed](u, "list", "--json"); answer != "the one answer" || len(list) != 1 || len(model.Requests()) != 1 {
 		t.Errorf("%q, with %d conversations and %d requests", answer, len(list), len(model.Requests()))
 	}
