@@ -29,9 +29,10 @@ func home() string { return install.Absolute(cmp.Or(os.Getenv("CODEX_HOME"), "~/
 func (s *session) resources() string {
 	loaded := []string{"AGENTS.override.md", "AGENTS.md", "config.toml", "hooks.json", "rules", "skills"}
 	paths := append(stamp.In(home(), loaded...), install.Absolute("~/.agents/skills"))
-	if s.options.Trusted {
-		for _, folder := range stamp.Upward(s.folder) {
-			paths = slices.Concat(paths, stamp.In(filepath.Join(folder, ".codex"), loaded...), stamp.In(folder, "AGENTS.override.md", "AGENTS.md", ".agents/skills"))
+	for _, folder := range stamp.Upward(s.folder) {
+		// An untrusted folder's skills count too, since each has to be switched off by name.
+		if paths = append(paths, stamp.In(folder, ".agents/skills", ".codex/skills")...); s.options.Trusted {
+			paths = slices.Concat(paths, stamp.In(filepath.Join(folder, ".codex"), loaded...), stamp.In(folder, "AGENTS.override.md", "AGENTS.md"))
 		}
 	}
 	return stamp.Of(paths...)
@@ -179,7 +180,11 @@ func (s *session) start(ctx context.Context, turn agent.Turn) error {
 	}
 	level := levels[s.options.Access]
 	method, params := "thread/start", object{"cwd": s.folder, "sandbox": level.sandbox, "approvalPolicy": level.approvals, "approvalsReviewer": "user"}
-	if params["config"], err = s.config(ctx, turn); err != nil {
+	config, err := s.config(ctx, turn)
+	if params["config"] = config; err == nil && s.options.Access == agent.Read {
+		err = s.voidStandingApprovals(ctx, turn.Cancel, params, config)
+	}
+	if err != nil {
 		return err
 	}
 	if s.options.Model != "" {
