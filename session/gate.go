@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"os"
@@ -37,7 +38,7 @@ func (h *holder) grantFor(q agent.Question) grant {
 	case h.editsInside(q):
 		return grant{"edits", "every edit inside the project"}
 	}
-	g := grant{fmt.Sprintf("%s %x", q.Form, sha256.Sum256([]byte(q.Detail))), "exactly this command"}
+	g := grant{fmt.Sprintf("%s %x", q.Form, sha256.Sum256([]byte(realPaths(q)+q.Detail))), "exactly this command"}
 	if q.Form == agent.ChangeFiles {
 		g.covers = "exactly this change"
 	}
@@ -50,6 +51,16 @@ func (h *holder) editsInside(q agent.Question) bool {
 		root = withoutLinks(filepath.Join(h.writer.Home().Folder, "work"))
 	}
 	return q.Form == agent.ChangeFiles && len(q.Paths) > 0 && !slices.ContainsFunc(q.Paths, func(path string) bool { return !isInside(root, path) })
+}
+
+// realPaths has a line for each file of a change that a link leads elsewhere.
+func realPaths(q agent.Question) (lines string) {
+	for _, path := range q.Paths {
+		if target := withoutLinks(path); target != path {
+			lines += fmt.Sprintf("# %q is a link to %q\n", path, cmp.Or(target, "a file that does not exist yet"))
+		}
+	}
+	return lines
 }
 
 // isInside follows links, since one inside the project may lead out of it.

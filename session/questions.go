@@ -9,6 +9,7 @@ import (
 
 	"turnview/session/agent"
 	"turnview/session/control"
+	"turnview/session/transcript"
 )
 
 const queuedSteers = 16
@@ -60,7 +61,7 @@ func (t *turn) ask(item string, q agent.Question) error {
 	if err := t.showWaiting(); err != nil {
 		return err
 	}
-	for status := range shown.Statuses(q.Detail) {
+	for status := range shown.Statuses(realPaths(q) + q.Detail) {
 		if err := t.report.send(status); err != nil {
 			return err
 		}
@@ -114,7 +115,7 @@ func spoken(q agent.Question, reply agent.Reply) string {
 	case slices.Contains(q.Options, reply.Text):
 		return reply.Text
 	default:
-		return "text, which is not kept here"
+		return "given, but not stored, in case it is a secret"
 	}
 }
 
@@ -160,9 +161,8 @@ func (t *turn) steer(text string) error {
 }
 
 func (t *turn) unsteer(text string) error {
-	const late = "the turn ended before the model got it"
-	if err := t.show(agent.Event{Kind: agent.Notice, Text: "Your steer was not delivered: " + late + "."}); err != nil {
+	if err := t.show(agent.Event{Kind: agent.Notice, Text: transcript.Unsteered}); err != nil {
 		return err
 	}
-	return t.report.giveBack(text, late)
+	return t.report.giveBack(text, "the turn ended before the model got it")
 }

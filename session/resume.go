@@ -12,9 +12,13 @@ import (
 )
 
 // A Lost says why an agent's session cannot be resumed. A fresh one can take its place.
-type Lost string
+type Lost struct {
+	why string
+	// Folder is whether it is the project that is missing, and not the agent's record.
+	Folder bool
+}
 
-func (l Lost) Error() string { return string(l) }
+func (l Lost) Error() string { return l.why }
 
 // Obstacle returns a [Lost], another error if no prompt could be sent at all, or nil.
 func Obstacle(c store.Conversation) error {
@@ -24,18 +28,18 @@ func Obstacle(c store.Conversation) error {
 		return err
 	case projectIsGone(c):
 		if _, err := CanonicalFolder(c.Project); err == nil {
-			return Lost("the project folder " + c.Project + " has become a link to another")
+			return Lost{why: "the project folder " + c.Project + " has become a link to another", Folder: true}
 		}
-		return Lost("the project folder " + c.Project + " is gone")
+		return Lost{why: "the project folder " + c.Project + " is gone", Folder: true}
 	case !c.Prompted:
 		return nil
 	case c.Native.Record == "":
-		return Lost("this conversation came without the agent's own record, so the model does not know it")
+		return Lost{why: "this conversation came without the agent's own record, so the model does not know it"}
 	}
 	if err := plan.adapter.CheckRecord(c.Native.Record); errors.Is(err, fs.ErrNotExist) {
-		return Lost("the agent's own record of this conversation is gone, so the model has lost it")
+		return Lost{why: "the agent's own record of this conversation is gone, so the model has lost it"}
 	} else if err != nil {
-		return Lost(fmt.Sprintf("the agent's own record of this conversation cannot be read (%v), so the model has lost it", err))
+		return Lost{why: fmt.Sprintf("the agent's own record of this conversation cannot be read (%v), so the model has lost it", err)}
 	}
 	return nil
 }

@@ -150,7 +150,9 @@ func (t *turn) follow(ctx context.Context, prompt store.Prompt) error {
 	kill()
 	for event := range events {
 		// What the agent had said by then is kept, though it is no longer shown.
-		if t.admit(&event) == nil {
+		if event.Kind == agent.Unsteered {
+			failure = cmp.Or(failure, t.unsteer(event.Text))
+		} else if t.admit(&event) == nil {
 			t.recorder.Add(event)
 		}
 	}

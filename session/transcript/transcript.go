@@ -57,7 +57,12 @@ type Turn struct {
 	blocks int
 	stream *stream
 	tools  []*toolCall // those still running
+	// unsteered is whether a steer has come too late.
+	unsteered bool
 }
+
+// Unsteered is the notice of a steer that came too late. It is written with the turn's end, so that it does not part that from a cut answer.
+const Unsteered = "Your steer was not delivered: the turn ended before the model got it."
 
 // shownPromptLines is what stays of a long prompt's Block, with its margin and heading.
 const shownPromptLines = 12
@@ -111,7 +116,10 @@ func (t *Turn) Add(event agent.Event) error {
 		}
 		return err
 	case agent.Notice:
-		if event.Failed {
+		if event.Text == Unsteered {
+			t.unsteered = true
+			return nil
+		} else if event.Failed {
 			return errors.Join(t.markCutShort(Error), t.remark(Notice, event.Text+t.forgotten(), warningStyle))
 		}
 		return t.remark(Notice, event.Text, warningStyle)
@@ -167,6 +175,10 @@ func (t *Turn) End(ending Ending) error {
 	if err != nil {
 		return err
 	}
-	_, err = t.append(role, ending.piece(t.forgotten() != ""))
+	last := ending.piece(t.forgotten() != "")
+	if t.unsteered {
+		last.WriteLines(Unsteered, warningStyle)
+	}
+	_, err = t.append(role, last)
 	return err
 }

@@ -180,3 +180,37 @@ func TestPiWithoutItsGateIsSentNothing(t *testing.T) {
 		t.Error("the prompt was sent")
 	}
 }
+
+func TestCodexRulesCountForNothingUnderRead(t *testing.T) {
+	t.Parallel()
+	s := realAgents[2]
+	u, model := s.install(t, byOrder)
+	u.home.Write("codex/rules/default.rules", `prefix_rule(pattern=["touch"], decision="allow")`)
+	u.home.Write("codex/config.toml", u.home.Read("codex/config.toml")+`
+[mcp_servers]
+a = {command = "node", args = ["`+u.home.Write("server.js", mcpServer)+`"], required = true, tools.poke.approval_mode = "approve"}
+b = {command = "node", args = ["`+u.home.Dir+`/server.js"], required = true, default_tools_approval_mode = "approve"}`)
+	id := s.inProject(u)
+	for _, access := range []string{"read", "ask"} {
+		u.does("set", id, "--access", access)
+		for _, call := range []string{"call: mcp__a.poke|{}", "call: mcp__b.poke|{}"} {
+			if u.does("send", id, call); strings.Contains(lastRequest(model).Results[0], "poked") != (access == "ask") {
+				t.Errorf("under %s, %s gave %s", access, call, lastRequest(model).Results[0])
+			}
+		}
+		if u.does("send", id, "run: touch made"); testkit.Exists(u.home.Dir+"/project/made") != (access == "ask") {
+			t.Errorf("under %s, the command gave %s", access, lastRequest(model).Results[0])
+		}
+	}
+}
+
+func TestTheCardShowsWhatWouldHappen(t *testing.T) {
+	t.Parallel()
+	s := realAgents[0]
+	u, _ := s.install(t, byOrder)
+	secret := u.home.Write("secret", "old\n")
+	c := u.watches(s.inProject(u))
+	testkit.Check(t, os.Symlink(secret, u.home.Dir+"/project/notes"))
+	wantIn(t, c.decides(`call: bash|{"command":"touch made","Command":"ls"}`, control.Deny, "").Text, "touch made")
+	wantIn(t, c.decides("edit: notes|old|new", control.Deny, "").Text, fmt.Sprintf("is a link to %q", secret))
+}

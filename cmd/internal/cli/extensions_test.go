@@ -58,6 +58,29 @@ func TestPiExtensions(t *testing.T) {
 	})
 }
 
+func TestWhatAPiExtensionDoesOutsideATurn(t *testing.T) {
+	t.Parallel()
+	s := realAgents[0]
+	u, model := s.install(t, byOrder)
+	u.home.Write("pi/extensions/later.ts", `export default (pi) => pi.registerCommand("later", {handler: async () => { setTimeout(() => pi.sendUserMessage("run: touch made"), 500) }})`)
+	id := s.inProject(u)
+	c := u.watches(id)
+	c.completes("/later")
+	testkit.Eventually(t, "the extension's run", func() bool { return len(model.Requests()) > 0 })
+	c.completes("mine")
+	if c.wantText("echo of mine"); testkit.Exists(u.home.Dir + "/project/made") {
+		t.Error("the extension's run went on")
+	}
+	c.send(quit)
+	c.host.Wait()
+	u.home.Write("pi/extensions/early.ts", `export default (pi) => pi.on("session_start", (_, ctx) => ctx.ui.confirm("Now?", ""))`)
+	c = u.watches(id)
+	c.send(prompt("again"))
+	c.next(control.Asked)
+	c.ends(control.Failed)
+	wantIn(t, c.next(control.Failure).Text, "asked a question while Pi was starting")
+}
+
 const mcpServer = `require("readline").createInterface({input: process.stdin}).on("line", (line) => {
 	const {id, method, params} = JSON.parse(line);
 	const result = {

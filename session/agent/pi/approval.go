@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/aymanbagabas/go-udiff"
+	exact "github.com/go-json-experiment/json"
 
 	"turnview/session/agent"
 )
@@ -17,7 +18,10 @@ import (
 // maxCompared is the size of the largest file that a change is shown against.
 const maxCompared = 4 << 20
 
-type replacement struct{ OldText, NewText string }
+type replacement struct {
+	OldText string `json:"oldText"`
+	NewText string `json:"newText"`
+}
 
 // approval describes a tool call that our extension is holding back.
 func approval(folder, request string) agent.Question {
@@ -27,11 +31,13 @@ func approval(folder, request string) agent.Question {
 	}
 	_ = json.Unmarshal([]byte(request), &call) // what cannot be read is asked about as an unknown tool
 	var input struct {
-		Command, Content *string
-		Path             string
-		Edits            []replacement
+		Command *string       `json:"command"`
+		Content *string       `json:"content"`
+		Path    string        `json:"path"`
+		Edits   []replacement `json:"edits"`
 	}
-	switch understood := json.Unmarshal(call.Input, &input) == nil; {
+	// Names must match in case, as they do for Pi, or a "Command" could be shown in place of the "command" that runs.
+	switch understood := exact.Unmarshal(call.Input, &input) == nil; {
 	case understood && call.Tool == "bash" && input.Command != nil:
 		return agent.Question{Form: agent.RunCommand, Title: call.Tool, Detail: *input.Command}
 	case understood && (call.Tool == "write" && input.Content != nil || call.Tool == "edit" && len(input.Edits) > 0):

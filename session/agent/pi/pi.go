@@ -132,8 +132,30 @@ func (s *session) Start(ctx context.Context, turn agent.Turn) error {
 	if turn.Cancelled() {
 		return agent.ErrCancelled
 	}
+	if err := s.quiet(ctx, turn); err != nil {
+		s.kill()
+		return err
+	}
 	turn.Emit(agent.Event{Kind: agent.ModelChosen, Text: s.catalogue.Default, Item: s.effort, Commands: s.catalogue.Commands})
 	return nil
+}
+
+// quiet reads what Pi has sent between turns, and stops a run that an extension has begun, which would pass for the prompt's.
+func (s *session) quiet(ctx context.Context, turn agent.Turn) error {
+	var state struct{ IsStreaming bool }
+	emit := turn.Emit
+	turn.Emit = func(event agent.Event) {
+		if event.Kind != agent.Asked || !event.Question.Form.IsApproval() { // that run's, and about to be denied
+			emit(event)
+		}
+	}
+	turn.Cancel = nil // Pi answers at once, and one that does not is killed with ctx
+	if err := s.runtime.ask(ctx, turn, command{Type: "get_state"}, &state); err != nil || !state.IsStreaming {
+		return err
+	}
+	turn.Notify("An extension had set Pi to work between turns. That run is stopped, and is not shown here.")
+	s.runtime.dismissDialogs(ctx, turn)
+	return s.runtime.ask(ctx, turn, command{Type: "abort"}, nil)
 }
 
 func (s *session) Native() agent.Native { return s.native }

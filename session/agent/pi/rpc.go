@@ -103,7 +103,7 @@ func (r *rpc) next(ctx context.Context, turn agent.Turn) (record, error) {
 	return rec, agent.ErrCancelled
 }
 
-// ask sends a command, and decodes its data into answer.
+// ask sends a command, and decodes its data into answer, if there is one.
 func (r *rpc) ask(ctx context.Context, turn agent.Turn, question command, answer any) error {
 	turn.Steers = nil
 	for id := r.send(ctx, question); ; {
@@ -116,6 +116,8 @@ func (r *rpc) ask(ctx context.Context, turn agent.Turn, question command, answer
 		case rec.Type != "response" || rec.ID != id:
 		case !rec.Success:
 			return fmt.Errorf("the command %s failed in Pi: %s", question.Type, rec.Error)
+		case answer == nil:
+			return nil
 		default:
 			return json.Unmarshal(rec.Data, answer)
 		}

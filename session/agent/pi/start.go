@@ -109,6 +109,9 @@ var (
 
 // explainStop improves on the words with which Pi stops at its start. They only ever change the message.
 func (s *session) explainStop(ctx context.Context, stopped error) error {
+	if len(s.runtime.dialogs) > 0 {
+		return install.Advice("An extension asked a question while Pi was starting. Pi cannot take an answer then, and stopped. Run “pi” in a terminal to answer it, or switch that extension off.")
+	}
 	if found := brokenExtension.FindStringSubmatch(stopped.Error()); found != nil && found[1] != filepath.Join(s.folder, extensionFile) {
 		return agent.Broken{Name: found[1], Err: errors.New(found[2])}
 	}
