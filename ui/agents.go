@@ -83,6 +83,9 @@ func (w *window) fitted(options session.Options) session.Options {
 	if !slices.Contains(levels, agent.Ask) {
 		options.Project = ""
 	}
+	if folder, err := session.CanonicalFolder(options.Project); err == nil && options.Project != "" {
+		options.Project = folder
+	}
 	if project, _ := w.store.Project(options.Project); options.Access == "" && options.Project != "" {
 		options.Access = project.Access
 	}

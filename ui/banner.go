@@ -15,8 +15,8 @@ import (
 // A banner says what stands in a conversation's way, and offers the ways on.
 type banner struct {
 	*fyne.Container
-	text                                   *caption
-	goOn, resend, afresh, without, compact *widget.Button
+	text                                           *caption
+	goOn, resend, afresh, locate, without, compact *widget.Button
 }
 
 func newBanner(w *window) *banner {
@@ -25,11 +25,12 @@ func newBanner(w *window) *banner {
 	b.goOn = w.formButton("Continue", theme.MediaPlayIcon(), w.continueTurn)
 	b.resend = w.formButton("Resend", theme.MediaReplayIcon(), w.resendTurn)
 	b.afresh = w.formButton("Go on in a fresh session", theme.MediaPlayIcon(), w.goOnAfresh)
+	b.locate = widget.NewButtonWithIcon("Choose its folder…", theme.FolderOpenIcon(), w.askForFolder)
 	b.without = w.formButton("Start without it", theme.MediaPlayIcon(), w.goWithout)
 	b.compact = w.formButton("Compact", nil, w.compact)
 	paper := newSwatch(5)
 	paper.set(colorWarningNotice)
-	buttons := container.NewCenter(container.NewPadded(container.NewHBox(b.without, b.compact, b.goOn, b.resend, b.afresh)))
+	buttons := container.NewCenter(container.NewPadded(container.NewHBox(b.without, b.compact, b.goOn, b.resend, b.locate, b.afresh)))
 	b.Container = container.NewStack(paper, container.NewBorder(nil, nil, nil, buttons, middle(b.text)))
 	b.Hide()
 	return b
@@ -47,6 +48,8 @@ func bannerText(state conversation.State, full bool) string {
 		return "This conversation is held by " + state.Holder + ". Until that lets go, you can only read."
 	case state.InTurn():
 		return ""
+	case state.FolderGone && state.Afresh:
+		return "Your next prompt starts a fresh session with no project folder, and the narrowest access. The model gets the latest turns as a transcript."
 	case state.Lost && state.Afresh:
 		return "Your next prompt starts a fresh session. The model gets the latest turns as a transcript."
 	case state.Obstacle != "":
@@ -63,7 +66,7 @@ func bannerText(state conversation.State, full bool) string {
 		text = fmt.Sprintf("Turn %d failed.", u.Turn)
 	}
 	if u.Tools > 0 {
-		return text + " It had already run " + plural(u.Tools, "tool call") + ", which Resend may repeat."
+		return text + " It had run, or asked to run, " + plural(u.Tools, "tool call") + ", which Resend may repeat."
 	}
 	return text + " Nothing is sent again unless you ask."
 }
@@ -77,6 +80,7 @@ func (b *banner) show(state conversation.State, canCompact bool) (changed bool) 
 	for object, visible := range map[fyne.CanvasObject]bool{
 		b.Container: text != "", b.without: broken, b.compact: full,
 		b.goOn: canTakeUp(state) && !broken, b.resend: canTakeUp(state), b.afresh: state.Lost && !state.Afresh && state.Holder == "",
+		b.locate: state.FolderGone && state.Holder == "",
 	} {
 		changed = setVisible(object, visible) || changed
 	}

@@ -23,7 +23,9 @@ import (
 
 const (
 	// settleTime is how long a new card takes no approval, so that a press meant for the one before cannot land on it.
-	settleTime  = 400 * time.Millisecond
+	settleTime = 400 * time.Millisecond
+	// repeatDelay is longer than a held key waits before it repeats.
+	repeatDelay = time.Second
 	maxCardRows = 11
 )
 
@@ -38,7 +40,8 @@ type card struct {
 	*fyne.Container
 	window   *window
 	question *conversation.Question
-	since    time.Time
+	// deafUntil is when the card begins to take an approval.
+	deafUntil time.Time
 
 	title, why, covers  *line
 	view                *termview.View
@@ -66,7 +69,7 @@ func newCard(w *window) *card {
 			w.shortcut(shortcut)
 		}
 	}
-	c.reason = newKeyEntry(w, "Reason for denying, if any", func(name fyne.KeyName, _ bool) bool { return isEnter(name) && w.pressed(denyKey) })
+	c.reason = newKeyEntry(w, "Reason, if any", func(name fyne.KeyName, _ bool) bool { return isEnter(name) && w.pressed(denyKey) })
 	button := func(text string, k key, decision control.Decision) *widget.Button {
 		return w.formButton(text+"  "+k.String(), nil, func() { c.decide(decision) })
 	}
@@ -98,10 +101,17 @@ func (c *card) decide(decision control.Decision) {
 	case c.question == nil:
 	case decision == control.Deny:
 		c.window.conversation.Answer(c.question, decision, strings.TrimSpace(c.reason.Text))
-	case time.Since(c.since) < settleTime:
-		c.since = time.Now() // a key that is held down never gets through
+	case time.Now().Before(c.deafUntil):
+		c.deafen(settleTime) // a key that is held down never gets through
 	default:
+		c.deafen(repeatDelay)
 		c.window.conversation.Answer(c.question, decision, "")
+	}
+}
+
+func (c *card) deafen(d time.Duration) {
+	if until := time.Now().Add(d); until.After(c.deafUntil) {
+		c.deafUntil = until
 	}
 }
 
@@ -118,7 +128,7 @@ func (c *card) show(state conversation.State) (changed bool) {
 	if q != nil {
 		var more string
 		if below, _ := c.history.Below(); below {
-			more = "   Scroll down to see all of it."
+			more = "   Scroll this box to see all of its " + plural(countLines(q.Detail), "line") + "."
 		}
 		if len(waiting) > 1 {
 			more += fmt.Sprintf("   %d more are waiting.", len(waiting)-1)
@@ -130,12 +140,15 @@ func (c *card) show(state conversation.State) (changed bool) {
 	return changed
 }
 
+func countLines(text string) int { return strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1 }
+
 func (c *card) replace(q *conversation.Question) {
 	w := c.window
 	if focused := w.Canvas().Focused(); focused == c.reason || focused == c.view {
 		w.focusPrompt()
 	}
-	c.question, c.since, c.history = q, time.Now(), history.New(1, 1, history.DefaultLimit)
+	c.deafen(settleTime)
+	c.question, c.history = q, history.New(1, 1, history.DefaultLimit)
 	if setVisible(c.Container, q != nil); q != nil {
 		content := protocol.Plain(q.Detail)
 		if agent.Form(q.Form) == agent.ChangeFiles {
@@ -147,8 +160,13 @@ func (c *card) replace(q *conversation.Question) {
 		setVisible(c.why, q.Why != "")
 		c.covers.set(run{"“Allow in this conversation” covers " + store.NameFrom(q.Covers) + ".", colorQuietText, false})
 		cols, _ := w.history.Size()
-		rows := min(strings.Count(strings.TrimSuffix(q.Detail, "\n"), "\n")+1+len(q.Detail)/cols, maxCardRows)
-		c.height.SetMinSize(fyne.NewSize(0, float32(rows+1)*w.view.TextSize()*1.42))
+		rowHeight := w.view.TextSize() * 1.42
+		rows := 0
+		for line := range strings.Lines(q.Detail) {
+			rows += 1 + len(line)/cols
+		}
+		rows = min(rows, maxCardRows, max(int(w.Canvas().Size().Height/3/rowHeight)-1, 2))
+		c.height.SetMinSize(fyne.NewSize(0, float32(rows+1)*rowHeight))
 		c.reason.SetText("")
 		c.view.SetFont(w.settings.Font)
 		c.view.SetTextSize(w.view.TextSize())

@@ -27,6 +27,7 @@ func (w *window) ask(d dialog.Dialog) {
 			w.invalidate()
 		}
 	})
+	w.Canvas().Unfocus() // or the prompt would never learn that the Shift of a shortcut has been released
 	d.Show()
 	// Wrapped text knows its height only once it has its width.
 	d.Resize(fyne.NewSize(dialogWidth, d.MinSize().Height))

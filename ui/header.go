@@ -57,7 +57,7 @@ func (w *window) pickModel() {
 		current, _ := w.inUse()
 		var entries []entry
 		for _, model := range catalogue.Models {
-			e := entry{id: model.ID, name: model.ID, detail: strings.Join(model.Efforts, ", "), mark: noMark}
+			e := entry{id: model.ID, name: model.ID, detail: "Efforts: " + strings.Join(model.Efforts, ", "), mark: noMark}
 			if model.ID == cmp.Or(current, catalogue.Default) {
 				e.detail, e.mark = "In use · "+e.detail, busyMark
 			}
@@ -130,6 +130,9 @@ func (h *header) show(state conversation.State) {
 	w := h.window
 	options, name := w.plan.Options, w.nameOf(w.tab)
 	model, effort := w.inUse()
+	if !strings.HasSuffix(state.Model, model) {
+		state.Usage.Window = 0 // it is another model's
+	}
 	details := append([]string{cmp.Or(w.plan.Description.Title, options.Agent)}, usageParts(state.Usage)...)
 	if options.Project != "" {
 		details = append(details, shortPath(options.Project)+map[bool]string{false: " (not trusted)"}[w.trusted()])
@@ -152,7 +155,7 @@ func (h *header) show(state conversation.State) {
 		visible bool
 	}{
 		{h.model, store.Shorten(cmp.Or(model, "Model"), 26), begun && w.plan.Description.Models},
-		{h.effort, cmp.Or(effort, "Effort"), begun && w.plan.Description.Models},
+		{h.effort, cmp.Or(effort, "Default effort"), begun && w.plan.Description.Models},
 		{h.access, accessLabels[agent.Access(options.Access)], begun && len(w.accessLevels()) > 1 || importance != widget.LowImportance},
 	} {
 		if changed = setVisible(b.Button, b.visible) || changed; b.Text != b.text || b.Button == h.access && b.Importance != importance {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -84,12 +85,16 @@ func (w *window) showProjects(projects []exchange.Project, problem error) {
 }
 
 func (w *window) chooseImport() {
-	w.askLarge(dialog.NewFileOpen(func(file fyne.URIReadCloser, err error) {
-		if w.complain("The file was not imported", err); file != nil && err == nil {
-			_ = file.Close() // only its name is needed
-			w.importFiles([]string{file.URI().Path()})
-		}
-	}, w))
+	w.askForPath(pathQuestion{
+		title: "Import a file", verb: "Import", note: "A session file of Pi's or Codex's, or a JSON export.", browse: w.browseFiles,
+		use: func(path string) error {
+			_, err := os.Stat(path)
+			if err == nil {
+				w.importFiles([]string{path})
+			}
+			return err
+		},
+	}, "")
 }
 
 // importFiles can be stopped at any point, and keeps the files that it has finished.
@@ -149,7 +154,7 @@ func (t *importTally) add(path string, report exchange.Report, err error) {
 		return
 	}
 	if len(report.Skipped) > 0 {
-		t.notes = append(t.notes, filepath.Base(path)+" skipped:\n"+strings.Join(report.Skipped, "\n"))
+		t.notes = append(t.notes, "Left out of "+filepath.Base(path)+":\n"+strings.Join(report.Skipped, "\n"))
 	}
 }
 

@@ -3,16 +3,12 @@ package ui
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io"
-	"regexp"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/dialog"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
-	"turnview/session/exchange"
 	"turnview/session/store"
 	"turnview/ui/internal/conversation"
 )
@@ -132,27 +128,4 @@ func (w *window) delete(id string) {
 			w.complain("The conversation was not deleted", err)
 		})
 	})
-}
-
-func (w *window) exportMarkdown(id string) { w.export(id, ".md", exchange.ExportMarkdown) }
-func (w *window) exportJSON(id string)     { w.export(id, ".json", exchange.ExportJSON) }
-
-var unfitForFileName = regexp.MustCompile(`[/\\:*?"<>|]+`)
-
-func (w *window) export(id, extension string, write func(*store.Store, string, io.Writer) error) {
-	c, stored := w.storedAs(id)
-	if !stored {
-		return
-	}
-	const failed = "The conversation was not exported"
-	chooser := dialog.NewFileSave(func(file fyne.URIWriteCloser, err error) {
-		if w.complain(failed, err); file != nil && err == nil {
-			w.background.Go(func() {
-				err := errors.Join(write(w.store, id, file), file.Close())
-				w.post(func() { w.complain(failed, err) })
-			})
-		}
-	}, w)
-	chooser.SetFileName(unfitForFileName.ReplaceAllString(store.Shorten(cmp.Or(c.Name, id), 40), "-") + extension)
-	w.askLarge(chooser)
 }

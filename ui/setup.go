@@ -7,7 +7,6 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/dialog"
 	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
@@ -88,7 +87,7 @@ func newSetup(w *window) *setup {
 	})
 	s.folder = w.newChooser(func(path string) {
 		if path == otherFolder {
-			w.askForFolder(w.plan.Options.Project, nil)
+			w.askForFolder()
 		} else {
 			w.chooseFolder(path)
 		}
@@ -217,31 +216,15 @@ func (w *window) chooseFolder(path string) {
 	w.choose(func(o *session.Options) { o.Project, o.Access = path, "" })
 }
 
-// askForFolder asks again, with the text as it was, for as long as there is a problem.
-func (w *window) askForFolder(text string, problem error) {
-	path := newKeyEntry(w, "~/code/project", func(fyne.KeyName, bool) bool { return false })
-	path.SetText(shortPath(text))
-	browse := widget.NewButtonWithIcon("Browse…", theme.FolderOpenIcon(), func() {
-		w.askLarge(dialog.NewFolderOpen(func(folder fyne.ListableURI, err error) {
-			if w.complain("The folder was not changed", err); folder != nil && err == nil {
-				w.chooseFolder(folder.Path())
+func (w *window) askForFolder() {
+	w.askForPath(pathQuestion{
+		title: "Choose a folder", verb: "Choose", note: "The agent works in this folder.", browse: w.browseFolders,
+		use: func(path string) error {
+			folder, err := session.CanonicalFolder(path)
+			if err == nil {
+				w.chooseFolder(folder)
 			}
-		}, w))
-	})
-	note := newCaption()
-	note.Wrapping = fyne.TextWrapWord
-	if note.set("The agent works in this folder.", colorQuietText); problem != nil {
-		note.set("Not chosen: "+problem.Error()+".", theme.ColorNameError)
-	}
-	w.ask(dialog.NewCustomConfirm("Choose a folder", "Choose", "Cancel", tightColumn(container.NewBorder(nil, nil, nil, browse, path), note), func(confirmed bool) {
-		if !confirmed || path.Text == "" {
-			return
-		} else if folder, err := session.CanonicalFolder(longPath(path.Text)); err != nil {
-			w.askForFolder(path.Text, err)
-		} else {
-			w.chooseFolder(folder)
-		}
-	}, w))
-	w.Canvas().Focus(path)
-	path.Entry.TypedShortcut(&fyne.ShortcutSelectAll{})
+			return err
+		},
+	}, w.plan.Options.Project)
 }

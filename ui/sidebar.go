@@ -85,10 +85,11 @@ func (w *window) entries(archived bool) (entries []entry) {
 	}
 	now := time.Now()
 	for _, c := range w.stored {
-		if c.Archived == archived {
+		// A turn stays in sight until it ends, since it may need an answer.
+		if c.Archived == archived || !archived && c.Last == store.Running {
 			where := c.Agent
 			if c.Project != "" {
-				where = filepath.Base(c.Project)
+				where = filepath.Base(c.Project) + " · " + where
 			}
 			name := c.Name
 			if t := w.tabOf(c.ID); name == "" && t != nil {
@@ -118,9 +119,9 @@ func (w *window) marked(e entry, c store.Conversation) entry {
 	case busy:
 		e.mark, word = busyMark, "Working"
 	case c.Last == store.Interrupted || c.Last == store.Failed:
-		word = strings.ToUpper(string(c.Last[:1])) + string(c.Last[1:])
+		e.mark, word = theme.ColorNameError, strings.ToUpper(string(c.Last[:1]))+string(c.Last[1:])
 	case w.unseen[e.id]:
-		word = "Waiting for you"
+		e.mark, word = theme.ColorNameSuccess, "Waiting for you"
 	default:
 		e.mark = noMark
 		return e

@@ -222,7 +222,7 @@ func TestInterruptedTurnOffersContinueAndResend(t *testing.T) {
 		return strings.Contains(turn.Answer(), "You asked")
 	})
 	testkit.Check(t, syscall.Kill(p.home.Process("turnview-cli agent"), syscall.SIGKILL))
-	const warning = "Turn 1 was interrupted. It had already run 1 tool call"
+	const warning = "Turn 1 was interrupted. It had run, or asked to run, 1 tool call"
 	p.sees(p.form.banner.text, warning)
 	p.types("my draft")
 
@@ -359,7 +359,7 @@ func TestRenameArchiveAndDelete(t *testing.T) {
 	p.wantList("Renamed")
 	p.askToDelete(id)
 	p.press(fyne.KeyReturn, 0)
-	p.wantList()
+	p.wantList("other")
 	p.app.Until("the record to go", func() bool { return !testkit.Exists(record) })
 	if hits, err := s.Search(t.Context(), "needle", 0); len(hits) > 0 || err != nil || p.id == id || p.dialog != nil {
 		t.Errorf("hits = %+v, %v", hits, err)

@@ -26,6 +26,8 @@ type tab struct {
 	// queue holds the prompts to send after the turn, of which dequeued is on its way.
 	queue    []*parts
 	dequeued *parts
+	// running is the one that was taken from the queue for the latest turn.
+	running *parts
 	// tooEarly is set by Enter during a turn, and waiting is whether the agent needed an answer at the last refresh.
 	tooEarly, waiting bool
 	// turnsSeen is how many turns had ended at the last refresh.
@@ -50,10 +52,13 @@ func (t *tab) follow() conversation.State {
 		t.written = t.sent
 	}
 	t.plan = t.conversation.Plan()
-	for _, steer := range change.Steers {
+	for _, steer := range slices.Backward(change.Steers) {
 		t.written = joined(partsOf(steer, nil), t.written)
 	}
 	t.followQueue(state, change.AsideAccepted)
+	if change.AsideReturned && t.running != nil {
+		t.written, t.running = joined(*t.running, t.written), nil
+	}
 	t.tooEarly = t.tooEarly && isBusy(state) && !t.written.blank()
 	if state.InTurn() {
 		t.used, t.resting = time.Now(), false
@@ -73,8 +78,10 @@ func (t *tab) unsent() parts {
 
 // followQueue sends the next prompt after a turn that has completed. After any other end, all go back to the form.
 func (t *tab) followQueue(state conversation.State, accepted bool) {
-	if accepted && t.dequeued != nil {
-		t.queue, t.dequeued = t.queue[1:], nil
+	if accepted {
+		if t.running = t.dequeued; t.dequeued != nil {
+			t.queue, t.dequeued = t.queue[1:], nil
+		}
 	}
 	switch {
 	case len(t.queue) == 0 || state.InTurn():

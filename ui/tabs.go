@@ -118,6 +118,9 @@ func (w *window) switchTo(t *tab) {
 	}
 	w.tab = t
 	w.form.draft.replace(t.written)
+	if c, _ := w.storedAs(t.id); w.sidebar.archived.on && !c.Archived {
+		w.sidebar.archived.flip()
+	}
 	w.setup.recent = nil
 	if t.conversation.Stored() {
 		w.keepInMind(lastConversation, t.id)

@@ -29,9 +29,12 @@ func (w *window) duringTurn(use func(parts) bool) {
 			w.form.draft.show(w.written)
 		}
 	}
-	if w.followTabs(); !w.conversation.State().InTurn() {
+	state := w.conversation.State()
+	switch w.followTabs(); {
+	case !state.InTurn():
 		w.send()
-	} else if !w.runCommand(take) {
+	case state.Phase == conversation.Sending && w.dequeued == nil: // the form still holds the prompt that is on its way
+	case !w.runCommand(take):
 		take()
 	}
 }
@@ -47,14 +50,21 @@ func (w *window) steer() { w.duringTurn(func(p parts) bool { return w.conversati
 
 // unqueue puts a prompt that was waiting back in the form.
 func (w *window) unqueue(p *parts) {
-	if w.followTabs(); slices.Contains(w.queue, p) && p != w.dequeued {
+	if slices.Contains(w.queue, p) && p != w.dequeued {
 		w.queue = slices.DeleteFunc(slices.Clone(w.queue), func(other *parts) bool { return other == p })
-		w.written = joined(*p, w.written)
+		w.written = joined(*p, w.form.draft.parts())
 		w.form.draft.show(w.written)
 	}
 }
 
-func (w *window) cancel()     { w.conversation.Cancel() }
+// cancel empties the queue first, or a turn that completes just then would send it.
+func (w *window) cancel() {
+	for _, p := range slices.Backward(w.queue) {
+		w.unqueue(p)
+	}
+	w.conversation.Cancel()
+}
+
 func (w *window) end()        { w.conversation.End() }
 func (w *window) disconnect() { w.conversation.Disconnect() }
 func (w *window) compact()    { w.conversation.Compact() }

@@ -48,7 +48,7 @@ func (p person) awaitsCard(detail string) {
 	p.t.Helper()
 	card := p.form.card
 	p.app.Until("the card for "+detail, func() bool {
-		return card.Visible() && card.history.Text() == detail && time.Since(card.since) > settleTime
+		return card.Visible() && card.history.Text() == detail && time.Now().After(card.deafUntil)
 	})
 }
 
@@ -106,8 +106,9 @@ func TestApprovalCard(t *testing.T) {
 			p.types("y 1 yes")
 			p.press(fyne.KeyReturn, 0)
 			p.press(fyne.KeyReturn, ctrl)
-			p.form.card.since = time.Now().Add(time.Minute) // as for a card that has only just come
+			p.form.card.deafUntil = time.Now().Add(time.Minute) // as for a card that has only just come
 			p.press(fyne.Key1, ctrl)
+			p.form.card.deafUntil = time.Now()
 			p.awaitsCard("touch a")
 			p.form.draft.setText("")
 			p.Canvas().Focus(p.form.card.reason)
@@ -140,6 +141,7 @@ func TestSteerAndSendAfterTheTurn(t *testing.T) {
 		}
 	}
 	p.sends("stream")
+	p.press(fyne.KeyReturn, alt) // while the form still holds it
 	pieces <- "partial"
 	p.reads("partial")
 	later("first", "second", "third")
@@ -256,9 +258,31 @@ func TestAFolderThatComesBackAndAStoreThatIsDamaged(t *testing.T) {
 	testkit.Check(t, os.Rename(p.home.Dir+"/away", p.home.Dir+"/project"))
 	p.app.Until("the banner to go", func() bool { return !p.form.banner.Visible() })
 
+	testkit.Check(t, os.Rename(p.home.Dir+"/project", p.home.Dir+"/moved"))
+	p = p.reopen()
+	p.sees(p.form.banner.text, "/project is gone")
+	test.Tap(p.form.banner.locate)
+	p.sends(p.home.Dir + "/moved")
+	p.app.Until("the banner to go", func() bool { return !p.form.banner.Visible() })
+	p.sends("in the new place")
+	if p.sees(p.form.status, "Ready · turn 3"); len(model.Requests()[1].Prompts) != 2 || !strings.Contains(model.Requests()[1].Body, "/moved") {
+		t.Errorf("the model got %q", model.Requests()[1].Prompts)
+	}
+
+	earlier := p.home.Write("out.md", "mine")
+	p.exportMarkdown(p.id)
+	if p.sends(earlier); p.home.Read("out.md") != "mine" {
+		t.Error("a file was replaced without a question")
+	}
+	p.dialog.(riskDialog).Confirm()
+	p.app.Until("the export", func() bool { return p.dialog != nil && strings.Contains(p.home.Read("out.md"), "echo of one") })
+	p.press(fyne.KeyEscape, 0)
+
 	p.damage = errors.New("the store is damaged")
+	p.refresh()
+	p.sees(p.form.status, "Read only")
 	p.sends("two")
-	if p.wantEnabled(""); len(model.Requests()) != 1 || p.conversation.State().InTurn() {
+	if p.wantEnabled(""); len(model.Requests()) != 2 || p.conversation.State().InTurn() {
 		t.Error("a prompt went into a damaged store")
 	}
 }

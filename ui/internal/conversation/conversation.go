@@ -114,7 +114,11 @@ func (c *Conversation) Choose(choices store.Choices) error {
 	defer c.syncing.Unlock()
 	err := c.config.Store.Choose(c.config.ID, choices)
 	if err == nil {
-		c.change(func() { c.useChoices(choices) })
+		c.change(func() {
+			if c.useChoices(choices); c.state.Lost {
+				c.workers.Go(c.Sync) // another folder may be all that it lacked
+			}
+		})
 	}
 	return err
 }

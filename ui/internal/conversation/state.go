@@ -55,7 +55,9 @@ type State struct {
 	// Obstacle says why no prompt can be sent. If Lost, a fresh session can, and with Afresh will.
 	Obstacle     string
 	Lost, Afresh bool
-	Unfinished   *Unfinished
+	// FolderGone is whether what is Lost is the project's folder.
+	FolderGone bool
+	Unfinished *Unfinished
 	// Unsaved says why the form or the reading position could not be stored.
 	Unsaved error
 }
@@ -64,9 +66,10 @@ type State struct {
 type FormChange struct {
 	// Accepted: the prompt is now in the history. Returned: it never reached the agent, or the store.
 	Accepted, Returned bool
-	// AsideAccepted is for a prompt that was not the form's, and Steers are those that the model never got.
-	AsideAccepted bool
-	Steers        []string
+	// These are for a prompt that was not the form's.
+	AsideAccepted, AsideReturned bool
+	// Steers are those that the model never got.
+	Steers []string
 }
 
 // CanSend reports whether a prompt can be sent.

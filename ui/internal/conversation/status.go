@@ -81,7 +81,9 @@ func (c *Conversation) apply(l *link, status control.Status) {
 	case control.TurnEnded:
 		clear(l.blocks)
 		clear(l.tools)
-		c.form.Returned = c.form.Returned || c.fromForm && (status.Unsent || status.Unsaved)
+		if status.Unsent || status.Unsaved {
+			c.form.Returned, c.form.AsideReturned = c.fromForm, !c.fromForm
+		}
 		c.turnEnded(status.Outcome)
 	case control.Ended, control.Failure:
 		if l.farewell.Type == "" {
@@ -95,7 +97,7 @@ func (c *Conversation) accepted(turn int) {
 		c.form.Accepted, c.form.AsideAccepted = c.fromForm, !c.fromForm
 	}
 	s := &c.state
-	c.running, c.pending = true, nil
+	c.running, c.pending, s.FolderGone = true, nil, false
 	s.Turn, s.Outcome, s.Unfinished, s.Obstacle, s.Broken, s.Lost, s.Afresh = turn, "", nil, "", "", false, false
 }
 

@@ -66,7 +66,8 @@ func (c *Conversation) noteObstacle(obstacle error) {
 	if c.state.Obstacle = ""; c.barred != nil {
 		obstacle = errors.New("nothing can be sent while the store is damaged")
 	}
-	if _, c.state.Lost = errors.AsType[session.Lost](obstacle); obstacle != nil {
+	lost, isLost := errors.AsType[session.Lost](obstacle)
+	if c.state.Lost, c.state.FolderGone = isLost, lost.Folder; obstacle != nil {
 		c.state.Obstacle = sentence(obstacle.Error())
 	}
 }
