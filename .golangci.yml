@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [ci, migrated_fynedo, live]
+  build-tags: [ci, migrated_fynedo, live, wine]
 
 formatters:
   enable: [gofmt]
@@ -44,12 +44,12 @@ linters:
           deny: [{pkg: turnview}]
         leaves:
           list-mode: lax
-          files: ["${base-path}/session/control/**", "${base-path}/session/settings/**", "${base-path}/session/internal/**", "${base-path}/assets/**", "${base-path}/fixtures/**", "!$test"]
+          files: ["${base-path}/session/control/**", "${base-path}/session/settings/**", "${base-path}/session/internal/**", "${base-path}/assets/**", "${base-path}/ptyhost/job/**", "${base-path}/*.go", "${base-path}/fixtures/**", "!$test"]
           deny: [{pkg: turnview}]
         agent:
           list-mode: lax
           files: ["${base-path}/session/agent/**", "!$test"]
-          allow: [turnview/session/agent$, turnview/session/agent/demo, turnview/session/agent/internal, turnview/session/internal, turnview/assets, turnview/fixtures$]
+          allow: [turnview/session/agent$, turnview/session/agent/demo, turnview/session/agent/internal, turnview/session/internal, turnview/ptyhost/job, turnview/assets, turnview/fixtures$]
           deny: [{pkg: turnview}]
         store:
           list-mode: lax

@@ -1,14 +1,18 @@
 # Tools that only tests need live outside the checkout, shared by all clones.
 export TURNVIEW_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/turnview-tools
 
+# No path of the builder's goes into a package, and with the flag everywhere all targets share one build cache.
+export GOFLAGS += -trimpath
+
 # Without no_animations, the blinking cursor repaints the whole window all day.
-APP_TAGS := migrated_fynedo,no_animations
+# Without no_metadata, Fyne reads any FyneApp.toml that it finds nearby.
+export APP_TAGS := migrated_fynedo,no_animations,no_metadata
 # Fyne's `ci` tag leaves out OpenGL, which saves minutes of compiling.
 TEST_TAGS := ci,$(APP_TAGS)
 # These property tests use one goroutine, and take ten times as long under the race detector.
 SEQUENTIAL := ptyhost/history session/transcript
 
-.PHONY: build run test live-check lint bench fuzz tools clean
+.PHONY: build run install uninstall package package-windows test test-windows live-check lint bench fuzz tools clean
 
 build:
 	@scripts/setup.sh build
@@ -18,10 +22,31 @@ build:
 run: build
 	bin/turnview $(ARGS)
 
-test: build lint
+# These two take PREFIX, which is ~/.local unless set.
+install:
+	@scripts/setup.sh build
+	scripts/package.sh install
+
+uninstall:
+	scripts/install.sh --uninstall
+
+package:
+	@scripts/setup.sh build
+	scripts/package.sh $$(go env GOOS)
+
+package-windows:
+	@scripts/setup.sh windows
+	scripts/package.sh windows
+
+test: build lint package
 	go test -count=1 $(addprefix ./,$(SEQUENTIAL))
 	go test -race -tags $(TEST_TAGS) -count=1 -p 1 -parallel 3 -timeout 45m \
 		$$(go list -tags $(TEST_TAGS) ./... | grep -vx $(addprefix -e turnview/,$(SEQUENTIAL)))
+
+# Under Wine, unless this is Windows.
+test-windows: package-windows
+	@scripts/setup.sh wine
+	scripts/test-windows.sh
 
 # For a signed-in person, never for CI: it spends their allowance. AGENT is pi or codex; ARGS takes --model and --effort.
 live-check:
@@ -40,4 +65,4 @@ tools:
 	@scripts/setup.sh test
 
 clean:
-	rm -rf bin
+	rm -rf bin dist

@@ -1,4 +1,4 @@
-// Package ptyhost runs a child on a pseudo-terminal and is its terminal: it
+// Package ptyhost runs a child on a PTY or ConPTY and is its terminal: it
 // answers OSC 9002 messages, and keeps Blocks and ordinary output in a History.
 package ptyhost
 
@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
+	"os/exec"
 	"sync"
 	"time"
 
@@ -34,6 +36,8 @@ type Config struct {
 	Command []string
 	// Env is the environment; nil means our own. TERM is always set.
 	Env []string
+	// Pipes gives the child pipes in place of a terminal, for where none carries OSC 9002. They have no size.
+	Pipes bool
 	// History takes the output, and gives the terminal its first size.
 	History *history.History
 	// OnChange is called after output has been applied.
@@ -69,6 +73,15 @@ type process interface {
 	status() (code int, signal string)
 }
 
+// environment is the child's, in which a later entry replaces an earlier one.
+func (c Config) environment() []string {
+	cmd := exec.Cmd{Env: c.Env}
+	cmd.Env = append(cmd.Environ(), "TERM=dumb")
+	return cmd.Environ()
+}
+
+func dimension(cells int) uint16 { return uint16(min(max(cells, 1), math.MaxInt16)) }
+
 // A Host is the terminal of one child. Its methods are safe for concurrent use.
 type Host struct {
 	config     Config
@@ -85,8 +98,7 @@ func Start(config Config) (*Host, error) {
 	if len(config.Command) == 0 {
 		return nil, errors.New("no command to run")
 	}
-	cols, rows := config.History.Size()
-	child, err := startProcess(config.Command, config.Env, cols, rows)
+	child, err := startProcess(config)
 	if err != nil {
 		return nil, fmt.Errorf("cannot start %s: %w", config.Command[0], err)
 	}

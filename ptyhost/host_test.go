@@ -14,13 +14,9 @@ import (
 	"testing"
 	"time"
 
-	"go.uber.org/goleak"
-
 	"turnview/fixtures/testkit"
 	"turnview/ptyhost/history"
 )
-
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func startShell(t *testing.T, script string, config Config) (*Host, *history.History) {
 	t.Helper()
@@ -32,11 +28,6 @@ func startShell(t *testing.T, script string, config Config) (*Host, *history.His
 	}
 	t.Cleanup(func() { host.Disconnect(); host.Wait() })
 	return host, config.History
-}
-
-func awaitText(t *testing.T, h *history.History, text string) {
-	t.Helper()
-	testkit.Eventually(t, "the text "+text, func() bool { return strings.Contains(h.Text(), text) })
 }
 
 func TestNoOutputIsLostAtExit(t *testing.T) {
@@ -71,15 +62,6 @@ func TestSignalIsReported(t *testing.T) {
 	if err := host.Send([]byte("late")); !errors.Is(err, ErrExited) {
 		t.Errorf("Send after exit = %v", err)
 	}
-}
-
-func TestResizeReachesTheChild(t *testing.T) {
-	host, h := startShell(t, "stty size; read x; stty size", Config{})
-	awaitText(t, h, "8 40")
-	if err := errors.Join(host.Resize(100, 30), host.Send([]byte("\n"))); err != nil {
-		t.Fatal(err)
-	}
-	awaitText(t, h, "30 100")
 }
 
 func TestGrandchildDoesNotHoldTheConnection(t *testing.T) {

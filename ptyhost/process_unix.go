@@ -5,7 +5,6 @@ package ptyhost
 import (
 	"errors"
 	"io"
-	"math"
 	"os"
 	"os/exec"
 	"syscall"
@@ -19,35 +18,62 @@ import (
 // writing from holding the connection open after the child has exited.
 const drainLimit = 1 << 20
 
+// Kind names the terminal that a child gets.
+func Kind() string { return "PTY" }
+
 type unixProcess struct {
-	cmd     *exec.Cmd
-	master  *os.File
+	cmd *exec.Cmd
+	// in and out are one file for a PTY.
+	in, out *os.File
 	gone    chan struct{}
 	drained int
 }
 
-func startProcess(command, env []string, cols, rows int) (process, error) {
-	cmd := exec.Command(command[0], command[1:]...)
-	cmd.Env = env
-	cmd.Env = append(cmd.Environ(), "TERM=dumb")
-	blocking, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: dimension(cols), Rows: dimension(rows)})
+func startProcess(config Config) (process, error) {
+	p := &unixProcess{cmd: exec.Command(config.Command[0], config.Command[1:]...), gone: make(chan struct{})}
+	p.cmd.Env = config.environment()
+	var err error
+	if config.Pipes {
+		err = p.startOnPipes()
+	} else {
+		err = p.startOnPTY(config.History.Size())
+	}
 	if err != nil {
 		return nil, err
 	}
-	master, err := pollable(blocking)
-	if err = errors.Join(err, blocking.Close()); err != nil {
-		return nil, errors.Join(err, cmd.Process.Kill(), cmd.Wait())
-	}
-	p := &unixProcess{cmd: cmd, master: master, gone: make(chan struct{})}
 	go func() {
-		_ = cmd.Wait() // status reads the outcome
-		_ = master.SetDeadline(time.Now())
+		_ = p.cmd.Wait() // status reads the outcome
+		_, _ = p.in.SetDeadline(time.Now()), p.out.SetDeadline(time.Now())
 		close(p.gone)
 	}()
 	return p, nil
 }
 
-func dimension(cells int) uint16 { return uint16(min(max(cells, 1), math.MaxUint16)) }
+func (p *unixProcess) startOnPTY(cols, rows int) error {
+	blocking, err := pty.StartWithSize(p.cmd, &pty.Winsize{Cols: dimension(cols), Rows: dimension(rows)})
+	if err != nil {
+		return err
+	}
+	p.in, err = pollable(blocking)
+	if p.out, err = p.in, errors.Join(err, blocking.Close()); err != nil {
+		return errors.Join(err, p.cmd.Process.Kill(), p.cmd.Wait())
+	}
+	return nil
+}
+
+func (p *unixProcess) startOnPipes() error {
+	ends, err := newPipes()
+	if err != nil {
+		return err
+	}
+	defer ends.closeTheirs()
+	p.in, p.out = ends.in, ends.out
+	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr, p.cmd.SysProcAttr = ends.theirIn, ends.theirOut, ends.theirOut, &syscall.SysProcAttr{Setsid: true}
+	if err = p.cmd.Start(); err != nil {
+		ends.closeOurs()
+	}
+	return err
+}
 
 // pollable returns a copy of file whose reads and writes Close can interrupt.
 func pollable(file *os.File) (*os.File, error) {
@@ -62,7 +88,7 @@ func pollable(file *os.File) (*os.File, error) {
 }
 
 func (p *unixProcess) Read(buffer []byte) (int, error) {
-	n, err := p.master.Read(buffer)
+	n, err := p.out.Read(buffer)
 	if errors.Is(err, syscall.EIO) || errors.Is(err, io.EOF) {
 		// Nobody has the terminal open, but the child may open it again.
 		select {
@@ -97,9 +123,12 @@ func (p *unixProcess) drain(buffer []byte) (n int, err error) {
 	return n, nil
 }
 
-func (p *unixProcess) Write(data []byte) (int, error) { return p.master.Write(data) }
+func (p *unixProcess) Write(data []byte) (int, error) { return p.in.Write(data) }
 
 func (p *unixProcess) resize(cols, rows int) error {
+	if p.in != p.out {
+		return nil
+	}
 	return p.control(func(fd int) error {
 		return unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &unix.Winsize{Col: dimension(cols), Row: dimension(rows)})
 	})
@@ -107,7 +136,7 @@ func (p *unixProcess) resize(cols, rows int) error {
 
 // control avoids File.Fd, which would make the file blocking again.
 func (p *unixProcess) control(call func(fd int) error) error {
-	conn, err := p.master.SyscallConn()
+	conn, err := p.out.SyscallConn()
 	if err != nil {
 		return err
 	}
@@ -116,7 +145,7 @@ func (p *unixProcess) control(call func(fd int) error) error {
 	return errors.Join(err, callErr)
 }
 
-func (p *unixProcess) hangUp()                 { _ = p.master.Close() }
+func (p *unixProcess) hangUp()                 { _, _ = p.in.Close(), p.out.Close() }
 func (p *unixProcess) kill()                   { _ = p.cmd.Process.Kill() }
 func (p *unixProcess) exited() <-chan struct{} { return p.gone }
 

@@ -2,15 +2,19 @@
 # Runs every static check. `make lint` installs the tools first.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-# shellcheck source=scripts/versions.sh
-source scripts/versions.sh
+# shellcheck source=scripts/common.sh
+source scripts/common.sh
 PATH=${TURNVIEW_TOOLS:?run this through make}/node/bin:$PATH
 
 go mod tidy -diff
 go vet -tags ci ./...
-GOOS=darwin go vet ./ptyhost/... ./session/... ./cmd/internal/... ./cmd/turnview-cli
-GOOS=windows go build -o /dev/null ./cmd/turnview-cli
-"$TURNVIEW_TOOLS/golangci-lint-$golangci_version/golangci-lint" run
+GOOS=windows go vet -tags ci ./...
+# Fyne's app package, which only cmd/turnview imports, needs cgo on macOS.
+go list -tags ci ./... | grep -vx turnview/cmd/turnview | GOOS=darwin xargs go vet -tags ci
+linter=$(go_tool github.com/golangci/golangci-lint/v2/cmd/golangci-lint "$golangci_version")
+"$linter" run
+GOOS=windows "$linter" run ./ptyhost/... ./session/... ./cmd/turnview-cli ./ui
+"$(go_tool github.com/rhysd/actionlint/cmd/actionlint "$actionlint_version")" .github/workflows/*.yml
 shellcheck -x .ci/run scripts/*.sh
 
 # The extension is checked against the types of each Pi, from a folder that sees them.

@@ -1,19 +1,19 @@
 #!/usr/bin/env bash
-# Installs what is missing to build Turnview ("build"), or to test it too ("test").
+# Installs what is missing to build Turnview ("build"), to test it too ("test"), or for "windows" or "wine".
 set -euo pipefail
 cd "$(dirname "$0")/.."
-# shellcheck source=scripts/versions.sh
-source scripts/versions.sh
+# shellcheck source=scripts/common.sh
+source scripts/common.sh
 
 build_packages=(gcc libc6-dev pkg-config libgl-dev libegl-dev libgl1-mesa-dri libx11-dev libxcursor-dev libxrandr-dev
 	libxinerama-dev libxi-dev libxxf86vm-dev libwayland-dev libxkbcommon-dev)
-test_packages=(xvfb openbox xdotool xclip git shellcheck fonts-dejavu-core fonts-noto-cjk fonts-noto-color-emoji)
-
-say() { echo "setup: $*" >&2; }
+test_packages=(xvfb openbox xdotool xclip git shellcheck fonts-dejavu-core fonts-noto-cjk fonts-noto-color-emoji
+	desktop-file-utils libglib2.0-bin x11-utils sway wtype wl-clipboard)
+windows_packages=(gcc-mingw-w64-x86-64 zip)
 
 install_packages() {
 	if ! command -v dpkg-query >/dev/null; then
-		say "this is not Debian or Ubuntu, so install the prerequisites in README.md yourself"
+		say "this is not Debian or Ubuntu, so install the prerequisites in docs/install.md yourself"
 		return
 	fi
 	local package missing=() as_root=()
@@ -71,26 +71,27 @@ install_tools() {
 	mkdir -p "$TURNVIEW_TOOLS"
 	install_node
 	PATH=$TURNVIEW_TOOLS/node/bin:$PATH
-	local version linter=$TURNVIEW_TOOLS/golangci-lint-$golangci_version
+	local version
 	for version in "${pi_versions[@]}"; do
 		install_from_npm "pi-$version" pi "@earendil-works/pi-coding-agent@$version"
 	done
 	install_from_npm "codex-$codex_version" codex "@openai/codex@$codex_version"
 	install_from_npm "typescript-$typescript_version" tsc "typescript@$typescript_version"
-	if [[ ! -x $linter/golangci-lint ]]; then
-		say "compiling golangci-lint $golangci_version into $linter, which takes a few minutes"
-		GOBIN=$linter go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$golangci_version"
-	fi
 }
 
 case ${1:-} in
 build) install_packages "${build_packages[@]}" ;;
+windows)
+	install_packages "${windows_packages[@]}"
+	command -v npm >/dev/null || install_packages npm
+	;;
+wine) install_packages "${test_packages[@]}" wine wine64 libgl1-mesa-dri unzip ;;
 test)
 	install_packages "${build_packages[@]}" "${test_packages[@]}"
 	install_tools
 	;;
 *)
-	say "usage: $0 build|test"
+	say "usage: $0 build|test|windows|wine"
 	exit 2
 	;;
 esac

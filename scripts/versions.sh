@@ -5,3 +5,10 @@ node_version=24
 typescript_version=7.1.2
 golangci_version=2.15.0
 codex_version=0.177.3
+actionlint_version=1.7.12
+# The tools that packaging uses.
+nfpm_version=2.48.0
+winres_version=0.3.3
+fyne_tools_version=1.7.4
+node_pty_version=1.1.0
+node_pty_sha512=db426ab6eb58e893d74d49cbd228f5b9a77b41ed5b693e3a972a25876b1210d0dde2c4f3299e279801647800110cac2694b8cfc7a5ca465c11531c233b2fa552

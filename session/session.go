@@ -74,7 +74,7 @@ func Run(ctx context.Context, config Config) int {
 	limits := config.Plan.Limits
 	ctx, cancel := withDeadline(ctx, limits.ConnectionTime, "the connection")
 	defer cancel()
-	terminal := &terminal{in: config.Stdin, out: config.Stdout, stall: limits.Stall, hurry: ctx.Done()}
+	terminal := &terminal{in: orConsole(config.Stdin, "CONIN$"), out: orConsole(config.Stdout, "CONOUT$"), stall: limits.Stall, hurry: ctx.Done()}
 	report := &reporter{terminal: terminal, stderr: config.Stderr, typed: config.Status}
 	if !config.Pipes {
 		if err := terminal.enterRawMode(); err != nil {
@@ -85,7 +85,7 @@ func Run(ctx context.Context, config Config) int {
 		defer terminal.restoreMode()
 	}
 	c := &connection{limits: limits, report: report, commands: make(chan input, 1)}
-	screen := &wire{client: protocol.NewClient(config.Stdin, terminal), report: report}
+	screen := &wire{client: protocol.NewClient(terminal.in, terminal), report: report}
 	if err := c.negotiate(ctx, screen); err != nil {
 		report.failure(err)
 		return ExitNotBegun

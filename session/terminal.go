@@ -24,8 +24,9 @@ type terminal struct {
 	in, out *os.File
 	stall   time.Duration
 	// hurry is closed when the connection is over.
-	hurry     <-chan struct{}
-	savedMode *term.State
+	hurry         <-chan struct{}
+	savedMode     *term.State
+	restoreOutput func()
 	// err is the first failure. After it the stream may end inside a frame.
 	err error
 }
@@ -36,12 +37,18 @@ func (t *terminal) enterRawMode() (err error) {
 	if !term.IsTerminal(int(t.in.Fd())) || !term.IsTerminal(int(t.out.Fd())) {
 		return errors.New("stdin and stdout must be a terminal; use “turnview capture”, or --pipes")
 	}
-	t.savedMode, err = term.MakeRaw(int(t.in.Fd()))
+	if t.restoreOutput, err = rawOutput(t.out); err != nil {
+		return err
+	}
+	if t.savedMode, err = term.MakeRaw(int(t.in.Fd())); err != nil {
+		t.restoreOutput()
+	}
 	return err
 }
 
 func (t *terminal) restoreMode() {
 	_ = term.Restore(int(t.in.Fd()), t.savedMode) // fails only if the terminal has gone
+	t.restoreOutput()
 }
 
 func (t *terminal) withLineEnds(text string) string {

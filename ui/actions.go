@@ -155,6 +155,10 @@ func (w *window) menus() []menu {
 			act("Start", func() { w.conversation.GoToStart() }, key{fyne.KeyHome, ctrl}),
 			act("Latest", func() { w.conversation.GoToEnd() }, key{fyne.KeyEnd, ctrl}),
 		}},
+		{"Help", []*action{
+			act("Show the log", w.showLog),
+			act("About", w.showAbout), // macOS moves an item of this name to the application's menu
+		}},
 	}
 }
 

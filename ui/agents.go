@@ -2,7 +2,6 @@ package ui
 
 import (
 	"encoding/json"
-	"os"
 	"os/exec"
 	"slices"
 	"time"
@@ -29,7 +28,7 @@ func (w *window) examine(name string) *examination {
 	w.background.Go(func() {
 		doctor := exec.CommandContext(w.running, w.program, "doctor", "--json", "--agent", name)
 		doctor.Env, doctor.WaitDelay = w.env, 5*time.Second
-		doctor.Cancel = func() error { return doctor.Process.Signal(os.Interrupt) } // so that it tidies up
+		inBackground(doctor)
 		found := []session.Examination{{}}
 		output, err := doctor.Output()
 		if err == nil {

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"log"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -71,6 +72,7 @@ func (w *window) confirmRisk(title, verb, text string, then func()) {
 // complain does nothing without an error.
 func (w *window) complain(title string, err error) {
 	if err != nil {
+		log.Printf("%s: %q", title, err)
 		w.tell(title, err.Error())
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
-	"syscall"
 	"testing"
 	"time"
 
@@ -221,7 +220,7 @@ func TestInterruptedTurnOffersContinueAndResend(t *testing.T) {
 		turn, _ := p.store.Turn(p.id, 1)
 		return strings.Contains(turn.Answer(), "You asked")
 	})
-	testkit.Check(t, syscall.Kill(p.home.Process("turnview-cli agent"), syscall.SIGKILL))
+	p.home.Kill("turnview-cli agent")
 	const warning = "Turn 1 was interrupted. It had run, or asked to run, 1 tool call"
 	p.sees(p.form.banner.text, warning)
 	p.types("my draft")

@@ -88,6 +88,7 @@ func (w *window) nameOf(t *tab) string {
 
 func (w *window) addTab(id string, config conversation.Config) (*tab, error) {
 	config.Program, config.Env, config.HistoryLimit, config.OnChange = w.program, w.env, w.historyLimit, w.invalidate
+	config.Pipes = w.pipes
 	c, err := conversation.Open(config)
 	if err != nil {
 		return nil, err

@@ -35,9 +35,12 @@ var icon = fyne.NewStaticResource("turnview.png", assets.Icon)
 type environment struct {
 	store        *store.Store
 	settingsPath string
-	// program and env are the child's.
+	// program, env and pipes are the child's.
 	program string
 	env     []string
+	pipes   func() bool
+	// logPath is empty if no log could be opened.
+	logPath string
 	// historyLimit is 0 for the usual one.
 	historyLimit int
 	// shellProblem is why the environment is not the login shell's.

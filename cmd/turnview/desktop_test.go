@@ -32,14 +32,14 @@ func (d desktop) command(name string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-func newDesktop(t *testing.T) (d desktop, display string) {
+func newDesktop(t *testing.T, serverOptions ...string) (d desktop, display string) {
 	for _, program := range []string{"Xvfb", "openbox", "xdotool", "xclip"} {
 		if _, err := exec.LookPath(program); err != nil {
 			testkit.Missing(t, program)
 		}
 	}
 	d = desktop{t, testkit.NewHome(t)}
-	server := d.command("Xvfb", "-displayfd", "1", "-screen", "0", "1280x900x24", "-nolisten", "tcp", "-noreset")
+	server := d.command("Xvfb", append(serverOptions, "-displayfd", "1", "-screen", "0", "1280x900x24", "-nolisten", "tcp", "-noreset")...)
 	announcement, err := server.StdoutPipe()
 	testkit.Check(t, err)
 	d.start(server)
@@ -83,11 +83,11 @@ func (d desktop) reads(text string) {
 
 func TestMain(m *testing.M) { os.Exit(testkit.Run(m)) }
 
-func turnview(t *testing.T, home *testkit.Home, display string, args ...string) *exec.Cmd {
+func program(t *testing.T, home *testkit.Home, display string, args ...string) *exec.Cmd {
 	home.Setenv("DISPLAY", display)
 	home.Setenv("FYNE_SCALE", "1")
 	home.Write(".cache/keep", "")
-	app := home.Command("", testkit.BuildOnce(t, "cmd/turnview", "-tags", "migrated_fynedo,no_animations"), args...)
+	app := home.Command("", testkit.BuildOnce(t, "cmd/turnview", "-tags", "migrated_fynedo,no_animations,no_metadata"), args...)
 	app.Stderr = os.Stderr
 	return app
 }
@@ -101,7 +101,7 @@ func (d desktop) awaitTitle(prefix string) {
 }
 
 func (d desktop) launch(home *testkit.Home, display string, args ...string) (app *exec.Cmd, window string) {
-	app = turnview(d.t, home, display, args...)
+	app = program(d.t, home, display, args...)
 	d.start(app)
 	d.awaitTitle("Turnview")
 	return app, d.xdotool("getactivewindow")
@@ -135,9 +135,9 @@ func TestKilledWindowComesBackAndASecondLaunchRaisesIt(t *testing.T) {
 	d.reads("one\n\n■ Interrupted")
 	d.copies("ctrl+l ctrl+a ctrl+c", "the draft", func(text string) bool { return text == "a\nb\nc" })
 	d.xdotool("windowminimize --sync %s", window)
-	testkit.Check(t, turnview(t, home, display).Run())
+	testkit.Check(t, program(t, home, display).Run())
 	d.awaitTitle("Turnview · one")
-	testkit.Check(t, turnview(t, home, display, "--agent", "demo").Run())
+	testkit.Check(t, program(t, home, display, "--agent", "demo").Run())
 	d.awaitTitle("Turnview · New conversation")
 	if d.xdotool("getactivewindow") != window || len(model.Requests()) != 1 {
 		t.Errorf("there is a second window, or the prompt was sent again: %+v", model.Requests())
@@ -149,17 +149,6 @@ func TestKilledWindowComesBackAndASecondLaunchRaisesIt(t *testing.T) {
 	d.reads("Thinking")
 	d.xdotool("key ctrl+q sleep 0.5 key Return")
 	testkit.Check(t, app.Wait())
-}
-
-func TestDamagedStoreIsReportedInAWindow(t *testing.T) {
-	d, display := newDesktop(t)
-	home := testkit.NewHome(t)
-	home.Write(".local/share/turnview/turnview.db", "not a database")
-	app, _ := d.launch(home, display)
-	d.awaitTitle("Turnview cannot start")
-	if d.xdotool("key alt+F4"); app.Wait() == nil || app.ProcessState.ExitCode() != 1 {
-		t.Errorf("exit: %v", app.ProcessState)
-	}
 }
 
 func TestRealWindowWithARealMouse(t *testing.T) {

@@ -3,9 +3,12 @@
 package control
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
+	"unicode"
+	"unicode/utf16"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -67,13 +70,22 @@ type commandJSON struct {
 
 func (t CommandType) hasText() bool { return t == Prompt || t == Rename || t == Steer }
 
-// Line returns the command with its LF. Invalid UTF-8 becomes U+FFFD.
+// Line returns the command with its LF. Invalid UTF-8 becomes U+FFFD. The line is
+// printable ASCII, since ConPTY turns input into key presses and back.
 func (c Command) Line() []byte {
 	wire := commandJSON{Type: c.Type, OperationID: c.OperationID, Fresh: c.Fresh, ID: c.ID, Decision: c.Decision}
 	if c.Type.hasText() || c.Text != "" {
 		wire.Text = &c.Text
 	}
-	return append(encode(wire), '\n')
+	var line []byte
+	for _, unit := range utf16.Encode(bytes.Runes(encode(wire))) {
+		if unit < unicode.MaxASCII {
+			line = append(line, byte(unit))
+		} else {
+			line = fmt.Appendf(line, `\u%04x`, unit)
+		}
+	}
+	return append(line, '\n')
 }
 
 // ParseCommand reads one line, and says what is wrong with a bad one.

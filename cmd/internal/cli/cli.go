@@ -11,12 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"turnview"
 	"turnview/session"
 	"turnview/session/agent"
 )
-
-// Version is Turnview's version. FyneApp.toml states it too.
-const Version = "0.1.0"
 
 // A Program is one of Turnview's executables.
 type Program struct {
@@ -58,7 +56,7 @@ func (p Program) Main(args []string) int {
 func (p Program) rootCommand() *cobra.Command {
 	var options session.Options
 	root := &cobra.Command{
-		Use: p.Name, Short: "Talk to a coding agent, in a history that holds still", Version: Version,
+		Use: p.Name, Short: "Talk to a coding agent, in a history that holds still", Version: turnview.App().Version,
 		SilenceUsage: true, SilenceErrors: true,
 		RunE: func(*cobra.Command, []string) error {
 			plan, err := options.Plan()

@@ -1,8 +1,11 @@
+//go:build unix
+
 package cli
 
 import (
 	"encoding/json"
 	"os"
+	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
@@ -96,9 +99,12 @@ func TestCaptureOfTheAgent(t *testing.T) {
 	}
 }
 
-func TestVersionMatchesThePackaging(t *testing.T) {
+func TestVersionIsThatOfFyneApp(t *testing.T) {
 	data, err := os.ReadFile("../../../FyneApp.toml")
-	if err != nil || !strings.Contains(string(data), `Version = "`+Version+`"`) {
-		t.Errorf("FyneApp.toml does not state version %s: %v", Version, err)
+	testkit.Check(t, err)
+	output, err := exec.Command(self(t), "--version").Output()
+	version := strings.TrimSpace(strings.TrimPrefix(string(output), "turnview version"))
+	if err != nil || !strings.Contains(string(data), `Version = "`+version+`"`) {
+		t.Errorf("FyneApp.toml does not state %q: %v", output, err)
 	}
 }

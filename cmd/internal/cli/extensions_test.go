@@ -1,3 +1,5 @@
+//go:build unix
+
 package cli
 
 import (
@@ -77,7 +79,7 @@ func TestWhatAPiExtensionDoesOutsideATurn(t *testing.T) {
 	c = u.watches(id)
 	c.send(prompt("again"))
 	c.next(control.Asked)
-	c.ends(control.Failed)
+	c.next(control.TurnEnded)
 	wantIn(t, c.next(control.Failure).Text, "asked a question while Pi was starting")
 }
 

@@ -1,3 +1,5 @@
+//go:build unix
+
 package cli
 
 import (
@@ -9,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"turnview"
 	"turnview/fixtures/testkit"
 	"turnview/session/control"
 )
@@ -18,7 +21,7 @@ func liveCheck(u user, record io.Writer, flags ...string) {
 	t, word := u.t, "tv"+strings.ToLower(rand.Text()[:8])
 	u.home.Write("project/note.txt", "The code word is "+word+".\n")
 	id := u.does(append([]string{"new", "--project", u.home.Dir + "/project", "--access", "read"}, flags...)...)
-	_, _ = fmt.Fprintf(record, "# Live check\n\nTurnview %s, %s, `%s`\n\n", Version, time.Now().Format(time.DateOnly), strings.Join(flags, " "))
+	_, _ = fmt.Fprintf(record, "# Live check\n\nTurnview %s, %s, `%s`\n\n", turnview.App().Version, time.Now().Format(time.DateOnly), strings.Join(flags, " "))
 	defer func() {
 		_, _ = fmt.Fprintf(record, "\nPassed: %v\n\n%s\n", !t.Failed(), u.does("export", id))
 	}()

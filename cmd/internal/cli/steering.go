@@ -3,18 +3,12 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"os"
-	"slices"
 	"strings"
-	"sync"
 
 	"github.com/spf13/cobra"
 
 	"turnview/session"
-	"turnview/session/exchange"
-	"turnview/session/settings"
 	"turnview/session/store"
 )
 
@@ -107,70 +101,4 @@ func trustCommand() *cobra.Command {
 	}
 	command.Flags().BoolVar(&withdraw, "withdraw", false, "take the trust back")
 	return command
-}
-
-func doctorCommand() *cobra.Command {
-	var asJSON bool
-	var only string
-	command := &cobra.Command{
-		Use: "doctor", Short: "Say which agents were found, whether they are signed in, and what to do next", Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			ctx, stop := untilSignal()
-			defer stop()
-			names := session.Agents()
-			if only != "" {
-				names = []string{only}
-			}
-			found := make([]session.Examination, len(names))
-			var group sync.WaitGroup
-			for i, name := range names {
-				plan, err := session.Options{Agent: name}.Plan()
-				if err != nil {
-					return err
-				}
-				group.Go(func() { found[i] = plan.Examine(ctx) })
-			}
-			if group.Wait(); asJSON {
-				return Failed(exchange.WriteJSON(os.Stdout, found))
-			}
-			for _, e := range found {
-				fmt.Println(session.Inert(describe(e)))
-			}
-			return checkOwnFiles(ctx)
-		},
-	}
-	command.Flags().BoolVar(&asJSON, "json", false, "print JSON, with each agent's models, efforts and commands")
-	command.Flags().StringVar(&only, "agent", "", "examine only this one")
-	return command
-}
-
-func describe(e session.Examination) string {
-	state := "not ready"
-	if e.Ready {
-		state = "ready"
-	} else if e.Program == "" {
-		state = "not found"
-	}
-	lines := []string{strings.TrimSpace(e.Title+" "+e.Version) + ": " + state, e.Program}
-	if len(e.Models) > 0 {
-		lines = append(lines, fmt.Sprintf("Signed in. Models: %d; the default is %s.", len(e.Models), e.Default))
-	}
-	if len(e.Tested) > 0 {
-		lines = append(lines, "Tested with "+strings.Join(e.Tested, " and ")+".")
-	}
-	return strings.Join(slices.DeleteFunc(append(lines, e.Advice), func(line string) bool { return line == "" }), "\n")
-}
-
-func checkOwnFiles(ctx context.Context) error {
-	path, err := settings.Path()
-	if err == nil {
-		_, err = settings.File{Path: path}.Load()
-	}
-	s, problem := session.OpenStore()
-	if problem == nil {
-		if problem = errors.Join(s.Check(ctx), s.Close()); problem == nil {
-			fmt.Println(session.Inert("Conversations: in good order\n" + s.Path()))
-		}
-	}
-	return Failed(errors.Join(err, problem))
 }

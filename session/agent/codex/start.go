@@ -65,7 +65,7 @@ func (s *session) connect(ctx context.Context, turn agent.Turn) (catalogue agent
 	}
 	s.loaded = s.resources()
 	process, err := keeper.Start(keeper.Spec{
-		Name: "Codex", Command: []string{s.program.Path, "app-server", "-c", s.trust()}, Dir: s.folder, Env: env, Lock: s.options.Home.Lock,
+		Name: "Codex", Command: s.program.Command("app-server", "-c", s.trust()), Dir: s.folder, Env: env, Lock: s.options.Home.Lock,
 	})
 	if err != nil {
 		return catalogue, err

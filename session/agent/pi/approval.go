@@ -66,6 +66,8 @@ func resolve(folder, path string) string {
 		return ""
 	case filepath.IsAbs(path):
 		return filepath.Clean(path)
+	case filepath.VolumeName(path) != "", os.IsPathSeparator(path[0]): // on Windows, neither absolute nor in the folder
+		return ""
 	default:
 		return filepath.Join(folder, path)
 	}

@@ -75,7 +75,7 @@ func (s *session) baseCommand() []string {
 	if s.options.NoRetries || s.options.Trusted {
 		trust = "--approve"
 	}
-	return []string{s.program.Path, "--mode", "rpc", "--offline", trust, "--no-themes", "--extension", filepath.Join(s.folder, extensionFile)}
+	return s.program.Command("--mode", "rpc", "--offline", trust, "--no-themes", "--extension", filepath.Join(s.folder, extensionFile))
 }
 
 func (s *session) command() []string {
@@ -112,7 +112,7 @@ func (s *session) environment() []string {
 		// No keys, sign-in or proxy of the person's can be used by mistake.
 		env = slices.DeleteFunc(env, func(entry string) bool {
 			name, _, _ := strings.Cut(entry, "=")
-			return !slices.Contains([]string{"PATH", "HOME", "TMPDIR", "LANG", "LD_LIBRARY_PATH"}, name)
+			return !slices.Contains([]string{"PATH", "HOME", "TMPDIR", "LANG", "LD_LIBRARY_PATH", "SYSTEMROOT", "USERPROFILE", "TEMP", "TMP"}, strings.ToUpper(name))
 		})
 		env = append(env, agentDirVariable+"="+filepath.Join(s.folder, "agent"), "PI_TELEMETRY=0",
 			fmt.Sprint("TURNVIEW_SAMPLE_DELAY_MS=", demo.ToolDelay.Milliseconds()))

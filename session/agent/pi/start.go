@@ -120,8 +120,8 @@ func (s *session) explainStop(ctx context.Context, stopped error) error {
 			return cmp.Or(report.Check(s.options.Model, ""), stopped)
 		}
 	}
-	if filepath.Base(s.program.Interpreter) == "node" {
-		if version := install.Version(ctx, s.program.Interpreter, nil); install.Older(version, oldestNode) {
+	if strings.TrimSuffix(filepath.Base(s.program.Interpreter), ".exe") == "node" {
+		if version := (install.Program{Path: s.program.Interpreter}).Version(ctx); install.Older(version, oldestNode) {
 			return install.Advice(fmt.Sprintf("Pi cannot run on Node.js %s. %s, and try again.", version[:strings.LastIndexByte(version, '.')], install.GetNode))
 		}
 	}

@@ -28,6 +28,8 @@ type Config struct {
 	Plan  session.Plan
 	// Program is the Turnview executable to run as the child.
 	Program string
+	// Pipes, if there is one, reports whether the child is to have pipes in place of a terminal.
+	Pipes func() bool
 	// Env is the child's environment; nil means our own.
 	Env []string
 	// HistoryLimit is 0 for the usual one.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"regexp"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -50,7 +49,7 @@ func TestInterruptedTurn(t *testing.T) {
 	for want, interrupt := range map[string]func(*Conversation, *testkit.Home){
 		"Disconnected; turn 1 was interrupted.": func(c *Conversation, _ *testkit.Home) { c.Disconnect() },
 		"Stopped: the agent process was killed by SIGKILL; turn 1 was interrupted": func(_ *Conversation, home *testkit.Home) {
-			testkit.Check(t, syscall.Kill(home.Process("turnview-cli agent"), syscall.SIGKILL))
+			home.Kill("turnview-cli agent")
 		},
 	} {
 		home := testkit.NewHome(t)

@@ -2,6 +2,7 @@ package conversation
 
 import (
 	"fmt"
+	"log"
 	"time"
 
 	"turnview/ptyhost"
@@ -72,10 +73,14 @@ func (c *Conversation) connect() {
 	} else {
 		command = append(command, c.config.Plan.Options.Args()...)
 	}
+	pipes := c.config.Pipes != nil && c.config.Pipes()
+	if pipes {
+		command = append(command, "--pipes")
+	}
 	c.live = c.tail()
 	var err error
 	l.host, err = ptyhost.Start(ptyhost.Config{
-		Command: command, Env: c.config.Env, History: c.live.History, OnChange: c.config.OnChange,
+		Command: command, Pipes: pipes, Env: c.config.Env, History: c.live.History, OnChange: c.config.OnChange,
 		OnOSC: func(payload []byte) {
 			if status, ok := control.ParseStatus(payload); ok {
 				c.receive(l, status)
@@ -179,9 +184,10 @@ func (c *Conversation) interrupt(l *link, stored *store.Turn) {
 
 func (c *Conversation) goOffline(why string, failed bool) {
 	if failed {
+		log.Printf("conversation %q stopped: %q", c.config.ID, why)
 		c.remark("Stopped: "+why, true)
 	} else if why != "" {
-		c.remark(sentence(why)+".", false)
+		c.remark(Sentence(why)+".", false)
 	}
 	c.dropQuestions((*Question).Waits)
 	c.link, c.live, c.pending, c.running = nil, nil, nil, false

@@ -107,9 +107,9 @@ func (s State) String() string {
 	case s.Trouble:
 		return "Stopped · " + note
 	case note != "" && s.Stored:
-		return sentence(note) + " · Send resumes it"
+		return Sentence(note) + " · Send resumes it"
 	case note != "":
-		return sentence(note) + " · Send starts a new session"
+		return Sentence(note) + " · Send starts a new session"
 	}
 	parts := []string{phaseNames[s.Phase]}
 	if s.Waiting() {
@@ -128,7 +128,8 @@ func (s State) String() string {
 	return strings.Join(parts, " · ")
 }
 
-func sentence(text string) string {
+// Sentence gives an error's text a capital.
+func Sentence(text string) string {
 	first, size := utf8.DecodeRuneInString(text)
 	return string(unicode.ToUpper(first)) + text[size:]
 }

@@ -68,7 +68,7 @@ func (c *Conversation) noteObstacle(obstacle error) {
 	}
 	lost, isLost := errors.AsType[session.Lost](obstacle)
 	if c.state.Lost, c.state.FolderGone = isLost, lost.Folder; obstacle != nil {
-		c.state.Obstacle = sentence(obstacle.Error())
+		c.state.Obstacle = Sentence(obstacle.Error())
 	}
 }
 

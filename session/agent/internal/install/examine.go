@@ -29,7 +29,7 @@ func (p Package) Examine(ctx context.Context, named string, ask func(ctx context
 	ctx, cancel := context.WithTimeout(ctx, examineTime)
 	defer cancel()
 	version := make(chan string)
-	go func() { version <- Version(ctx, program.Path, program.Environ()) }()
+	go func() { version <- program.Version(ctx) }()
 	report.Catalogue, err = ask(ctx, program, scratch)
 	report.Version, report.Ready = <-version, err == nil
 	if errors.Is(err, agent.ErrCancelled) {

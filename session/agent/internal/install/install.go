@@ -35,6 +35,8 @@ type Program struct {
 	Path string
 	// Interpreter is empty for a program that needs none.
 	Interpreter string
+	// target is what a Windows shim at Path would run.
+	target string
 	// folder is to go before PATH, if the Interpreter is not the one there.
 	folder string
 }
@@ -44,11 +46,12 @@ var usualFolders = []string{
 	"~/.local/bin", "~/bin", "~/.npm-global/bin", "~/.volta/bin", "~/.bun/bin", "~/.local/share/pnpm", "~/Library/pnpm",
 	"~/.nvm/versions/node/*/bin", "~/.config/nvm/versions/node/*/bin", "~/.local/share/fnm/node-versions/*/installation/bin",
 	"~/.local/share/mise/shims", "~/.asdf/shims", "/opt/homebrew/bin", "/home/linuxbrew/.linuxbrew/bin", "/usr/local/bin",
+	"~/AppData/Roaming/npm", "~/AppData/Local/pnpm", "~/scoop/shims", "C:/Program Files/nodejs",
 }
 
 // Absolute expands a leading tilde too.
 func Absolute(path string) string {
-	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
+	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/")) {
 		path = home + path[1:]
 	}
 	if full, err := filepath.Abs(path); err == nil {
@@ -59,6 +62,9 @@ func Absolute(path string) string {
 
 func lookInUsualFolders(name string) string {
 	for _, pattern := range usualFolders {
+		if pattern[0] != '~' && !filepath.IsAbs(pattern) {
+			continue // another system's
+		}
 		folders := []string{Absolute(pattern)}
 		if parent, rest, several := strings.Cut(pattern, "/*/"); several {
 			entries, _ := os.ReadDir(Absolute(parent))
@@ -92,12 +98,17 @@ func (p Package) Find(named string) (Program, error) {
 		return program, Advice(fmt.Sprintf("%s is not installed: there is no “%s” on PATH or in the usual folders. %s, run “npm install -g %s”, and try again.", p.Title, p.Command, GetNode, p.Name))
 	}
 	name := interpreterOf(path)
+	if isShim(path) {
+		if program.target, name = readShim(path); program.target == "" {
+			return program, Advice(fmt.Sprintf("%s is a batch file that npm did not write, and Turnview runs nothing through cmd.exe. Run “npm install -g %s”, or name an .exe as %s_program in Turnview's settings.", path, p.Name, p.Command))
+		}
+	}
 	if name == "" {
 		return program, nil
 	}
 	program.Interpreter, err = exec.LookPath(name)
 	// An agent from a version manager's folder was installed for the Node beside it.
-	if beside, missing := exec.LookPath(filepath.Join(filepath.Dir(path), name)); missing == nil && (err != nil || !onPath) {
+	if beside, missing := exec.LookPath(filepath.Join(filepath.Dir(path), name)); missing == nil && (err != nil || !onPath || isShim(path)) {
 		program.Interpreter, program.folder = beside, filepath.Dir(beside)
 	} else if err != nil {
 		program.Interpreter = lookInUsualFolders(name)
@@ -126,6 +137,18 @@ func interpreterOf(path string) string {
 	return ""
 }
 
+// Command returns the program with arguments, which no shell will read.
+func (p Program) Command(args ...string) []string {
+	switch {
+	case p.target == "":
+		return append([]string{p.Path}, args...)
+	case p.Interpreter == "":
+		return append([]string{p.target}, args...)
+	default:
+		return append([]string{p.Interpreter, p.target}, args...)
+	}
+}
+
 // Environ returns our environment, with a PATH on which the program finds its interpreter.
 func (p Program) Environ() []string {
 	if p.folder == "" {
@@ -136,12 +159,13 @@ func (p Program) Environ() []string {
 
 var versionPattern = regexp.MustCompile(`\d+\.\d+\.\d+`)
 
-// Version runs a program with --version, and returns "" if that gives none.
-func Version(ctx context.Context, path string, env []string) string {
+// Version runs the program with --version, and returns "" if that gives none.
+func (p Program) Version(ctx context.Context) string {
 	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, path, "--version")
-	cmd.Env, cmd.WaitDelay = env, time.Second
+	command := p.Command("--version")
+	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	cmd.Env, cmd.WaitDelay = p.Environ(), time.Second
 	output, err := cmd.CombinedOutput()
 	if found := versionPattern.FindAll(output, -1); err == nil && len(found) > 0 {
 		return string(found[len(found)-1]) // any warning comes first

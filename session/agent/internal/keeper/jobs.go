@@ -18,7 +18,9 @@ func (r *Runtime) HasJobs() bool {
 func (r *Runtime) HasOrphans() bool { return len(r.orphans(r.own)) > 0 }
 
 // Processes lists the keeper and its descendants.
-func (r *Runtime) Processes() []int { return withDescendants(childrenOf(), r.keeper.Process.Pid) }
+func (r *Runtime) Processes() []int {
+	return withDescendants(childrenOf(r.keeper.Process.Pid), r.keeper.Process.Pid)
+}
 
 // KillOrphans ends the processes that have outlived what started them, and are not among known.
 func (r *Runtime) KillOrphans(known []int) {
@@ -29,11 +31,15 @@ func (r *Runtime) KillOrphans(known []int) {
 			return
 		}
 		for _, pid := range orphans {
-			if process, err := os.FindProcess(pid); err == nil {
-				_, _ = process.Kill(), process.Release()
-			}
+			killProcess(pid)
 		}
 		time.Sleep(5 * time.Millisecond)
+	}
+}
+
+func killProcess(pid int) {
+	if process, err := os.FindProcess(pid); err == nil {
+		_, _ = process.Kill(), process.Release()
 	}
 }
 
@@ -41,7 +47,7 @@ func (r *Runtime) orphans(known []int) []int {
 	if r.Exited() {
 		return nil
 	}
-	children := childrenOf()
+	children := childrenOf(r.keeper.Process.Pid)
 	adopted := slices.DeleteFunc(children[r.keeper.Process.Pid], func(pid int) bool { return slices.Contains(known, pid) })
 	return withDescendants(children, adopted...)
 }

@@ -17,7 +17,7 @@ func adoptOrphans(agent *syscall.SysProcAttr) error {
 }
 
 // childrenOf lists the processes by parent.
-func childrenOf() map[int][]int {
+func childrenOf(int) map[int][]int {
 	children := map[int][]int{}
 	entries, _ := os.ReadDir("/proc")
 	for _, entry := range entries {

@@ -13,7 +13,7 @@ import (
 func adoptOrphans(*syscall.SysProcAttr) error { return nil }
 
 // childrenOf lists the processes by parent.
-func childrenOf() map[int][]int {
+func childrenOf(int) map[int][]int {
 	children := map[int][]int{}
 	table, _ := exec.Command("ps", "-A", "-o", "pid=", "-o", "ppid=").Output()
 	for line := range strings.Lines(string(table)) {

@@ -84,7 +84,7 @@ func Start(spec Spec) (*Runtime, error) {
 	r.keeper = exec.Command(self, append([]string{Command, spec.Scratch, spec.Lock}, spec.Command...)...)
 	r.keeper.Dir, r.keeper.Env, r.keeper.WaitDelay = spec.Dir, spec.Env, pipeGrace
 	r.keeper.Stdin, r.keeper.Stdout, r.keeper.Stderr = stdin.read, stdout.write, &r.stderr
-	r.keeper.ExtraFiles, r.keeper.SysProcAttr = []*os.File{lifeline.read}, ownSession()
+	detach(r.keeper, lifeline.read)
 	err = r.keeper.Start()
 	closeAll(stdin.read, stdout.write, lifeline.read)
 	if err != nil {

@@ -7,3 +7,5 @@ package ui
 func setPrimary(string) {}
 
 func primary() string { return "" }
+
+func setClass(string) {}

@@ -4,7 +4,13 @@ package ui
 
 import "github.com/go-gl/glfw/v3.4/glfw"
 
-// Fyne has no API for X11's primary selection. These must run on the UI thread.
+// Fyne has no API for X11's window class or primary selection. These must run on the UI thread.
+
+// setClass ties the next window to the desktop entry. Its title would be used otherwise.
+func setClass(id string) {
+	glfw.WindowHintString(glfw.X11ClassName, id)
+	glfw.WindowHintString(glfw.X11InstanceName, "turnview")
+}
 
 func setPrimary(text string) {
 	if glfw.GetPlatform() == glfw.PlatformX11 {

@@ -1,0 +1,77 @@
+package ui
+
+import (
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"runtime/debug"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/driver"
+	"fyne.io/fyne/v2/widget"
+	"golang.org/x/term"
+
+	"turnview/ui/internal/conversation"
+)
+
+const cannotStart = "Turnview cannot start"
+
+var (
+	errNoDisplay = errors.New("the display cannot be opened")
+	errNoOpenGL  = errors.New("the window needs OpenGL 2.1, which this display does not offer; install or update the graphics driver (on Linux, Mesa's will do)")
+)
+
+// show finds out whether there is a window. Fyne panics without a display, and only logs that there is no OpenGL.
+func show(app fyne.App, w fyne.Window) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			log.Printf("%v\n%s", cause, debug.Stack())
+			err = fmt.Errorf("%w (DISPLAY is %q, and WAYLAND_DISPLAY %q)", errNoDisplay, os.Getenv("DISPLAY"), os.Getenv("WAYLAND_DISPLAY"))
+		}
+	}()
+	setClass(app.UniqueID())
+	w.Show()
+	if native, ok := w.(driver.NativeWindow); ok {
+		native.RunNative(func(context any) {
+			switch context {
+			case driver.X11WindowContext{}, driver.WaylandWindowContext{}, driver.WindowsWindowContext{}, driver.MacWindowContext{}:
+				err = errNoOpenGL
+			}
+		})
+	}
+	return err
+}
+
+func showAndRun(app fyne.App, w fyne.Window) error {
+	err := show(app, w)
+	if err == nil {
+		app.Run()
+	}
+	return err
+}
+
+// showFailure uses a window of our own if there can be one, and otherwise the system's means, unless a terminal has the message.
+func showFailure(app fyne.App, failure error, logPath string) {
+	text := conversation.Sentence(failure.Error())
+	if logPath != "" {
+		text += "\n\nThe log is " + logPath
+	}
+	canDraw := checkDisplay() == nil && !errors.Is(failure, errNoDisplay) && !errors.Is(failure, errNoOpenGL)
+	if (!canDraw || failureWindow(app, text) != nil) && !term.IsTerminal(int(os.Stderr.Fd())) {
+		alert(cannotStart, text)
+	}
+}
+
+func failureWindow(app fyne.App, text string) error {
+	dress(app)
+	w := app.NewWindow(cannotStart)
+	title := widget.NewLabelWithStyle(cannotStart, fyne.TextAlignLeading, fyne.TextStyle{Bold: true})
+	cause := wrapped(text)
+	cause.Selectable = true
+	w.SetContent(inset(container.NewBorder(title, container.NewCenter(widget.NewButton("Close", w.Close)), nil, nil, cause), 10, 10))
+	w.SetMaster()
+	w.Resize(fyne.NewSize(dialogWidth, 240))
+	return showAndRun(app, w)
+}
