@@ -6,37 +6,49 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
 )
 
-// conptyLibrary is Microsoft's own newer ConPTY if that lies beside the program, and otherwise the system's.
-var conptyLibrary = sync.OnceValue(func() *windows.LazyDLL {
-	if self, err := os.Executable(); err == nil {
-		folder := filepath.Dir(self)
-		// Without its console host the library would start the system's.
-		if _, err := os.Stat(filepath.Join(folder, "OpenConsole.exe")); err == nil {
-			if bundled := windows.NewLazyDLL(filepath.Join(folder, "conpty.dll")); bundled.Load() == nil {
-				return bundled
-			}
-		}
+var (
+	system = windows.NewLazySystemDLL("kernel32.dll")
+	// bundledFailed is set once Microsoft's newer ConPTY could not start.
+	bundledFailed atomic.Bool
+)
+
+// bundled returns that ConPTY if it lies beside the program, or nil.
+var bundled = sync.OnceValue(func() *windows.LazyDLL {
+	self, err := os.Executable()
+	library := windows.NewLazyDLL(filepath.Join(filepath.Dir(self), "conpty.dll"))
+	// Without its console host the library would start the system's.
+	if _, missing := os.Stat(filepath.Join(filepath.Dir(self), "OpenConsole.exe")); err != nil || missing != nil || library.Load() != nil {
+		return nil
 	}
-	return windows.NewLazySystemDLL("kernel32.dll")
+	return library
 })
+
+func bestLibrary() *windows.LazyDLL {
+	if bundled() == nil || bundledFailed.Load() {
+		return system
+	}
+	return bundled()
+}
 
 // Kind names the terminal that a child gets.
 func Kind() string {
-	if conptyLibrary().System {
+	if bestLibrary() == system {
 		return "the system's ConPTY"
 	}
 	return "the bundled ConPTY"
 }
 
-// A conpty is a pseudo-console. After close it is 0.
+// A conpty is a pseudo-console. After close its handle is 0.
 type conpty struct {
-	mu     sync.Mutex
-	handle windows.Handle
+	library *windows.LazyDLL
+	mu      sync.Mutex
+	handle  windows.Handle
 }
 
 // coord is a COORD, which is passed by value.
@@ -50,12 +62,18 @@ func failure(what string, result uintptr) error {
 }
 
 func (c *conpty) open(in, out *os.File, cols, rows int) error {
-	create := conptyLibrary().NewProc("CreatePseudoConsole")
+	c.library = bestLibrary()
+	create := c.library.NewProc("CreatePseudoConsole")
 	if create.Find() != nil {
 		return errors.New("there is no ConPTY before Windows 10, version 1809")
 	}
 	result, _, _ := create.Call(coord(cols, rows), in.Fd(), out.Fd(), 0, uintptr(unsafe.Pointer(&c.handle)))
-	return failure("start", result)
+	err := failure("start", result)
+	if err != nil && c.library != system {
+		bundledFailed.Store(true)
+		return c.open(in, out, cols, rows)
+	}
+	return err
 }
 
 func (c *conpty) resize(cols, rows int) error {
@@ -64,7 +82,7 @@ func (c *conpty) resize(cols, rows int) error {
 	if c.handle == 0 {
 		return nil
 	}
-	result, _, _ := conptyLibrary().NewProc("ResizePseudoConsole").Call(uintptr(c.handle), coord(cols, rows))
+	result, _, _ := c.library.NewProc("ResizePseudoConsole").Call(uintptr(c.handle), coord(cols, rows))
 	return failure("resize", result)
 }
 
@@ -75,6 +93,6 @@ func (c *conpty) close() {
 	c.handle = 0
 	c.mu.Unlock()
 	if handle != 0 {
-		_, _, _ = conptyLibrary().NewProc("ClosePseudoConsole").Call(uintptr(handle))
+		_, _, _ = c.library.NewProc("ClosePseudoConsole").Call(uintptr(handle))
 	}
 }

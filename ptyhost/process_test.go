@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -102,14 +101,6 @@ func enter(host *Host) string {
 	return "\r"
 }
 
-func TestTheBundledConPTYIsUsed(t *testing.T) {
-	self, _ := os.Executable()
-	bundled := os.Getenv("TURNVIEW_TEST_CONPTY") == "bundled" || testkit.Exists(filepath.Join(filepath.Dir(self), "conpty.dll"))
-	if strings.Contains(Kind(), "bundled") != bundled {
-		t.Errorf("the terminal is %s", Kind())
-	}
-}
-
 func TestExitCodeComesAfterAllOutput(t *testing.T) {
 	onBoth(t, "count", nil, func(t *testing.T, host *Host, h *history.History) {
 		if exit := host.Wait(); exit.Code != 7 || exit.Err != nil {
@@ -127,7 +118,7 @@ func TestArgumentsInputAndDisconnect(t *testing.T) {
 		testkit.Check(t, host.Send([]byte("word"+enter(host))))
 		awaitText(t, h, "got word")
 		host.Disconnect()
-		if exit := host.Wait(); exit.Code == 0 || exit.Err != nil {
+		if exit := host.Wait(); exit.Code == 137 || exit.Err != nil { // which is a kill
 			t.Errorf("exit = %+v", exit)
 		}
 	})

@@ -12,7 +12,7 @@ import (
 )
 
 func TestNoDescendantOutlivesTheChild(t *testing.T) {
-	lock := filepath.Join(t.TempDir(), "lock")
+	lock := filepath.Join(testkit.TempDir(t), "lock")
 	onBoth(t, "parent", []string{lock}, func(t *testing.T, host *Host, _ *history.History) {
 		testkit.AwaitLock(t, lock, true)
 		testkit.Check(t, host.Send([]byte("x"+enter(host))))
@@ -22,7 +22,7 @@ func TestNoDescendantOutlivesTheChild(t *testing.T) {
 }
 
 func TestNothingOutlivesTheWindow(t *testing.T) {
-	lock := filepath.Join(t.TempDir(), "lock")
+	lock := filepath.Join(testkit.TempDir(t), "lock")
 	window := exec.Command(os.Args[0], lock)
 	window.Env = append(os.Environ(), roleVariable+"=window")
 	testkit.Check(t, window.Start())
@@ -36,5 +36,13 @@ func TestABatchFileGetsNoArguments(t *testing.T) {
 	batch := testkit.NewHome(t).Write("run.cmd", "@echo %*")
 	if _, err := Start(Config{Command: []string{batch, "&whoami"}, History: history.New(1, 1, 1)}); err == nil || !strings.Contains(err.Error(), "batch file") {
 		t.Errorf("err = %v", err)
+	}
+}
+
+// scripts/test-windows.sh puts the bundled one beside the test, where Wine cannot start it.
+func TestWhichConPTYIsUsed(t *testing.T) {
+	onBoth(t, "count", nil, func(_ *testing.T, host *Host, _ *history.History) { host.Wait() })
+	if strings.Contains(Kind(), "bundled") == testkit.UnderWine() || bundled() == nil {
+		t.Errorf("the terminal is %s", Kind())
 	}
 }

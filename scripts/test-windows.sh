@@ -12,17 +12,17 @@ unzip -q "dist/$folder.zip" -d "$work"
 app="$work/Tür and 語"
 mv "$work/$folder" "$app"
 
-# run_tests PACKAGE [RUNNER] runs them beside the programs, where the host looks for its ConPTY.
+# run_tests [RUNNER] runs them beside the programs, where the host looks for its ConPTY.
 run_tests() {
-	GOOS=windows go test -c -o "$app/package.test.exe" "./$1"
-	(cd "$1" && "${@:2}" "$app/package.test.exe" -test.v -test.timeout 15m)
+	local package
+	for package in ptyhost cmd/turnview-cli session/agent/internal/{keeper,install}; do
+		GOOS=windows go test -c -o "$app/package.test.exe" "./$package"
+		(cd "$package" && "$@" "$app/package.test.exe" -test.v -test.timeout 15m)
+	done
 }
-packages=(ptyhost cmd/turnview-cli session/agent/internal/keeper)
 
 if [[ $(go env GOHOSTOS) == windows ]]; then
-	for package in "${packages[@]}"; do
-		TURNVIEW_TEST_CONPTY=bundled run_tests "$package"
-	done
+	run_tests
 	exit
 fi
 
@@ -38,11 +38,6 @@ library=$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll
 __declspec(dllexport) BOOL WINAPI ProcessPrng(BYTE *data, SIZE_T size) { return RtlGenRandom(data, size); }
 SOURCE
 
-# The conversations run with Microsoft's ConPTY in place, as shipped. The host's own tests need one that works, which here is Wine's.
-run_tests cmd/turnview-cli wine
-wineserver -w
+run_tests wine
+wineserver -w # Wine keeps the display that it started with
 TURNVIEW_TEST_APP=$app go test -tags ci,wine -count=1 -v ./cmd/turnview -run Wine
-rm "$app/conpty.dll"
-for package in "${packages[@]}"; do
-	run_tests "$package" wine
-done

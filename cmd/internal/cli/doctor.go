@@ -78,7 +78,7 @@ func checkTerminal() error {
 	if failure == nil {
 		fmt.Printf("Terminal: %s, which carries the protocol both ways\n", ptyhost.Kind())
 	} else if err = tryChild(program, true); err == nil {
-		fmt.Println(session.Inert(fmt.Sprintf("Terminal: conversations run on pipes, since %s does not carry the protocol\nThere %v.", ptyhost.Kind(), failure)))
+		fmt.Println(session.Inert(fmt.Sprintf("Terminal: conversations run on pipes, since %s does not carry the protocol\nWhen it was tried, %v.", ptyhost.Kind(), failure)))
 	} else {
 		return fmt.Errorf("no conversation can run: on pipes too, %w", err)
 	}

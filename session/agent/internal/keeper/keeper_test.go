@@ -44,7 +44,7 @@ func TestMain(m *testing.M) {
 func TestJobsEndWithTheRuntime(t *testing.T) {
 	for _, ending := range []string{"exit", "kill"} {
 		t.Run(ending, func(t *testing.T) {
-			dir := t.TempDir()
+			dir := testkit.TempDir(t)
 			self, _ := os.Executable()
 			r, err := Start(Spec{Name: "It", Command: []string{self, "agent"}, Lock: dir + "/keeper"})
 			testkit.Check(t, err)
@@ -71,7 +71,7 @@ func TestJobsEndWithTheRuntime(t *testing.T) {
 }
 
 func TestJobsEndWithTheParent(t *testing.T) {
-	lock := t.TempDir() + "/job"
+	lock := testkit.TempDir(t) + "/job"
 	parent := exec.Command(os.Args[0], "parent", lock)
 	testkit.Check(t, parent.Start())
 	testkit.AwaitLock(t, lock, true)
