@@ -41,7 +41,7 @@ func (w *window) showLog() {
 		w.tell("There is no log", "It could not be written, in Turnview's folder or in the temporary one.")
 		return
 	}
-	text := &widget.Label{Text: session.Labelled(strings.TrimSpace(string(data[max(len(data)-shownLog, 0):]))), Wrapping: fyne.TextWrapBreak, Selectable: true, SizeName: theme.SizeNameCaptionText}
+	text := &widget.Label{Text: session.Labelled(strings.TrimSpace(string(data[max(len(data)-shownLog, 0):]))), Wrapping: fyne.TextWrapWord, Selectable: true, SizeName: theme.SizeNameCaptionText}
 	text.TextStyle.Monospace = true
 	where := newLine(theme.SizeNameCaptionText)
 	where.set(run{shortPath(w.logPath), colorQuietText, false})

@@ -203,9 +203,9 @@ func (s *setup) findings() string {
 		case !e.done:
 			lines = append(lines, "Looking for "+title+"…")
 		case e.Ready:
-			lines = append(lines, strings.TrimSpace("✓ "+title+" "+e.Version+" is ready, with "+plural(len(e.Models), "model")+". "+e.Advice))
+			lines = append(lines, strings.TrimSpace("• "+title+" "+e.Version+" is ready, with "+plural(len(e.Models), "model")+". "+e.Advice))
 		default:
-			lines = append(lines, "✗ "+e.Advice)
+			lines = append(lines, "• "+e.Advice)
 		}
 	}
 	return strings.Join(lines, "\n")

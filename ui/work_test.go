@@ -55,7 +55,7 @@ func (p person) awaitsCard(detail string) {
 func TestSettingUpAConversation(t *testing.T) {
 	p, model := openProject(t, session.Options{})
 	p.examinedAll()
-	p.sees(p.setup.found, "✓ Codex "+testkit.Codex+" is ready")
+	p.sees(p.setup.found, "Codex "+testkit.Codex+" is ready")
 	if p.setup.folder.Visible() || p.setup.model.Visible() {
 		t.Error("the demo is offered what it cannot have")
 	}
