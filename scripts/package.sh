@@ -100,7 +100,7 @@ package_darwin() {
 	local fyne
 	fyne=$(go_tool fyne.io/tools/cmd/fyne "$fyne_tools_version")
 	build "$stage/programs"
-	cp FyneApp.toml "$stage"
+	cp FyneApp.toml app.go "$stage" # it wants to see some Go
 	(cd "$stage" && "$fyne" package --os darwin --executable "$stage/programs/turnview" --icon "$checkout/assets/icon.png")
 	cp "$stage/programs/turnview-cli" "$stage/$name.app/Contents/MacOS"
 	licences >"$stage/$name.app/Contents/Resources/LICENSE.txt"
