@@ -49,6 +49,7 @@ func compactingPi(t *testing.T, version string, summarise func(*testkit.Reply)) 
 	models, err := os.ReadFile(home.Dir + "/pi/models.json")
 	testkit.Check(t, err)
 	home.Write("pi/models.json", strings.Replace(string(models), "100000000", "100000", 1))
+	home.Write("pi/settings.json", `{"retry":{"enabled":false},"enableInstallTelemetry":false}`) // a summary then leaves the last prompt
 	c := startPi(t, home)
 	c.say(prompt("one"), "[ready 2]")
 	c.say(prompt("two"), "[ready 3]")
