@@ -30,7 +30,7 @@ linters:
         vt:
           list-mode: lax
           files: ["${base-path}/ptyhost/vt/**", "!$test"]
-          allow: [turnview/ptyhost/history]
+          allow: [turnview/ptyhost/history, turnview/ptyhost/protocol]
           deny: [{pkg: turnview}]
         ptyhost:
           list-mode: lax

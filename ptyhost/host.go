@@ -8,6 +8,9 @@ import (
 	"io"
 	"math"
 	"os/exec"
+	"regexp"
+	"runtime"
+	"slices"
 	"sync"
 	"time"
 
@@ -17,7 +20,6 @@ import (
 )
 
 const (
-	readSize = 32 << 10
 	// A full reply queue stops the reader, and with it the child.
 	queuedReplies = 256
 	queuedInputs  = 64
@@ -30,12 +32,18 @@ var ErrExited = errors.New("the program has exited")
 
 // Config says what to run, and where its output goes. The callbacks are
 // optional. They run on the goroutine that reads the child, in stream order,
-// and hold it up for as long as they take.
+// and hold it up for as long as they take. OnChange may run on another too.
 type Config struct {
 	// Command is the program and its arguments.
 	Command []string
 	// Env is the environment; nil means our own. TERM is always set.
 	Env []string
+	// Dir is the working folder; empty means our own.
+	Dir string
+	// Guarded is for a child whose content is all Blocks: its ordinary output can add lines, and do nothing else.
+	Guarded bool
+	// Colors, unless nil, are what the child is told when it asks.
+	Colors *vt.Colors
 	// Pipes gives the child pipes in place of a terminal, for where none carries OSC 9002. They have no size.
 	Pipes bool
 	// History takes the output, and gives the terminal its first size.
@@ -73,10 +81,17 @@ type process interface {
 	status() (code int, signal string)
 }
 
+// otherTerminals matches the variables that describe a terminal from which we were started.
+var otherTerminals = regexp.MustCompile(`^(COLUMNS|LINES|TERMCAP|TERM_\w+|COLORFGBG|WINDOWID|TMUX|TMUX_PANE|STY|VTE_VERSION|XTERM_\w+|WT_SESSION|(KITTY|KONSOLE|ALACRITTY|WEZTERM|ITERM|GHOSTTY)_\w+)=`)
+
 // environment is the child's, in which a later entry replaces an earlier one.
 func (c Config) environment() []string {
-	cmd := exec.Cmd{Env: c.Env}
-	cmd.Env = append(cmd.Environ(), "TERM=dumb")
+	cmd := exec.Cmd{Env: c.Env, Dir: c.Dir}
+	if c.Guarded || c.Pipes {
+		cmd.Env = append(cmd.Environ(), "TERM=dumb")
+		return cmd.Environ()
+	}
+	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), otherTerminals.MatchString), "TERM=xterm-256color", "COLORTERM=truecolor", "TERM_PROGRAM=Turnview")
 	return cmd.Environ()
 }
 
@@ -86,6 +101,7 @@ func dimension(cells int) uint16 { return uint16(min(max(cells, 1), math.MaxInt1
 type Host struct {
 	config     Config
 	child      process
+	terminal   *vt.Terminal
 	replies    chan []byte
 	inputs     chan []byte
 	done       chan struct{}
@@ -105,6 +121,10 @@ func Start(config Config) (*Host, error) {
 	h := &Host{
 		config: config, child: child, done: make(chan struct{}),
 		replies: make(chan []byte, queuedReplies), inputs: make(chan []byte, queuedInputs),
+	}
+	h.terminal = vt.New(config.History, vt.Options{Guarded: config.Guarded, LineEnds: config.Pipes, KeepTop: runtime.GOOS == "windows", OnOSC: config.OnOSC})
+	if config.Colors != nil {
+		h.terminal.SetColors(*config.Colors)
 	}
 	go h.run()
 	return h, nil
@@ -126,8 +146,14 @@ func (h *Host) Send(input []byte) error {
 	}
 }
 
-// Resize tells the child of a new size. Whoever shows the History resizes that.
-func (h *Host) Resize(cols, rows int) error { return h.child.resize(cols, rows) }
+// Terminal has the child's title, and encodes its keys. Only the Host may feed it.
+func (h *Host) Terminal() *vt.Terminal { return h.terminal }
+
+// Resize changes the screen, and tells the child. Whoever shows the History resizes that.
+func (h *Host) Resize(cols, rows int) error {
+	h.terminal.Resize(cols, rows)
+	return h.child.resize(cols, rows)
+}
 
 // Disconnect hangs up on the child, and kills it if it lives another 3 seconds.
 // It does not wait.
@@ -173,44 +199,6 @@ func (h *Host) run() {
 	close(h.done)
 }
 
-func (h *Host) read(endpoint *protocol.Endpoint) error {
-	var fault error
-	var encoder protocol.Encoder
-	parser := vt.NewParser(h.config.History, h.config.OnOSC)
-	decoder := protocol.Decoder{Ordinary: parser.Feed, Message: func(message []byte) {
-		parser.Break()
-		var reply []byte
-		if reply, fault = endpoint.Handle(message); reply == nil {
-			return
-		}
-		// Only IDs of nearly 1 MiB make a reply too large, and it cannot be sent without them.
-		if frames, err := encoder.Encode(reply); err == nil {
-			select {
-			case h.replies <- frames:
-			case <-h.child.exited():
-			}
-		}
-	}}
-	buffer := make([]byte, readSize)
-	for fault == nil {
-		n, err := h.child.Read(buffer)
-		_, _ = decoder.Write(buffer[:n])
-		if err != nil {
-			decoder.Flush()
-			parser.Break()
-		}
-		if h.config.OnChange != nil {
-			h.config.OnChange()
-		}
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return fmt.Errorf("reading the terminal: %w", err)
-		}
-	}
-	return fault
-}
-
 // write sends each reply or input whole, so that nothing lands between a reply's frames.
 func (h *Host) write() {
 	for {
@@ -224,14 +212,4 @@ func (h *Host) write() {
 		// A write fails only when the child is going, which the reader reports.
 		_, _ = h.child.Write(data)
 	}
-}
-
-type display struct{ config Config }
-
-func (d display) Append(contextID, blockID string, content protocol.Content) (protocol.DisplayBlock, error) {
-	block := d.config.History.Append(contextID, blockID, content)
-	if d.config.OnBlock != nil {
-		d.config.OnBlock(contextID, blockID, block)
-	}
-	return block, nil
 }

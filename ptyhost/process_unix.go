@@ -31,7 +31,7 @@ type unixProcess struct {
 
 func startProcess(config Config) (process, error) {
 	p := &unixProcess{cmd: exec.Command(config.Command[0], config.Command[1:]...), gone: make(chan struct{})}
-	p.cmd.Env = config.environment()
+	p.cmd.Env, p.cmd.Dir = config.environment(), config.Dir
 	var err error
 	if config.Pipes {
 		err = p.startOnPipes()

@@ -1,7 +1,6 @@
 package ptyhost
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -9,7 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"unicode/utf16"
 	"unsafe"
 
@@ -25,9 +23,6 @@ type windowsProcess struct {
 	job  *job.Job
 	gone chan struct{}
 	code uint32
-	// greeted is whether a pseudo-console has had its answer. writing keeps that whole.
-	greeted bool
-	writing sync.Mutex
 }
 
 func startProcess(config Config) (_ process, err error) {
@@ -37,7 +32,7 @@ func startProcess(config Config) (_ process, err error) {
 	} else if kind := strings.ToLower(filepath.Ext(program)); (kind == ".cmd" || kind == ".bat") && len(config.Command) > 1 {
 		return nil, errors.New("a batch file would take its arguments as commands; run it with cmd /c if that is meant")
 	}
-	p := &windowsProcess{gone: make(chan struct{}), greeted: config.Pipes}
+	p := &windowsProcess{gone: make(chan struct{})}
 	if p.pipes, err = newPipes(); err != nil {
 		return nil, err
 	}
@@ -88,12 +83,16 @@ func (p *windowsProcess) create(program string, config Config) (windows.Handle, 
 	}
 	path, badPath := windows.UTF16PtrFromString(program)
 	line, badLine := windows.UTF16PtrFromString(windows.ComposeCommandLine(config.Command))
+	var dir *uint16
+	if config.Dir != "" && err == nil {
+		dir, err = windows.UTF16PtrFromString(config.Dir)
+	}
 	if err = errors.Join(err, badPath, badLine); err != nil {
 		return 0, err
 	}
 	env := utf16.Encode([]rune(strings.Join(config.environment(), "\x00") + "\x00\x00"))
 	var child windows.ProcessInformation
-	if err := windows.CreateProcess(path, line, nil, nil, config.Pipes, flags, &env[0], nil, &startup.StartupInfo, &child); err != nil {
+	if err := windows.CreateProcess(path, line, nil, nil, config.Pipes, flags, &env[0], dir, &startup.StartupInfo, &child); err != nil {
 		return 0, err
 	}
 	defer func() { _ = windows.CloseHandle(child.Thread) }()
@@ -108,11 +107,6 @@ func (p *windowsProcess) create(program string, config Config) (windows.Handle, 
 
 func (p *windowsProcess) Read(buffer []byte) (int, error) {
 	n, err := p.out.Read(buffer)
-	// A newer ConPTY asks what terminal it has, and holds the child up until it is told.
-	if !p.greeted && bytes.Contains(buffer[:n], []byte("\x1b[c")) {
-		p.greeted = true
-		_, _ = p.Write([]byte("\x1b[?62;22c"))
-	}
 	if errors.Is(err, os.ErrClosed) {
 		err = io.EOF
 	}
@@ -120,8 +114,6 @@ func (p *windowsProcess) Read(buffer []byte) (int, error) {
 }
 
 func (p *windowsProcess) Write(data []byte) (int, error) {
-	p.writing.Lock()
-	defer p.writing.Unlock()
 	return p.in.Write(data)
 }
 

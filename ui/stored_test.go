@@ -16,6 +16,7 @@ import (
 	"fyne.io/fyne/v2/test"
 
 	"turnview/fixtures/testkit"
+	"turnview/ptyhost/protocol"
 	"turnview/session"
 	"turnview/session/store"
 )
@@ -397,7 +398,7 @@ func TestLeavingAConversationFreesIt(t *testing.T) {
 	for range 20 {
 		p.goTo(large)
 		p.loaded()
-		p.history.Print(strings.Repeat("a line that was streamed\n", 100_000))
+		p.history.Append("", "", protocol.Plain(strings.Repeat("a line that was streamed\n", 100_000)))
 		runtime.AddCleanup(p.history, func(int) { freed.Add(1) }, 0)
 		p.goTo(small)
 		p.app.Until("the tab to close", func() bool { return len(p.tabs) == 1 })

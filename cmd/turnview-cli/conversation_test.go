@@ -57,6 +57,7 @@ func onEach(t *testing.T, test func(connection)) {
 				c := connection{T: t, history: history.New(40, 8, history.DefaultLimit)}
 				var err error
 				c.Host, err = ptyhost.Start(ptyhost.Config{
+					Guarded: true,
 					Command: append([]string{program(t), "agent", fmt.Sprint("--pipes=", pipes)}, agent...), Pipes: pipes, Env: environment(t), History: c.history,
 				})
 				testkit.Check(t, err)

@@ -3,12 +3,10 @@
 package main
 
 import (
-	"bufio"
 	"fmt"
 	"os"
 	"os/exec"
 	"strings"
-	"syscall"
 	"testing"
 
 	"turnview/fixtures/testkit"
@@ -21,11 +19,6 @@ type desktop struct {
 	home *testkit.Home
 }
 
-func (d desktop) start(cmd *exec.Cmd) {
-	testkit.Check(d.t, cmd.Start())
-	d.t.Cleanup(func() { _, _ = cmd.Process.Signal(syscall.SIGTERM), cmd.Wait() })
-}
-
 func (d desktop) command(name string, args ...string) *exec.Cmd {
 	cmd := exec.Command(name, args...)
 	cmd.Env = d.home.Env()
@@ -33,21 +26,10 @@ func (d desktop) command(name string, args ...string) *exec.Cmd {
 }
 
 func newDesktop(t *testing.T, serverOptions ...string) (d desktop, display string) {
-	for _, program := range []string{"Xvfb", "openbox", "xdotool", "xclip"} {
-		if _, err := exec.LookPath(program); err != nil {
-			testkit.Missing(t, program)
-		}
-	}
+	testkit.Need(t, "openbox", "xdotool", "xclip")
 	d = desktop{t, testkit.NewHome(t)}
-	server := d.command("Xvfb", append(serverOptions, "-displayfd", "1", "-screen", "0", "1280x900x24", "-nolisten", "tcp", "-noreset")...)
-	announcement, err := server.StdoutPipe()
-	testkit.Check(t, err)
-	d.start(server)
-	number, err := bufio.NewReader(announcement).ReadString('\n')
-	testkit.Check(t, err)
-	display = ":" + strings.TrimSpace(number)
-	d.home.Setenv("DISPLAY", display)
-	d.start(d.command("openbox"))
+	display = d.home.AddDisplay(serverOptions...)
+	d.home.Start(d.command("openbox"))
 	testkit.Eventually(t, "the window manager", func() bool { return d.command("xdotool", "get_desktop").Run() == nil })
 	return d, display
 }
@@ -102,7 +84,7 @@ func (d desktop) awaitTitle(prefix string) {
 
 func (d desktop) launch(home *testkit.Home, display string, args ...string) (app *exec.Cmd, window string) {
 	app = program(d.t, home, display, args...)
-	d.start(app)
+	d.home.Start(app)
 	d.awaitTitle("Turnview")
 	return app, d.xdotool("getactivewindow")
 }

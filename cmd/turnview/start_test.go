@@ -80,12 +80,12 @@ func TestOnWayland(t *testing.T) {
 		testkit.Check(t, os.Chown(sockets, nobody, nobody))
 		sway.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 	}
-	d.start(sway)
+	d.home.Start(sway)
 	testkit.Eventually(t, "the compositor", func() bool { return d.command("swaymsg", "nop").Run() == nil })
 	d.home.Setenv("WAYLAND_DISPLAY", "wayland-1")
-	d.start(d.command("wtype", "-s", "600000")) // the seat has a keyboard only while one of these runs
+	d.home.Start(d.command("wtype", "-s", "600000")) // the seat has a keyboard only while one of these runs
 	app := program(t, d.home, "")
-	d.start(app)
+	d.home.Start(app)
 	testkit.Eventually(t, "the window", func() bool { return d.command("swaymsg", `[app_id="app.turnview.Turnview"] focus`).Run() == nil })
 	// wtype numbers keys as they first appear, and GLFW goes by the numbers of a real keyboard.
 	press := func(code int, held ...string) {

@@ -19,7 +19,7 @@ func TestTheWindowUnderWine(t *testing.T) {
 	launch := func() *exec.Cmd {
 		app := exec.Command("wine", os.Getenv("TURNVIEW_TEST_APP")+"/turnview.exe")
 		app.Env = append(os.Environ(), "DISPLAY="+display, "TURNVIEW_HOME=Z:"+home.Data(), "HOME="+home.Dir)
-		d.start(app)
+		d.home.Start(app)
 		d.awaitTitle("Turnview")
 		d.xdotool("sleep 2")
 		return app

@@ -71,16 +71,21 @@ func (h *History) edit(b *Block, cut int, content protocol.Content) {
 	if end := b.end(); cut < end {
 		h.remove(span{b.at(cut), b.at(end)}, b.at(cut))
 	}
+	h.replace(b, cut, func() { b.add(content) })
+	h.trim()
+}
+
+// replace keeps the totals and the find right. Positions are its caller's to fix.
+func (h *History) replace(b *Block, cut int, add func()) {
 	h.search.forget(b.chunks[b.chunkIndex(cut)+1:]...)
 	b.dropCheckpointsFrom(cut)
 	h.account(b, -1)
 	h.newLines -= b.lastLine()
 	b.truncate(cut)
-	b.add(content)
+	add()
 	h.newLines += b.lastLine()
 	h.account(b, 1)
 	h.search.rescan(b, cut)
-	h.trim()
 }
 
 // remove fixes up every position for text that is about to go. Offsets outside
@@ -98,6 +103,7 @@ func (h *History) remove(gone span, refuge pos) {
 		h.origin = nil
 	}
 	h.search.lose(gone, refuge)
+	h.screen.lose(lost, refuge)
 }
 
 func (h *History) trim() {
@@ -125,12 +131,24 @@ func (h *History) trim() {
 			b.dropCheckpointsBefore(b.start())
 			h.account(b, 1)
 		default:
-			h.blocks.popFront()
-			b.text, b.checkpoints, b.notes, b.context, b.id = text{}, nil, nil, "", "" // its owner may hold on to it
+			h.evict(b)
 		}
 		h.trimPositions()
 	}
 	h.search.settle(h)
+}
+
+func (h *History) dropFront() {
+	b := h.blocks.front()
+	h.search.forget(b.chunks...)
+	h.account(b, -1)
+	h.evict(b)
+}
+
+// evict takes the first Block, which no longer counts in any total.
+func (h *History) evict(b *Block) {
+	h.blocks.popFront()
+	b.text, b.checkpoints, b.notes, b.context, b.id = text{}, nil, nil, "", "" // its owner may hold on to it
 }
 
 func (h *History) trimPositions() {

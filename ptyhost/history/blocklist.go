@@ -81,6 +81,13 @@ func (l *blockList) popFront() {
 	}
 }
 
+func (l *blockList) popBack() {
+	l.end--
+	if l.pages[l.end>>pageBits].blocks[l.end&(pageSize-1)] = nil; l.end&(pageSize-1) == 0 {
+		delete(l.pages, l.end>>pageBits)
+	}
+}
+
 func (l *blockList) resize(b *Block, sign int) {
 	total, part := &l.pages[b.seq>>pageBits].amount, b.amount()
 	total.lines += sign * part.lines

@@ -22,6 +22,7 @@ type chunk struct {
 	runs      []run // text before the first run has the default style
 	indents   []indent
 	indentSum int // bytes held by indents
+	links     *links
 }
 
 type lineHead struct {
@@ -60,7 +61,7 @@ func (in indent) size() int {
 }
 
 func (c *chunk) size() int {
-	return int(unsafe.Sizeof(*c)) + len(c.data) + c.indentSum +
+	return int(unsafe.Sizeof(*c)) + len(c.data) + c.indentSum + c.links.size() +
 		len(c.lines)*int(unsafe.Sizeof(lineHead{})) + len(c.runs)*int(unsafe.Sizeof(run{}))
 }
 
@@ -90,14 +91,23 @@ func (c *chunk) styleAt(offset int) protocol.Style {
 }
 
 func (c *chunk) write(text string, style protocol.Style) {
+	if text != "" {
+		c.setStyle(style)
+		c.data = append(c.data, text...)
+	}
+}
+
+func (c *chunk) setStyle(style protocol.Style) {
+	if n := len(c.runs); n > 0 && int(c.runs[n-1].start) == len(c.data) {
+		c.runs = c.runs[:n-1]
+	}
 	var current protocol.Style
 	if len(c.runs) > 0 {
 		current = c.runs[len(c.runs)-1].style
 	}
-	if style != current && text != "" {
+	if style != current {
 		c.runs = append(c.runs, run{uint32(len(c.data)), style})
 	}
-	c.data = append(c.data, text...)
 }
 
 func (c *chunk) startLine() {
@@ -136,6 +146,7 @@ func (c *chunk) truncate(n int) {
 	c.lines = c.lines[:c.lineIndex(n)+1]
 	c.runs = c.runs[:c.runIndex(n-1)+1]
 	c.data = c.data[:n]
+	c.links.truncate(uint32(n))
 	if cap(c.data) > 4*max(n, chunkBytes) {
 		c.data = slices.Clone(c.data)
 	}
@@ -169,6 +180,7 @@ func (c *chunk) cutFront(n int) {
 	for i := range c.runs {
 		c.runs[i].start -= min(c.runs[i].start, uint32(n))
 	}
+	c.links.cutFront(uint32(n))
 	c.data = slices.Clone(c.data[n:])
 	c.start += n
 	c.firstLine += firstLine

@@ -14,7 +14,7 @@ func (h *History) Selection() string {
 func (h *History) Text() string {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.copy(h.whole())
+	return h.copy(h.written())
 }
 
 func (h *History) copy(s span) string {

@@ -38,6 +38,11 @@ type Look struct {
 	Code, CodeHeading bool
 	// Fold is whether the row starts the heading of a Fold, and Closed whether that is closed.
 	Fold, Closed bool
+	// Fill is the background after the last cell.
+	Fill protocol.Color
+	// Cursor is the shape of a terminal's cursor, if that is in this row.
+	Cursor       CursorShape
+	CursorColumn int
 }
 
 // A Cell is one grapheme, one or two columns wide.
@@ -94,21 +99,18 @@ func (h *History) Frame() Frame {
 	return frame
 }
 
-// Screens returns all text as wrapped rows, ending with every row of the screen:
-// the cursor's own, and blank ones below it if the text is too short to scroll.
+// Screens returns all text as wrapped rows, ending with every row of the screen, blank ones too.
 func (h *History) Screens() []string {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	var rows []string
-	if last := h.blocks.back(); last != nil {
-		for r, ok := h.rowAt(h.whole().from), true; ok; r, ok = h.rowAfter(r) {
-			rows = append(rows, h.draw(r).String())
-		}
-		if !last.ordinary || last.endsWithBreak() {
-			rows = append(rows, "")
-		}
+	if h.blocks.front() == nil {
+		return make([]string, h.rows)
 	}
-	return append(rows, make([]string, max(h.rows-len(rows), 0))...)
+	var rows []string
+	for r, ok := h.rowAt(h.whole().from), true; ok; r, ok = h.rowAfter(r) {
+		rows = append(rows, h.draw(r).String())
+	}
+	return append(rows, make([]string, h.rows-len(h.rowsFrom(h.tailTop())))...)
 }
 
 func (h *History) draw(r row) Row {
@@ -145,6 +147,9 @@ func (h *History) draw(r row) Row {
 	if r.last && drawn.Closed {
 		summary, _ := continuationCells([]protocol.Span{{Text: "  " + b.notes.fold.Summary, Style: protocol.Style{Faint: true}}})
 		drawn.Cells = append(drawn.Cells, summary...)
+	}
+	if drawn.Fill = r.fill(); h.screen.inView() {
+		h.screen.drawCursor(r, &drawn.Look)
 	}
 	lineEnd := b.at(l.end)
 	drawn.BreakSelected = r.last && !lineEnd.before(h.selection.from) && lineEnd.before(h.selection.to)

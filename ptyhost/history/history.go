@@ -24,6 +24,7 @@ type History struct {
 	limit  int
 	// trimmed is whether any text has been dropped to stay within limit.
 	trimmed bool
+	screen  *Screen // nil until a terminal writes here
 
 	cols, rows int
 	anchor     *anchor // nil while following the tail
@@ -68,7 +69,11 @@ func (h *History) Append(contextID, id string, content protocol.Content) *Block 
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	b := h.newBlock(contextID, id, content)
-	h.push(b)
+	if h.screen.inView() {
+		h.screen.append(b)
+	} else {
+		h.push(b)
+	}
 	return b
 }
 
@@ -128,35 +133,6 @@ func (h *History) account(b *Block, sign int) {
 	h.blocks.resize(b, sign)
 }
 
-// Print adds ordinary output. It never shares a line with a Block.
-func (h *History) Print(text string) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if text == "" {
-		return
-	}
-	if b := h.blocks.back(); b != nil && b.ordinary {
-		h.edit(b, b.end(), protocol.Plain(text))
-		return
-	}
-	b := h.newBlock("", "", protocol.Plain(text))
-	b.ordinary = true
-	h.push(b)
-}
-
-// Unprint removes up to n scalars from the unfinished line of ordinary output.
-func (h *History) Unprint(n int) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	b := h.blocks.back()
-	if b == nil || !b.ordinary {
-		return
-	}
-	l := b.lineAt(b.end())
-	kept, _ := dropScalars(l.bytes(), n)
-	h.edit(b, l.start+kept, protocol.Plain(""))
-}
-
 // A Record is a Block as it stands, with its raw text: line terminators and
 // controls are as they were sent.
 type Record struct {
@@ -176,6 +152,16 @@ func (h *History) Blocks() []Record {
 		}
 	}
 	return records
+}
+
+// written is whole, less a last row that has only a cursor.
+func (h *History) written() span {
+	all := h.whole()
+	if last := h.blocks.back(); last != nil && last.open && last.empty() && last != h.blocks.front() {
+		previous := h.blocks.at(last.seq - 1)
+		all.to = previous.at(previous.end())
+	}
+	return all
 }
 
 // whole returns the span of all retained text.

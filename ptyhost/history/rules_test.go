@@ -100,12 +100,11 @@ func TestCRLFSplitOverOperations(t *testing.T) {
 	wantRows(t, h, "a", "c")
 }
 
-func TestOrdinaryOutputSharesNoLineWithABlock(t *testing.T) {
+func TestBlocksShareNoLine(t *testing.T) {
 	h := New(10, 8, DefaultLimit)
-	h.Print("$ ru")
-	h.Print("n")
+	plain(h, "$ run")
 	b := plain(h, "one")
-	h.Print("done\n")
+	plain(h, "done\n")
 	plain(h, "last")
 	testkit.Check(t, b.Splice(0, protocol.Plain("\ntwo\n")))
 	wantRows(t, h, "$ run", "one", "two", "done", "last")
@@ -163,7 +162,7 @@ func TestReaderStaysPut(t *testing.T) {
 		func() error { return tool.Update(protocol.Plain("")) },
 		func() error { return answer.Splice(20, protocol.Plain(numbered(301, 9000))) },
 		func() error { h.PrependAll(holding("older\nturn")); return nil },
-		func() error { h.Print("noise\n"); return nil },
+		func() error { plain(h, "noise\n"); return nil },
 		func() error { h.Resize(3, 1); h.Frame(); h.Resize(40, 2); return nil },
 	} {
 		testkit.Check(t, edit())
@@ -179,7 +178,7 @@ func TestReaderStaysPut(t *testing.T) {
 	h.ScrollTo(0)
 	wantRows(t, h, "older", "turn")
 	h.Scroll(99)
-	h.Print("more\n")
+	plain(h, "more\n")
 	wantRows(t, h, "noise", "more")
 }
 
@@ -197,9 +196,9 @@ func TestSelectedLineKeepsItsRowThroughAResize(t *testing.T) {
 
 func TestDragHoldsTheViewButAClickDoesNot(t *testing.T) {
 	h := New(10, 2, DefaultLimit)
-	h.Print(numbered(1, 5))
+	plain(h, numbered(1, 5))
 	h.Press(Point{Row: 1, Column: 0}, Character)
-	h.Print(numbered(6, 6))
+	plain(h, numbered(6, 6))
 	h.Release()
 	wantRows(t, h, "line 5", "line 6")
 	h.SelectAll()
@@ -207,7 +206,7 @@ func TestDragHoldsTheViewButAClickDoesNot(t *testing.T) {
 		t.Error("select-all stopped following")
 	}
 	dragOver(h, 1, 0, 1, 6)
-	h.Print(numbered(7, 9))
+	plain(h, numbered(7, 9))
 	wantRows(t, h, "line 5", "line 6")
 	wantSelection(t, h, "line 6")
 }

@@ -93,7 +93,7 @@ func (h *History) Release() {
 func (h *History) SelectAll() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.selection, h.drag = h.whole(), nil; !h.selection.empty() {
+	if h.selection, h.drag = h.written(), nil; !h.selection.empty() {
 		h.origin = &span{h.selection.from, h.selection.from}
 	}
 }

@@ -35,7 +35,7 @@ func (h *History) SpotAt(row, column int) Spot {
 	heading, _, inCode := b.codeAround(spot.line)
 	spot.Fold, spot.Code, spot.CodeHeading = b.headsFold(spot.line), inCode, inCode && heading == spot.line
 	if cell := r.cellAt(column); column >= 0 && !cell.empty() {
-		spot.Link = b.linkAt(r.line, cell.from.offset)
+		spot.Link = r.linkIn(cell)
 	}
 	return spot
 }

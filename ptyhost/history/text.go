@@ -17,6 +17,8 @@ type text struct {
 	stored int // bytes of memory
 	// hasLines is false for text/lines content with no line yet, whose first line still takes attributes.
 	hasLines bool
+	// open is true for the end of a screen, where the cursor may be on the line after the last break.
+	open bool
 }
 
 func (t *text) reset(content protocol.Content) {
@@ -28,6 +30,7 @@ func (t *text) reset(content protocol.Content) {
 func (t *text) tail() *chunk   { return t.chunks[len(t.chunks)-1] }
 func (t *text) start() int     { return t.chunks[0].start }
 func (t *text) end() int       { return t.tail().end() }
+func (t *text) empty() bool    { return t.start() == t.end() }
 func (t *text) firstLine() int { return t.chunks[0].firstLine }
 
 // lastLine is the last line on show: one trailing break of plain or styled
@@ -35,7 +38,7 @@ func (t *text) firstLine() int { return t.chunks[0].firstLine }
 func (t *text) lastLine() int {
 	tail := t.tail()
 	number := tail.firstLine + len(tail.lines) - 1
-	if t.kind != protocol.TextLines && t.endsWithBreak() {
+	if t.kind != protocol.TextLines && !t.open && t.endsWithBreak() {
 		number--
 	}
 	return number
@@ -126,7 +129,12 @@ func (t *text) breakLine(terminator string) {
 		c.lines = c.lines[:len(c.lines)-1] // the CR has started this line already
 	}
 	c.data = append(c.data, terminator...)
-	if terminator == "\n" && len(c.data) >= chunkBytes {
+	t.startLine()
+}
+
+func (t *text) startLine() {
+	c := t.tail()
+	if c.endsWith('\n') && len(c.data) >= chunkBytes {
 		c.compact()
 		c = &chunk{start: c.end(), firstLine: c.firstLine + len(c.lines)}
 		t.chunks = append(t.chunks, c)

@@ -204,7 +204,13 @@ func (h *History) indexOf(rows []row, s span) int {
 	return -1
 }
 
-func (h *History) tailTop() row { return h.move(h.rowAt(h.whole().to), 1-h.rows) }
+func (h *History) tailTop() row {
+	top := h.move(h.rowAt(h.whole().to), 1-h.rows)
+	if h.screen.inView() {
+		return h.screen.lowered(top)
+	}
+	return top
+}
 
 func (h *History) top() row {
 	if h.anchor == nil {

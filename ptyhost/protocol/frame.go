@@ -77,12 +77,14 @@ func (d *Decoder) Write(p []byte) (int, error) {
 		case d.held > 0:
 			rest = d.readIntroducer(rest)
 		default:
-			text, after, found := bytes.Cut(rest, []byte{esc})
-			d.pass(text)
-			if found {
-				d.held = 1
+			text, after, found := bytes.Cut(rest, []byte(introducer[:2]))
+			held := 2
+			if !found {
+				text = bytes.TrimSuffix(text, []byte{esc})
+				held = len(rest) - len(text)
 			}
-			rest = after
+			d.pass(text)
+			d.held, rest = held, after
 		}
 	}
 	return len(p), nil

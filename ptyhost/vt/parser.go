@@ -1,16 +1,16 @@
-// Package vt turns a program's ordinary terminal output into lines of history.
-// It has no screen: escape sequences are recognised and swallowed.
 package vt
 
-import (
-	"math"
-	"unicode/utf8"
+import "unicode/utf8"
 
-	"turnview/ptyhost/history"
-)
-
-// MaxOSCBytes is the size of the longest OSC string that is reported.
+// MaxOSCBytes is the size of the longest OSC string that has any effect.
 const MaxOSCBytes = 1 << 20
+
+const (
+	// Later parameters are dropped, and a larger value counts as the largest.
+	maxParams, maxParam = 32, 65535
+	// maxRun bounds the text that is taken in one step.
+	maxRun = 4096
+)
 
 const (
 	bel = 0x07
@@ -25,163 +25,195 @@ type state uint8
 const (
 	ground state = iota
 	escape
-	intermediate // ESC ( B and the like
 	csi
 	osc
 	oscEscape
 	otherString // DCS, SOS, PM and APC
 )
 
-// A Parser writes to a History. Text after a lone CR replaces its line, as a
-// progress bar expects, and a backspace takes back one character.
-type Parser struct {
-	history *history.History
-	onOSC   func(payload []byte)
-
-	state    state
-	text     []byte // not yet in the history
-	partial  []byte // the start of a UTF-8 sequence
-	returned bool   // a CR has come, and no LF since
-	payload  []byte
+type parser struct {
+	state   state
+	partial []byte // the start of a UTF-8 sequence
+	payload []byte
+	sequence
 }
 
-// NewParser returns a Parser that reports each whole OSC string to onOSC, if it
-// is not nil. The payload is valid only during the call.
-func NewParser(h *history.History, onOSC func(payload []byte)) *Parser {
-	return &Parser{history: h, onOSC: onOSC}
+// A sequence is what has come of an escape or control sequence.
+type sequence struct {
+	params [maxParams + 1]int // the last takes those that are dropped
+	count  int
+	// joined has a bit for each parameter that follows a colon.
+	joined                uint64
+	private, intermediate byte
+	malformed             bool
 }
 
-// Feed takes output in pieces of any size.
-func (p *Parser) Feed(output []byte) {
-	for i := 0; i < len(output); i++ {
-		if p.state == ground && len(p.partial) == 0 && !p.returned {
-			start := i
-			for i < len(output) && output[i] >= ' ' && output[i] < del {
-				i++
-			}
-			if p.text = append(p.text, output[start:i]...); i == len(output) {
+func (s *sequence) begin() {
+	s.count, s.joined, s.private, s.intermediate, s.malformed = 0, 0, 0, 0, false
+}
+
+func (s *sequence) all() []int { return s.params[:min(s.count, maxParams)] }
+
+// param returns 0 for a parameter that is missing.
+func (s *sequence) param(index int) int {
+	if index >= min(s.count, maxParams) {
+		return 0
+	}
+	return s.params[index]
+}
+
+// amount is a parameter for which 0 means 1.
+func (s *sequence) amount(index int) int { return max(s.param(index), 1) }
+
+func printable(b byte) bool { return b-' ' < del-' ' }
+
+// parse takes a run of text or a sequence from the start of output, and returns its size.
+func (t *Terminal) parse(output []byte) (n int) {
+	if t.state == ground && len(t.partial) == 0 {
+		output := output[:min(len(output), maxRun)]
+		for n < len(output) && printable(output[n]) {
+			n++
+		}
+		if n > 0 {
+			t.printASCII(output[:n])
+			return n
+		}
+		for n < len(output) && output[n] >= utf8.RuneSelf {
+			r, size := utf8.DecodeRune(output[n:])
+			if size == 1 {
 				break
 			}
+			t.print(r)
+			n += size
 		}
-		p.feed(output[i])
+		if n > 0 {
+			return n
+		}
 	}
-	p.flush()
+	for t.feed(output[0]); n+1 < len(output) && t.state != ground; n++ {
+		if b := output[n+1]; b < ' ' {
+			break // a control can act inside a sequence
+		} else if t.state == csi && b < del {
+			t.feedCSI(b)
+		} else {
+			t.feed(b)
+		}
+	}
+	return n + 1
 }
 
-// Break marks where the output ends or a protocol message cuts in. Either ends
-// an unfinished character or escape sequence.
-func (p *Parser) Break() {
-	p.state = ground
-	p.dropPartial()
-	p.flush()
-}
-
-func (p *Parser) flush() {
-	p.history.Print(string(p.text))
-	p.text = p.text[:0]
-}
-
-func (p *Parser) feed(b byte) {
-	if utf8.RuneStart(b) {
-		p.dropPartial()
+func (t *Terminal) feed(b byte) {
+	if len(t.partial) > 0 && utf8.RuneStart(b) {
+		t.dropPartial()
 	}
 	switch {
 	case b == can || b == sub:
-		p.state = ground
-	case b == esc && p.state == osc:
-		p.state = oscEscape
+		t.state = ground
+	case b == esc && t.state == osc:
+		t.state = oscEscape
 	case b == esc:
-		p.state = escape
-	case p.state == osc:
-		p.feedOSC(b)
-	case p.state == oscEscape && b == '\\':
-		p.feedOSC(bel)
-	case p.state == otherString, b == del:
+		t.state = escape
+		t.begin()
+	case t.state == osc:
+		t.feedOSC(b)
+	case t.state == oscEscape && b == '\\':
+		t.feedOSC(bel)
+	case t.state == oscEscape:
+		t.feed(esc)
+		t.feed(b)
+	case t.state == otherString, b == del:
 	case b < ' ':
-		p.control(b)
-	case p.state == ground || b > del:
-		p.state = ground
-		p.feedText(b)
-	case p.state == csi:
-		if b >= '@' {
-			p.state = ground
-		}
+		t.control(b)
+	case t.state == ground || b > del:
+		t.state = ground
+		t.feedText(b)
+	case t.state == csi:
+		t.feedCSI(b)
 	default:
-		p.feedEscape(b)
+		t.feedEscape(b)
 	}
 }
 
-func (p *Parser) feedEscape(b byte) {
+func (t *Terminal) feedEscape(b byte) {
 	switch {
 	case b < '0':
-		p.state = intermediate
-	case p.state == intermediate:
-		p.state = ground
-	case b == '[':
-		p.state = csi
-	case b == ']':
-		p.state, p.payload = osc, p.payload[:0]
-	case b == 'P' || b == 'X' || b == '^' || b == '_':
-		p.state = otherString
+		t.malformed, t.intermediate = t.intermediate != 0, b
+	case t.intermediate == 0 && b == '[':
+		t.state = csi
+	case t.intermediate == 0 && b == ']':
+		t.state, t.payload = osc, t.payload[:0]
+	case t.intermediate == 0 && (b == 'P' || b == 'X' || b == '^' || b == '_'):
+		t.state = otherString
 	default:
-		p.state = ground
+		if t.state = ground; !t.malformed {
+			t.escapeSequence(b)
+		}
+		t.last = 0
 	}
 }
 
-func (p *Parser) feedOSC(b byte) {
+func (t *Terminal) feedCSI(b byte) {
+	switch {
+	case b >= '@':
+		if t.state = ground; !t.malformed {
+			t.controlSequence(b)
+		}
+		t.last = 0
+	case b < '0':
+		t.malformed, t.intermediate = t.malformed || t.intermediate != 0, b
+	case t.intermediate != 0:
+		t.malformed = true
+	case b > ';':
+		t.malformed, t.private = t.malformed || t.count > 0 || t.private != 0, b
+	default:
+		if t.count == 0 {
+			t.params[0], t.count = 0, 1
+		}
+		if value := &t.params[t.count-1]; b <= '9' {
+			*value = min(*value*10+int(b-'0'), maxParam)
+			return
+		}
+		t.count = min(t.count+1, len(t.params))
+		if t.params[t.count-1] = 0; b == ':' {
+			t.joined |= 1 << (t.count - 1)
+		}
+	}
+}
+
+func (t *Terminal) feedOSC(b byte) {
 	if b != bel {
-		if len(p.payload) <= MaxOSCBytes {
-			p.payload = append(p.payload, b)
+		if len(t.payload) <= MaxOSCBytes {
+			t.payload = append(t.payload, b)
 		}
 		return
 	}
-	p.state = ground
-	if p.onOSC != nil && len(p.payload) <= MaxOSCBytes {
-		p.flush()
-		p.onOSC(p.payload)
+	terminator := "\a"
+	if t.state == oscEscape {
+		terminator = "\x1b\\"
 	}
-}
-
-func (p *Parser) control(b byte) {
-	switch b {
-	case '\r':
-		p.returned = true
-	case '\n', '\v', '\f':
-		p.text, p.returned = append(p.text, '\n'), false
-	case '\t':
-		p.print('\t')
-	case '\b':
-		if !p.returned {
-			p.flush()
-			p.history.Unprint(1)
-		}
-	}
-}
-
-func (p *Parser) feedText(b byte) {
-	p.partial = append(p.partial, b)
-	if !utf8.FullRune(p.partial) {
+	if t.state = ground; len(t.payload) > MaxOSCBytes {
 		return
 	}
-	r, _ := utf8.DecodeRune(p.partial)
-	p.partial = p.partial[:0]
-	if r < del || r >= 0xA0 {
-		p.print(r)
+	t.systemCommand(t.payload, terminator)
+	if t.options.OnOSC != nil {
+		// Its owner may hold a lock of its own while it calls Resize.
+		t.mu.Unlock()
+		defer t.mu.Lock()
+		t.options.OnOSC(t.payload)
 	}
 }
 
-func (p *Parser) dropPartial() {
-	if len(p.partial) > 0 {
-		p.partial = p.partial[:0]
-		p.print(utf8.RuneError)
+func (t *Terminal) feedText(b byte) {
+	if t.partial = append(t.partial, b); utf8.FullRune(t.partial) {
+		r, _ := utf8.DecodeRune(t.partial)
+		t.partial = t.partial[:0]
+		t.print(r)
 	}
 }
 
-func (p *Parser) print(r rune) {
-	if p.returned {
-		p.returned = false
-		p.flush()
-		p.history.Unprint(math.MaxInt)
+func (t *Terminal) dropPartial() {
+	if len(t.partial) > 0 {
+		t.partial = t.partial[:0]
+		t.print(utf8.RuneError)
 	}
-	p.text = utf8.AppendRune(p.text, r)
 }

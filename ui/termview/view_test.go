@@ -21,9 +21,13 @@ import (
 func numbered(count int) *history.History {
 	h := history.New(1, 1, history.DefaultLimit)
 	for i := range count {
-		h.Print(fmt.Sprintln("line", i))
+		add(h, fmt.Sprint("line ", i))
 	}
 	return h
+}
+
+func add(h *history.History, text string) *history.Block {
+	return h.Append("", "", protocol.Plain(text))
 }
 
 // show draws a View of 400 by 200 units at the given scale.
@@ -160,7 +164,7 @@ func TestEveryStyleLooksDifferent(t *testing.T) {
 func TestTextStaysOnTheGrid(t *testing.T) {
 	uitest.NewApp(t)
 	h := history.New(1, 1, history.DefaultLimit)
-	h.Print("12345678 H\n日本語語 H\n👩‍💻👍🏽🇯🇵❤️ H\ne\u0301e\U0010FFFD45678 H\n────")
+	add(h, "12345678 H\n日本語語 H\n👩‍💻👍🏽🇯🇵❤️ H\ne\u0301e\U0010FFFD45678 H\n────")
 	v := show(h, 1)
 	picture := v.painter.image
 	for row := 1; row <= 3; row++ {
@@ -207,11 +211,12 @@ func TestRedrawnRowsEqualAFreshPicture(t *testing.T) {
 			t.Errorf("step %d left stale pixels", i)
 		}
 	}
-	if h.Print("out of sight"); h.Following() {
+	last := add(h, "out of sight")
+	if h.Following() {
 		t.Fatal("the view should be held")
 	}
 	v.redraw()
-	if h.Print("!"); !v.painter.shows(v.scene()) {
+	if _ = last.Splice(0, protocol.Plain("!")); !v.painter.shows(v.scene()) {
 		t.Error("text out of sight would cause a repaint")
 	}
 }
@@ -252,16 +257,16 @@ func TestPalettesAreReadable(t *testing.T) {
 func BenchmarkFrame(b *testing.B) {
 	uitest.NewApp(b)
 	h := history.New(1, 1, history.DefaultLimit)
+	block := add(h, "")
 	for i := range 1_000_000 {
-		h.Print(fmt.Sprintln(i, strings.Repeat("quick brown fox ", 4+i%3)))
+		_ = block.Splice(0, protocol.Plain(fmt.Sprintln(i, strings.Repeat("quick brown fox ", 4+i%3))))
 	}
 	v := New(h)
 	v.Resize(fyne.NewSize(1006, 760))
 	v.draw(1006, 760)
 	b.Run("one row changes", func(b *testing.B) {
 		for i := 0; b.Loop(); i++ {
-			h.Unprint(1)
-			h.Print(fmt.Sprint(i % 10))
+			_ = block.Splice(1, protocol.Plain(fmt.Sprint(i%10)))
 			v.redraw()
 		}
 	})

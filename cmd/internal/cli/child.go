@@ -44,7 +44,7 @@ func NeedsPipes(child string) error {
 func tryChild(program string, pipes bool) error {
 	command := []string{program, "agent", "--status", "--profile=trial", fmt.Sprint("--pipes=", pipes)}
 	statuses := make(chan control.Status, 1)
-	host, err := ptyhost.Start(ptyhost.Config{Command: command, Pipes: pipes, History: history.New(80, 24, 1<<20), OnOSC: func(payload []byte) {
+	host, err := ptyhost.Start(ptyhost.Config{Command: command, Pipes: pipes, Guarded: true, History: history.New(80, 24, 1<<20), OnOSC: func(payload []byte) {
 		if status, ok := control.ParseStatus(payload); ok && len(statuses) == 0 {
 			statuses <- status
 		}

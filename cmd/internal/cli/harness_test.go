@@ -59,7 +59,7 @@ func start(t *testing.T, home *testkit.Home, args ...string) *child {
 	c := &child{t: t, home: home, history: history.New(40, 8, history.DefaultLimit), statuses: make(chan control.Status, 4096)}
 	first := len(home.Processes()) == 0 // and so the last to be cleaned up
 	var err error
-	c.host, err = ptyhost.Start(ptyhost.Config{Command: underShell(t, args...), Env: home.Env(), History: c.history, OnOSC: func(payload []byte) {
+	c.host, err = ptyhost.Start(ptyhost.Config{Command: underShell(t, args...), Env: home.Env(), Guarded: true, History: c.history, OnOSC: func(payload []byte) {
 		if status, ok := control.ParseStatus(payload); ok && status.Block == "" {
 			c.statuses <- status
 		}

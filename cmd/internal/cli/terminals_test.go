@@ -79,7 +79,9 @@ func (o *oddTerminal) start(t *testing.T, home *testkit.Home, pipes bool, args .
 func (o *oddTerminal) read(screen io.Reader) {
 	defer close(o.drained)
 	var encoder protocol.Encoder
-	decoder := protocol.Decoder{Ordinary: vt.NewParser(o.history, nil).Feed, Message: func(message []byte) {
+	terminal := vt.New(o.history, vt.Options{Guarded: true, LineEnds: true})
+	decoder := protocol.Decoder{Ordinary: func(output []byte) { terminal.Feed(output) }, Message: func(message []byte) {
+		terminal.Yield()
 		reply, _ := o.endpoint.Handle(message)
 		if o.rewrite != nil {
 			reply = o.rewrite(reply)
@@ -93,6 +95,7 @@ func (o *oddTerminal) read(screen io.Reader) {
 		n, err = screen.Read(buffer)
 		o.reading.Lock()
 		_, _ = decoder.Write(buffer[:n])
+		terminal.Flush()
 		o.reading.Unlock()
 	}
 }

@@ -80,7 +80,7 @@ func (c *Conversation) connect() {
 	c.live = c.tail()
 	var err error
 	l.host, err = ptyhost.Start(ptyhost.Config{
-		Command: command, Pipes: pipes, Env: c.config.Env, History: c.live.History, OnChange: c.config.OnChange,
+		Command: command, Pipes: pipes, Guarded: true, Env: c.config.Env, History: c.live.History, OnChange: c.config.OnChange,
 		OnOSC: func(payload []byte) {
 			if status, ok := control.ParseStatus(payload); ok {
 				c.receive(l, status)
