@@ -34,6 +34,18 @@ function offerSample(pi: ExtensionAPI): void {
   });
 }
 
+// This is set when a person is at Pi's own UI, and no Turnview is there to ask.
+const ownUI: string | undefined = process.env.TURNVIEW_UI;
+
+// Controls are spelt out, since they could hide a part of what is approved.
+function describe(input: unknown): string {
+  const spell = (control: string): string => `<U+${control.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}>`;
+  return Object.entries(input ?? {})
+    .map(([name, value]): string => `${name}: ${typeof value === "string" ? value : JSON.stringify(value, undefined, 2)}`)
+    .join("\n")
+    .replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu, spell);
+}
+
 // Turnview decides on every call that is not a plain read. Anything but its "allow" is a denial.
 function guard(pi: ExtensionAPI): void {
   pi.on("tool_call", async (call: { toolName: string; input: unknown }, context: ExtensionContext): Promise<Verdict> => {
@@ -41,6 +53,11 @@ function guard(pi: ExtensionAPI): void {
       return undefined;
     }
     try {
+      if (ownUI) {
+        // Deny comes first, so that an Enter that was meant for the prompt approves nothing.
+        const choice: string | undefined = await context.ui.select(`Allow ${call.toolName}?\n${describe(call.input)}`, ["Deny", "Allow once"], { signal: context.signal });
+        return choice === "Allow once" ? undefined : { block: true, reason: "Denied by the user." };
+      }
       const request: string = JSON.stringify({ tool: call.toolName, input: call.input });
       const answer: string | undefined = await context.ui.input("turnview-gate", request, { signal: context.signal });
       return answer === "allow" ? undefined : { block: true, reason: answer ?? "Denied: the turn was cancelled." };
@@ -70,10 +87,24 @@ async function listExtensions(cwd: string, projectTrusted: boolean): Promise<str
 }
 
 export default function turnview(pi: ExtensionAPI): void {
+  if (ownUI === "sign-in") {
+    pi.on("session_start", (_event: unknown, context: ExtensionContext): void => {
+      context.ui.setEditorText("/login");
+      context.ui.notify("Press Enter to sign in, and type /quit when that is done.");
+    });
+    return;
+  }
   if (process.env.TURNVIEW_ACCESS === "sample") {
     offerSample(pi);
   } else if (process.env.TURNVIEW_ACCESS !== "full") {
     guard(pi);
+  }
+
+  // A conversation has one session, which no command may swap.
+  pi.on("session_before_switch", (): { cancel: true } => ({ cancel: true }));
+  pi.on("session_before_fork", (): { cancel: true } => ({ cancel: true }));
+  if (ownUI) {
+    return;
   }
 
   // Turnview sends no prompt without this proof that the guard is in place.
@@ -84,10 +115,6 @@ export default function turnview(pi: ExtensionAPI): void {
       context.ui.setStatus("turnview-extensions", JSON.stringify(await listExtensions(context.cwd, trusted === "true")));
     }
   });
-
-  // A conversation has one session, which a command of another extension's must not swap.
-  pi.on("session_before_switch", (): { cancel: true } => ({ cancel: true }));
-  pi.on("session_before_fork", (): { cancel: true } => ({ cancel: true }));
 
   // Pi 0.86 ends a run that was aborted in a tool with an error that no model
   // caused. This marker comes just before it, and never before a real one.

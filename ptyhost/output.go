@@ -9,7 +9,10 @@ import (
 	"turnview/ptyhost/protocol"
 )
 
-const readSize = 32 << 10
+const (
+	readSize   = 32 << 10
+	hideCursor = "\x1b[?25l"
+)
 
 // read applies the child's output until it ends.
 func (h *Host) read(endpoint *protocol.Endpoint) error {
@@ -43,6 +46,8 @@ func (h *Host) read(endpoint *protocol.Endpoint) error {
 	defer func() {
 		decoder.Flush()
 		yield()
+		h.terminal.Feed([]byte(hideCursor))
+		h.terminal.Flush()
 		stop()
 	}()
 	buffer := make([]byte, readSize)

@@ -3,6 +3,7 @@ package session
 import (
 	"fmt"
 	"os"
+	"os/exec"
 
 	"golang.org/x/sys/windows"
 )
@@ -29,3 +30,6 @@ func rawOutput(out *os.File) (restore func(), err error) {
 	}
 	return func() { _ = windows.SetConsoleMode(console, saved) }, nil
 }
+
+// shareTerminal has nothing to do, since a console tells all its programs that it is closing.
+func shareTerminal(*exec.Cmd) (done func()) { return func() {} }

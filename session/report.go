@@ -89,7 +89,8 @@ func (r *reporter) failure(err error) {
 	cause := transcript.Clip(err.Error(), maxCause)
 	if r.typed {
 		broken, _ := errors.AsType[agent.Broken](err)
-		r.terminal.lastWords(r.terminal.out, string(control.Status{Type: control.Failure, Text: cause, Broken: broken.Name}.Sequence()))
+		_, signedOut := errors.AsType[agent.SignedOut](err)
+		r.terminal.lastWords(r.terminal.out, string(control.Status{Type: control.Failure, Text: cause, Broken: broken.Name, SignedOut: signedOut}.Sequence()))
 		return
 	}
 	r.terminal.lastWords(r.stderr, r.terminal.withLineEnds("turnview: "+Inert(cause)+"\n"))

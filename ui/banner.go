@@ -15,8 +15,8 @@ import (
 // A banner says what stands in a conversation's way, and offers the ways on.
 type banner struct {
 	*fyne.Container
-	text                                           *caption
-	goOn, resend, afresh, locate, without, compact *widget.Button
+	text                                                   *caption
+	goOn, resend, afresh, locate, without, compact, signIn *widget.Button
 }
 
 func newBanner(w *window) *banner {
@@ -28,9 +28,10 @@ func newBanner(w *window) *banner {
 	b.locate = widget.NewButtonWithIcon("Choose its folder…", theme.FolderOpenIcon(), w.askForFolder)
 	b.without = w.formButton("Start without it", theme.MediaPlayIcon(), w.goWithout)
 	b.compact = w.formButton("Compact", nil, w.compact)
+	b.signIn = w.formButton("Sign in", theme.LoginIcon(), func() { w.signIn(w.plan) })
 	paper := newSwatch(5)
 	paper.set(colorWarningNotice)
-	buttons := container.NewCenter(container.NewPadded(container.NewHBox(b.without, b.compact, b.goOn, b.resend, b.locate, b.afresh)))
+	buttons := container.NewCenter(container.NewPadded(container.NewHBox(b.signIn, b.without, b.compact, b.goOn, b.resend, b.locate, b.afresh)))
 	b.Container = container.NewStack(paper, container.NewBorder(nil, nil, nil, buttons, middle(b.text)))
 	b.Hide()
 	return b
@@ -56,6 +57,8 @@ func bannerText(state conversation.State, full bool) string {
 		return state.Obstacle + ". The history is kept."
 	case u != nil && state.Broken != "":
 		return shortPath(state.Broken) + " failed to load, so the agent did not start."
+	case state.SignedOut:
+		return "The agent is not signed in. Sign in, and then send the prompt again."
 	case u == nil && full:
 		return fmt.Sprintf("The context is %d%% full. Compacting has the agent summarise the older turns.", contextShare(state.Usage))
 	case u == nil:
@@ -79,7 +82,7 @@ func (b *banner) show(state conversation.State, canCompact bool) (changed bool) 
 	b.text.set(text, theme.ColorNameForeground)
 	for object, visible := range map[fyne.CanvasObject]bool{
 		b.Container: text != "", b.without: broken, b.compact: full,
-		b.goOn: canTakeUp(state) && !broken, b.resend: canTakeUp(state), b.afresh: state.Lost && !state.Afresh && state.Holder == "",
+		b.signIn: state.SignedOut, b.goOn: canTakeUp(state) && !broken && !state.SignedOut, b.resend: canTakeUp(state), b.afresh: state.Lost && !state.Afresh && state.Holder == "",
 		b.locate: state.FolderGone && state.Holder == "",
 	} {
 		changed = setVisible(object, visible) || changed

@@ -217,6 +217,9 @@ func quoted(path string) string {
 func (w *window) dropFiles(_ fyne.Position, files []fyne.URI) {
 	if w.dialog != nil {
 		return
+	} else if w.terminal != nil {
+		w.terminal.drop(files)
+		return
 	}
 	for _, file := range files {
 		path := file.Path()

@@ -154,7 +154,7 @@ func (f *findBar) asked() history.Query {
 
 func (f *findBar) search() {
 	f.searchFrom(history.Place{})
-	f.owed = f.window.conversation.Extent().Loading
+	f.owed = f.window.reader().Extent().Loading
 	f.window.refresh()
 }
 
@@ -165,7 +165,7 @@ func (f *findBar) takeUp() { f.find(f.asked(), history.Place{}, f.window.history
 
 func (f *findBar) find(query history.Query, from history.Place, count func()) {
 	w := f.window
-	w.conversation.FindElsewhere(history.Query{}, 0)
+	w.reader().FindElsewhere(history.Query{}, 0)
 	f.otherwise = nil
 	if query.Text == "" && !f.finding && from.Block == "" {
 		return // ending a find would let go of a view that is held at the tail
@@ -187,10 +187,10 @@ func (f *findBar) find(query history.Query, from history.Place, count func()) {
 func (f *findBar) step(direction int) {
 	f.reveal()
 	w := f.window
-	matches, extent := w.history.Matches(), w.conversation.Extent()
+	matches, extent := w.history.Matches(), w.reader().Extent()
 	atEnd := direction > 0 && matches.Current == matches.Total || direction < 0 && matches.Current <= 1
 	if atEnd && !matches.Counting && (extent.Earlier || extent.Later) && !extent.Loading && !f.complaint.Visible() {
-		w.conversation.FindElsewhere(f.asked(), direction)
+		w.reader().FindElsewhere(f.asked(), direction)
 	} else {
 		w.history.FindNext(direction)
 	}

@@ -16,6 +16,8 @@ import (
 // A form is everything under the history: notices, prompt, buttons and status line.
 type form struct {
 	*fyne.Container
+	// box has the form with its margins.
+	box                            *fyne.Container
 	notice, problem, status, usage *caption
 	noticePaper, statusLight       *swatch
 	card                           *card
@@ -66,6 +68,7 @@ func newForm(w *window) *form {
 		container.NewBorder(nil, nil, nil, container.NewBorder(nil, container.NewHBox(container.NewVBox(f.steer, f.later), container.NewVBox(f.send, f.cancel)), nil, nil), f.draft.entry),
 		container.NewBorder(nil, nil, light, container.NewHBox(f.usage, f.end, f.disconnect), f.status),
 	)
+	f.box = inset(f.Container, 8, 8)
 	return f
 }
 

@@ -32,7 +32,7 @@ func newHeader(w *window) *header {
 	}
 	h.model, h.effort, h.access = drop(w.pickModel), drop(w.pickEffort), drop(w.pickAccess)
 	more := iconButton(theme.MoreHorizontalIcon(), nil)
-	more.OnTapped = func() { w.dropMenu(more, w.conversationMenu(w.id).Items) }
+	more.OnTapped = func() { w.dropMenu(more, w.menuFor(w.shownID()).Items) }
 	buttons := container.NewHBox(h.model, h.effort, h.access, iconButton(theme.SearchIcon(), func() { w.find.open() }), more)
 	h.Container = container.New(headerLayout{}, inset(tightColumn(h.title, h.details), 0, 0), buttons)
 	return h
@@ -126,6 +126,14 @@ func usageParts(usage control.Usage) (parts []string) {
 	return parts
 }
 
+func (h *header) name(name, details string) {
+	h.title.set(run{name, theme.ColorNameForeground, true})
+	h.details.set(run{details, colorQuietText, false})
+	if title := "Turnview · " + store.Shorten(name, 48); h.window.Title() != title {
+		h.window.SetTitle(title)
+	}
+}
+
 func (h *header) show(state conversation.State) {
 	w := h.window
 	options, name := w.plan.Options, w.nameOf(w.tab)
@@ -140,11 +148,7 @@ func (h *header) show(state conversation.State) {
 	if options.Profile != "" {
 		details = append(details, options.Profile+" profile")
 	}
-	h.title.set(run{name, theme.ColorNameForeground, true})
-	h.details.set(run{strings.Join(details, " · "), colorQuietText, false})
-	if title := "Turnview · " + store.Shorten(name, 48); w.Title() != title {
-		w.SetTitle(title)
-	}
+	h.name(name, strings.Join(details, " · "))
 
 	// Before the first turn the setup has these choices. A running turn keeps those that it began with.
 	begun, changed := !w.setup.Visible(), false

@@ -11,6 +11,7 @@ import (
 const (
 	ctrl      = fyne.KeyModifierShortcutDefault // Cmd on macOS
 	ctrlShift = ctrl | fyne.KeyModifierShift
+	shift     = fyne.KeyModifierShift
 	alt       = fyne.KeyModifierAlt
 	// realCtrl is Ctrl on macOS too, where Cmd+Tab belongs to the system.
 	realCtrl = fyne.KeyModifierControl
@@ -27,7 +28,10 @@ var keyNames = map[fyne.KeyName]string{
 }
 
 func (k key) String() string {
-	prefixes := map[fyne.KeyModifier]string{ctrl: ctrlName() + "+", ctrlShift: ctrlName() + "+Shift+", alt: "Alt+"}
+	prefixes := map[fyne.KeyModifier]string{ctrl: ctrlName() + "+", ctrlShift: ctrlName() + "+Shift+", alt: "Alt+", shift: "Shift+"}
+	if k.name == fyne.KeyTab {
+		prefixes = map[fyne.KeyModifier]string{realCtrl: "Ctrl+", realCtrl | shift: "Ctrl+Shift+"}
+	}
 	return prefixes[k.modifier] + cmp.Or(keyNames[k.name], string(k.name))
 }
 
@@ -36,6 +40,12 @@ func ctrlName() string {
 		return "Cmd"
 	}
 	return "Ctrl"
+}
+
+// reserved reports whether the window keeps a key from a terminal's program.
+func (k key) reserved() bool {
+	return k.modifier == ctrlShift || k.modifier&fyne.KeyModifierSuper != 0 || k.name == fyne.KeyTab && k.modifier&realCtrl != 0 ||
+		k.modifier == shift && (k.name == fyne.KeyPageUp || k.name == fyne.KeyPageDown || k.name == fyne.KeyInsert)
 }
 
 // pressed reports whether the key is one of the window's.

@@ -9,11 +9,20 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
+	"turnview/session"
 	"turnview/session/store"
 	"turnview/ui/internal/conversation"
 )
 
 func isStored(state conversation.State) bool { return state.Stored }
+
+// menuFor returns the menu of a terminal or a conversation.
+func (w *window) menuFor(id string) *fyne.Menu {
+	if t := w.terminalOf(id); t != nil {
+		return fyne.NewMenu("", w.menuItem("Reset its modes", false, t.ResetModes), w.menuItem("Close terminal", false, func() { w.askToCloseTerminal(t) }))
+	}
+	return w.conversationMenu(id)
+}
 
 func (w *window) conversationMenu(id string) *fyne.Menu {
 	menu := fyne.NewMenu("")
@@ -28,6 +37,9 @@ func (w *window) conversationMenu(id string) *fyne.Menu {
 		add("Unarchive", stored, w.toggleArchived)
 	} else {
 		add("Archive", stored, w.toggleArchived)
+	}
+	if plan, err := session.Resume(c.Choices); stored && err == nil && plan.Description.OwnUI {
+		add("Open in "+plan.Description.Title+"'s own UI", c.Prompted && c.Last != store.Running, w.openInOwnUI)
 	}
 	add("Export as Markdown…", stored, w.exportMarkdown)
 	add("Export as JSON…", stored, w.exportJSON)

@@ -12,18 +12,36 @@ import (
 
 	"turnview/ptyhost/history"
 	"turnview/session/settings"
+	"turnview/ui/internal/conversation"
 	"turnview/ui/termview"
 )
 
 const textSizeStep = 1.5
 
+// A reader is the owner of the History on view: a conversation, which may have more than that holds, or a terminal.
+type reader interface {
+	Extent() conversation.Extent
+	Resize(cols, rows int)
+	Scrolled()
+	GoToStart()
+	GoToEnd()
+	FindElsewhere(query history.Query, direction int)
+}
+
+func (w *window) reader() reader {
+	if w.terminal != nil {
+		return w.terminal
+	}
+	return w.conversation
+}
+
 func (w *window) newView() *termview.View {
 	v := termview.New(history.New(80, 24, history.DefaultLimit))
-	v.OnResize = func(cols, rows int) { w.conversation.Resize(cols, rows) }
+	v.OnResize = func(cols, rows int) { w.reader().Resize(cols, rows) }
 	// After a click that leaves nothing to select, typing goes on. Fyne moves the focus after these calls.
 	backToTyping := func() { time.AfterFunc(0, func() { fyne.Do(func() { w.Canvas().Focus(w.typingTarget()) }) }) }
 	v.OnGesture = func() {
-		w.conversation.Scrolled()
+		w.reader().Scrolled()
 		if w.refresh(); w.history.Empty() {
 			backToTyping()
 		}
@@ -62,7 +80,7 @@ func (w *window) page(direction int) {
 
 func (w *window) scroll(rows int) {
 	w.history.Scroll(rows)
-	w.conversation.Scrolled()
+	w.reader().Scrolled()
 }
 
 func (w *window) stepTurn(direction int) {
@@ -118,6 +136,12 @@ func (w *window) contextMenu(spot history.Spot) *fyne.Menu {
 	}
 	if spot.Link != "" {
 		add("Copy link", true, func() { w.copyText(spot.Link) })
+	}
+	if t := w.terminal; t != nil {
+		add("Paste", t.running(), w.pasteInTerminal)
+		add("Select all", true, w.history.SelectAll)
+		add("Find selection", selected, w.findSelection)
+		return menu
 	}
 	add("Copy answer as Markdown", spot.Markdown() != "", func() { w.copyMarkdown(spot) })
 	add("Copy turn", !w.history.Empty(), func() { w.copyTurn(spot) })

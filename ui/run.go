@@ -21,9 +21,18 @@ type Child struct {
 	NeedsPipes func(program string) error
 }
 
-// Run shows the window: on a new conversation if there are options, else where it was left. It returns
-// when the window has been closed and every child has gone, or at once if it could raise one that is open.
-func Run(app fyne.App, child Child, options *session.Options) error {
+// An Opening is what to show first. With the zero Opening the window is where it was left.
+type Opening struct {
+	// Conversation has the options of a new one.
+	Conversation *session.Options
+	// Folder asks for a terminal there. It runs Command, or else the person's shell.
+	Folder  string
+	Command []string
+}
+
+// Run shows the window. It returns when that has been closed and every
+// child has gone, or at once if it could hand the Opening to one that is open.
+func Run(app fyne.App, child Child, opening Opening) error {
 	var env environment
 	if path, err := settings.Path(); err == nil {
 		chosen, _ := settings.File{Path: path}.Load() // the window shows what is wrong with it
@@ -38,7 +47,7 @@ func Run(app fyne.App, child Child, options *session.Options) error {
 	}
 	err := checkDisplay()
 	if err == nil {
-		err = runWindow(app, env, child, options)
+		err = runWindow(app, env, child, opening)
 	}
 	if err != nil {
 		log.Printf("cannot start: %q", err)
@@ -48,7 +57,7 @@ func Run(app fyne.App, child Child, options *session.Options) error {
 	return err
 }
 
-func runWindow(app fyne.App, env environment, child Child, options *session.Options) (err error) {
+func runWindow(app fyne.App, env environment, child Child, opening Opening) (err error) {
 	if env.settingsPath, err = settings.Path(); err != nil {
 		return err
 	}
@@ -59,7 +68,8 @@ func runWindow(app fyne.App, env environment, child Child, options *session.Opti
 		return err
 	}
 	defer func() { _ = env.store.Close() }() // everything has been committed
-	leave, err := env.store.ClaimWindow(launchRequest(options))
+	request, _ := json.Marshal(opening)      // strings cannot fail
+	leave, err := env.store.ClaimWindow(string(request))
 	if err != nil || leave == nil {
 		return err
 	}
@@ -72,7 +82,7 @@ func runWindow(app fyne.App, env environment, child Child, options *session.Opti
 		return why != nil
 	})
 	go env.pipes() // so that the first prompt need not wait for it
-	w, err := newWindow(app, env, options)
+	w, err := newWindow(app, env, opening)
 	if err != nil {
 		return err
 	}
@@ -80,20 +90,18 @@ func runWindow(app fyne.App, env environment, child Child, options *session.Opti
 	return showAndRun(app, w.Window)
 }
 
-// launchRequest is what a second launch tells the first window: the options for a new conversation, or null.
-func launchRequest(options *session.Options) string {
-	request, _ := json.Marshal(options) // strings cannot fail
-	return string(request)
-}
-
 func (w *window) answerLaunch(request string) {
 	w.RequestFocus()
-	var options *session.Options
-	if err := json.Unmarshal([]byte(request), &options); err != nil || options == nil {
+	var opening Opening
+	if err := json.Unmarshal([]byte(request), &opening); err != nil || opening.Conversation == nil && opening.Folder == "" {
 		return
 	}
 	if w.dialog != nil {
 		w.dialog.Dismiss()
 	}
-	w.complain("The conversation was not created", w.begin(*options))
+	if opening.Conversation != nil {
+		w.complain("The conversation was not created", w.begin(*opening.Conversation))
+	} else {
+		w.openTerminal("", opening.Folder, opening.Command)
+	}
 }

@@ -82,6 +82,8 @@ func (w *window) settingsForm(chosen *settings.Settings) *widget.Form {
 			option[string]{settings.EnterSends, "Sends the prompt"}, option[string]{settings.EnterNewLine, "Starts a new line"})),
 		widget.NewFormItem("Agents", choice(w, &chosen.Runtime, asIs,
 			option[string]{settings.Resident, "Stay between turns, and answer sooner"}, option[string]{settings.PerTurn, "Start for each turn, and use less memory"})),
+		widget.NewFormItem("Terminals", choice(w, &chosen.TerminalClipboard, asIs,
+			option[string]{settings.Off, "Programs cannot set the clipboard"}, option[string]{settings.Write, "Programs may set the clipboard"})),
 	)
 }
 

@@ -33,6 +33,8 @@ type setup struct {
 	// labels holds the label beside each of the rows that not every agent has.
 	labels map[fyne.CanvasObject]fyne.CanvasObject
 	recent []string
+	// signIn has a button for each agent that has a sign-in.
+	signIn map[string]*widget.Button
 }
 
 // A chooser is a Select whose options and choice always come from the conversation.
@@ -103,6 +105,16 @@ func newSetup(w *window) *setup {
 	again := w.formButton("Check again", theme.ViewRefreshIcon(), func() { clear(w.examined) })
 	again.Importance = widget.LowImportance
 
+	offers := container.NewVBox()
+	s.signIn = map[string]*widget.Button{}
+	for _, plan := range signInPlans() {
+		button := w.formButton("Sign in to "+plan.Description.Title, theme.LoginIcon(), func() { w.signIn(plan) })
+		button.Hide()
+		s.signIn[plan.Options.Agent] = button
+		offers.Add(button)
+	}
+	offers.Add(again)
+
 	s.rows = container.New(layout.NewFormLayout())
 	for i, field := range []fyne.CanvasObject{s.agent.Select, s.folder.Select, s.trust, s.model.Select, s.effort.Select, s.access.Select, s.enforces} {
 		s.labels[field] = widget.NewLabelWithStyle([]string{"Agent", "Folder", "", "Model", "Effort", "Access", ""}[i], fyne.TextAlignTrailing, fyne.TextStyle{})
@@ -111,7 +123,7 @@ func newSetup(w *window) *setup {
 	title := widget.NewLabelWithStyle("Choose how to work, and write a prompt below", fyne.TextAlignCenter, fyne.TextStyle{Bold: true})
 	title.SizeName, title.Truncation = theme.SizeNameSubHeadingText, fyne.TextTruncateEllipsis
 	paper := newSwatch(0)
-	column := container.NewVBox(title, s.rows, container.NewCenter(s.example), widget.NewSeparator(), container.NewBorder(nil, nil, nil, container.NewVBox(again), s.found))
+	column := container.NewVBox(title, s.rows, container.NewCenter(s.example), widget.NewSeparator(), container.NewBorder(nil, nil, nil, offers, s.found))
 	s.Container = container.NewStack(paper, container.NewVScroll(container.New(columnLayout{setupWidth}, column)))
 	return s
 }
@@ -163,6 +175,9 @@ func (s *setup) show(visible bool) {
 	for text, c := range map[string]*caption{description.Enforces: s.enforces, s.findings(): s.found} {
 		changed = changed || c.segment.Text != text
 		c.set(text, colorQuietText)
+	}
+	for name, button := range s.signIn {
+		changed = setVisible(button, w.examine(name).SignedOut) || changed
 	}
 	hasFolder := w.conversation.Stored() && slices.Contains(description.Access, agent.Ask)
 	for field, applies := range map[fyne.CanvasObject]bool{

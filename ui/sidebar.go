@@ -48,7 +48,7 @@ func newSidebar(w *window) *sidebar {
 		func(i int, object fyne.CanvasObject) {
 			e, r := s.entries[i], object.(*row)
 			r.onTap = func() { w.perform(act("", func() { w.goTo(e.id) })) }
-			r.onMenu = func(at fyne.Position) { widget.ShowPopUpMenuAtPosition(w.conversationMenu(e.id), w.Canvas(), at) }
+			r.onMenu = func(at fyne.Position) { widget.ShowPopUpMenuAtPosition(w.menuFor(e.id), w.Canvas(), at) }
 			r.set(e.name, e.detail, e.mark)
 		})
 	s.list.HideSeparators = true
@@ -67,7 +67,7 @@ func newSidebar(w *window) *sidebar {
 		return &widget.Button{Text: text, Icon: icon, Importance: widget.LowImportance, OnTapped: func() { w.perform(act(text, run)) }}
 	}
 	top := container.NewGridWithColumns(2, flat("New", theme.ContentAddIcon(), w.newConversation), flat("Search", theme.SearchIcon(), w.searchAll))
-	bottom := container.NewGridWithColumns(2, s.archived, flat("Import…", nil, w.offerImport))
+	bottom := container.NewGridWithColumns(3, flat("Terminal", nil, w.newTerminal), s.archived, flat("Import…", nil, w.offerImport))
 	s.Container = container.New(stackedLayout{},
 		tightColumn(inset(top, 6, 6), widget.NewSeparator()),
 		container.NewStack(container.NewPadded(s.list), container.NewVBox(s.empty)),
@@ -76,8 +76,13 @@ func newSidebar(w *window) *sidebar {
 	return s
 }
 
-// entries lists the conversations that are archived, or those that are not.
+// entries lists the conversations that are archived, or else the terminals and the other conversations.
 func (w *window) entries(archived bool) (entries []entry) {
+	for _, t := range slices.Backward(w.terminals) {
+		if !archived {
+			entries = append(entries, t.entry())
+		}
+	}
 	for _, t := range slices.Backward(w.tabs) {
 		if !t.conversation.Stored() && !archived {
 			entries = append(entries, w.marked(entry{id: t.id, name: w.nameOf(t), detail: "Not saved"}, store.Conversation{}))
@@ -151,7 +156,7 @@ func (s *sidebar) show() {
 		s.empty.set("Nothing is archived.", colorQuietText)
 	}
 	// The list scrolls to what it selects, which must not happen under somebody who is browsing it.
-	if index := slices.IndexFunc(s.entries, func(e entry) bool { return e.id == w.id }); index != s.selected {
+	if index := slices.IndexFunc(s.entries, func(e entry) bool { return e.id == w.shownID() }); index != s.selected {
 		offset := s.list.GetScrollOffset()
 		if s.selected = index; index < 0 {
 			s.list.UnselectAll()

@@ -118,7 +118,7 @@ func withoutTimes(text string) string {
 func TestHomeAndFindReachTheFirstOfManyTurns(t *testing.T) {
 	home := testkit.NewHome(t)
 	seed(t, storeOf(t, home), "long", 2500, short)
-	p := launch(t, home, nil, 0)
+	p := launch(t, home, Opening{}, 0)
 	p.press(fyne.KeyHome, ctrl)
 	p.looksAt("prompt 1.")
 	p.loaded()
@@ -137,7 +137,7 @@ func TestTurnsBeyondTheHistorysLimitComeBack(t *testing.T) {
 	home := testkit.NewHome(t)
 	const turns = 60
 	seed(t, storeOf(t, home), "large", turns, func(n int) string { return strings.Repeat("filler\n", 40) + short(n) })
-	p := launch(t, home, nil, 30_000)
+	p := launch(t, home, Opening{}, 30_000)
 	for _, key := range []fyne.KeyName{fyne.KeyPageUp, fyne.KeyPageDown} {
 		seen := map[string]bool{}
 		for pages := 0; len(seen) < turns; pages++ {
@@ -310,7 +310,7 @@ func TestSearchOpensAtTheMatch(t *testing.T) {
 		return map[int]string{40: "the 東京 a*b", 200: "東京 again", 120: "**never** twice"}[n] + "\n" + short(n)
 	})
 	seed(t, s, "recent", 1, short)
-	p := launch(t, home, nil, 0)
+	p := launch(t, home, Opening{}, 0)
 	p.press(fyne.KeyF, ctrlShift)
 	p.types("東京")
 	if picks := p.picker().picks; len(picks) != 2 || picks[1].title[1].text != "東京" || picks[1].detail[0].text != "old · turn 40" {
@@ -371,7 +371,7 @@ func TestFirstRunOffersPisSessions(t *testing.T) {
 	text, err := os.ReadFile("../fixtures/sessions/pi.jsonl")
 	testkit.Check(t, err)
 	home.Write("pi/sessions/a/1.jsonl", string(text))
-	p := launch(t, home, nil, 0)
+	p := launch(t, home, Opening{}, 0)
 	p.app.Until("the offer", func() bool { return p.dialog != nil })
 	p.press(fyne.KeyEscape, 0)
 
@@ -391,7 +391,7 @@ func TestLeavingAConversationFreesIt(t *testing.T) {
 	s := storeOf(t, home)
 	large := seed(t, s, "large", 1, short)
 	small := seed(t, s, "small", 1, short)
-	p := launch(t, home, nil, 0)
+	p := launch(t, home, Opening{}, 0)
 	p.loaded()
 	baseline := runtime.NumGoroutine()
 	var freed atomic.Int32
@@ -418,7 +418,7 @@ func BenchmarkOpen(b *testing.B) {
 		id, other := seed(b, s, "opened", turns, func(n int) string { return strings.Repeat("Some **words** of an answer.\n", 30) + short(n) }), seed(b, s, "other", 1, short)
 		for _, whole := range []bool{false, true} {
 			b.Run(fmt.Sprintf("%d turns, all loaded: %v", turns, whole), func(b *testing.B) {
-				p := launch(b, home, nil, 0)
+				p := launch(b, home, Opening{}, 0)
 				for b.Loop() {
 					p.goTo(id)
 					if p.looksAt(short(turns)); whole {

@@ -30,6 +30,8 @@ type tab struct {
 	running *parts
 	// tooEarly is set by Enter during a turn, and waiting is whether the agent needed an answer at the last refresh.
 	tooEarly, waiting bool
+	// ownUI is whether the agent's own UI is to open, once our child has let go.
+	ownUI bool
 	// turnsSeen is how many turns had ended at the last refresh.
 	turnsSeen int
 	// used is when it last had a turn, and resting whether its runtime has since been asked to stop.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/dialog"
@@ -38,18 +39,21 @@ func (w *window) keepInMind(name, value string) {
 	}
 }
 
-// restore opens a new conversation, or the one that was left on view.
-func (w *window) restore(options *session.Options) error {
+// restore opens a new conversation, or the one that was left on view, and any terminal in front of it.
+func (w *window) restore(opening Opening) (err error) {
 	size := fyne.NewSize(1160, 740)
 	_, _ = fmt.Sscan(w.remembered(lastSize), &size.Width, &size.Height)
 	w.Resize(size)
 	w.reloadList()
-	if options != nil {
-		return w.begin(*options)
-	} else if w.open(w.remembered(lastConversation)) == nil {
-		return nil
+	if w.restoring = opening.Folder != ""; opening.Conversation != nil {
+		err = w.begin(*opening.Conversation)
+	} else if w.open(w.remembered(lastConversation)) != nil {
+		err = w.openAnother()
 	}
-	return w.openAnother()
+	if w.restoring = false; err == nil && opening.Folder != "" {
+		w.openTerminal("", opening.Folder, opening.Command)
+	}
+	return err
 }
 
 // openAnother shows the most recent conversation, or a new one if there is none.
@@ -110,7 +114,21 @@ func (w *window) open(id string) (err error) {
 	return nil
 }
 
-func (w *window) goTo(id string) { w.complain("The conversation cannot be opened", w.open(id)) }
+func (w *window) goTo(id string) {
+	if t := w.terminalOf(id); t != nil {
+		w.switchToTerminal(t)
+	} else {
+		w.complain("The conversation cannot be opened", w.open(id))
+	}
+}
+
+// shownID is that of the terminal or the conversation on view.
+func (w *window) shownID() string {
+	if w.terminal != nil {
+		return w.terminal.id
+	}
+	return w.id
+}
 
 func (w *window) switchTo(t *tab) {
 	if w.tab != nil {
@@ -118,6 +136,7 @@ func (w *window) switchTo(t *tab) {
 		w.find.hide()
 	}
 	w.tab = t
+	w.cover(nil)
 	w.form.draft.replace(t.written)
 	if c, _ := w.storedAs(t.id); w.sidebar.archived.on && !c.Archived {
 		w.sidebar.archived.flip()
@@ -227,6 +246,8 @@ func (w *window) followTabs() {
 		state := t.follow()
 		w.announce(t, state)
 		switch {
+		case t.ownUI:
+			w.handOver(t, state)
 		case state.Phase == conversation.Ready && state.Resident:
 			resident = append(resident, t)
 		case t == w.tab:
@@ -241,7 +262,7 @@ func (w *window) followTabs() {
 			w.closeTab(t)
 		}
 	}
-	delete(w.unseen, w.id)
+	delete(w.unseen, w.shownID())
 	w.form.draft.show(w.written)
 	slices.SortFunc(resident, func(a, b *tab) int { return b.used.Compare(a.used) })
 	for _, t := range resident[min(maxResident, len(resident)):] {
@@ -269,7 +290,7 @@ func (w *window) announce(t *tab, state conversation.State) {
 // askToClose asks first if closing would stop a turn or lose anything.
 func (w *window) askToClose() {
 	w.followTabs()
-	var running int
+	running, programs := 0, w.runningTerminals()
 	var loses bool
 	for _, t := range w.tabs {
 		state := t.conversation.State()
@@ -286,9 +307,14 @@ func (w *window) askToClose() {
 	switch {
 	case loses:
 		title, text = "Close, and lose what is not saved?", "A trial conversation, or a prompt that could not be saved, goes with the window."
-	case running == 0:
+	case running == 0 && programs == 0:
 		leave()
 		return
+	case running == 0:
+		title, text = "Close while a program is running?", ""
+	}
+	if programs > 0 {
+		text = strings.TrimSpace(text + " Closing ends what is running in " + plural(programs, "terminal") + ".")
 	}
 	w.ask(dialog.NewCustomConfirm(title, "Close Turnview", "Keep it open", wrapped(text), func(confirmed bool) {
 		if confirmed {

@@ -19,7 +19,6 @@ import (
 
 	"turnview/assets"
 	"turnview/ptyhost/history"
-	"turnview/session"
 	"turnview/session/settings"
 	"turnview/session/store"
 	"turnview/ui/internal/conversation"
@@ -51,9 +50,10 @@ type environment struct {
 type window struct {
 	fyne.Window
 	environment
-	app     fyne.App
-	actions []*action
-	keys    map[key]*action
+	app fyne.App
+	// keymap is the one in use: that for conversations, or that for terminals.
+	*keymap
+	conversationKeys, terminalKeys *keymap
 
 	sidebar   *sidebar
 	header    *header
@@ -63,6 +63,7 @@ type window struct {
 	completer *completer
 	latest    *widget.Button
 	form      *form
+	footer    *footer
 	// dialog is the one on show, if any.
 	dialog dialog.Dialog
 	// hovered is the target of the link under the pointer.
@@ -85,6 +86,11 @@ type window struct {
 	*tab
 	tabs    []*tab
 	history *history.History
+	// terminal is on view in the conversation's place, unless it is nil.
+	terminal  *terminalTab
+	terminals []*terminalTab
+	// restoring keeps a conversation that is about to be covered from being shown.
+	restoring bool
 	// stored lists every conversation, and unseen those whose turn ended out of sight.
 	stored []store.Conversation
 	unseen map[string]bool
@@ -104,13 +110,14 @@ func dress(app fyne.App) {
 	app.SetIcon(icon)
 }
 
-func newWindow(app fyne.App, env environment, options *session.Options) (*window, error) {
+func newWindow(app fyne.App, env environment, opening Opening) (*window, error) {
 	dress(app)
 	w := &window{Window: app.NewWindow("Turnview"), environment: env, app: app, unseen: map[string]bool{}, examined: map[string]*examination{}}
 	w.running, w.stop = context.WithCancel(context.Background())
 	w.settingsFile = settings.File{Path: env.settingsPath, CheckFont: termview.CheckFont}
 	w.sidebar, w.header, w.find, w.form = newSidebar(w), newHeader(w), newFindBar(w), newForm(w)
 	w.view, w.setup, w.completer = w.newView(), newSetup(w), newCompleter(w)
+	w.footer = newFooter(w)
 	w.latest = widget.NewButtonWithIcon("", theme.MoveDownIcon(), func() {
 		w.pressed(key{fyne.KeyEnd, ctrl})
 		w.focusPrompt()
@@ -123,13 +130,15 @@ func newWindow(app fyne.App, env environment, options *session.Options) (*window
 	w.SetOnDropped(w.dropFiles)
 	w.SetPadded(false)
 	w.SetContent(w.arrange())
-	if err := w.restore(options); err != nil {
+	if err := w.restore(opening); err != nil {
 		w.stop()
 		return nil, err
 	}
 	w.background.Go(w.watch)
 	w.background.Go(w.maintain)
-	w.offerImportOnce()
+	if w.terminal == nil {
+		w.offerImportOnce()
+	}
 	return w, nil
 }
 
@@ -141,7 +150,7 @@ func (w *window) arrange() fyne.CanvasObject {
 	return container.New(besideLayout{}, w.sidebar.Container, widget.NewSeparator(), container.New(stackedLayout{},
 		tightColumn(inset(top, 6, 6), widget.NewSeparator()),
 		container.NewStack(w.view, w.setup.Container, w.find.complaint, inset(inset(corner, 0, 0), 0, 10), w.completer.Container),
-		tightColumn(widget.NewSeparator(), inset(w.form.Container, 8, 8)),
+		tightColumn(widget.NewSeparator(), w.form.box, w.footer.Container),
 	))
 }
 
@@ -154,16 +163,27 @@ func (w *window) shutDown() {
 	for _, t := range w.tabs {
 		w.background.Go(t.conversation.Close)
 	}
+	for _, t := range w.terminals {
+		w.background.Go(t.Close)
+	}
 	w.background.Wait()
 }
 
-func (w *window) focusPrompt() { w.Canvas().Focus(w.form.draft.entry) }
+// prompt is where typing goes: the form, or a terminal's program.
+func (w *window) prompt() fyne.Focusable {
+	if w.terminal != nil {
+		return w.view
+	}
+	return w.form.draft.entry
+}
 
-func (w *window) typingTarget() *keyEntry {
+func (w *window) focusPrompt() { w.Canvas().Focus(w.prompt()) }
+
+func (w *window) typingTarget() fyne.Focusable {
 	if w.find.Visible() {
 		return w.find.query
 	}
-	return w.form.draft.entry
+	return w.prompt()
 }
 
 // post has the UI thread do something, unless the window has closed.
@@ -194,28 +214,44 @@ func (w *window) invalidate() {
 }
 
 func (w *window) refresh() {
-	if w.tab == nil {
+	if w.tab == nil || w.restoring {
 		return
 	}
 	w.followTabs()
-	w.followHistory()
-	state, extent := w.conversation.State(), w.conversation.Extent()
+	w.followTerminals()
+	if w.followHistory(); w.terminal != nil {
+		w.showTerminal()
+	} else {
+		w.showConversation()
+	}
+	extent := w.reader().Extent()
+	w.sidebar.show()
+	w.find.show(w.history.Matches(), extent)
+	w.showActions(w.conversation.State())
+	w.showLatest(extent)
+	w.view.Update()
+}
+
+func (w *window) showConversation() {
+	state := w.conversation.State()
 	w.obstructed.Store(state.Lost)
 	w.setup.show(!state.HasTurns && !state.InTurn())
 	w.form.show(w, state)
 	w.completer.show()
 	w.showQuestion(state)
 	w.form.showProblems(errors.Join(w.shellProblem, w.settingsProblem, cmp.Or(w.damage, w.listProblem, state.Unsaved)))
-	w.sidebar.show()
 	w.header.show(state)
-	w.find.show(w.history.Matches(), extent)
-	w.showActions(state)
-	w.showLatest(extent)
-	w.view.Update()
 }
 
 // followHistory shows the conversation's History, which changes when other turns have to be loaded.
 func (w *window) followHistory() {
+	if t := w.terminal; t != nil {
+		if w.history != t.History {
+			w.history = t.History
+			w.view.SetTerminal(t.History, t)
+		}
+		return
+	}
 	h, match, hasMatch := w.conversation.TakeMatch()
 	changed := h != w.history
 	if w.history = h; changed {
@@ -234,6 +270,8 @@ func (w *window) aside() string {
 	switch {
 	case w.hovered != "":
 		return ctrlName() + "+click opens " + w.hovered
+	case w.terminal != nil:
+		return w.terminal.note
 	case w.fetching:
 		return "Asking " + w.plan.Description.Title + " for its models…"
 	case w.typedInHistory:

@@ -27,22 +27,22 @@ type person struct {
 }
 
 func open(t testing.TB, home *testkit.Home, options session.Options) person {
-	return launch(t, home, &options, 0)
+	return launch(t, home, Opening{Conversation: &options}, 0)
 }
 
 // reopen starts the window again, as the icon would.
 func (p person) reopen() person {
 	p.shutDown()
-	return launch(p.t, p.home, nil, p.historyLimit)
+	return launch(p.t, p.home, Opening{}, p.historyLimit)
 }
 
-func launch(t testing.TB, home *testkit.Home, options *session.Options, historyLimit int) person {
+func launch(t testing.TB, home *testkit.Home, opening Opening, historyLimit int) person {
 	t.Setenv("PI_CODING_AGENT_DIR", home.Dir+"/pi") // where the window itself looks for sessions
 	t.Setenv("CODEX_HOME", home.Dir+"/codex")
 	app := uitest.NewApp(t)
 	w, err := newWindow(app, environment{
 		store: storeOf(t, home), settingsPath: home.Dir + "/settings.toml", program: program(t), env: home.Env(), historyLimit: historyLimit,
-	}, options)
+	}, opening)
 	testkit.Check(t, err)
 	t.Cleanup(func() {
 		if w.shutDown(); len(home.Leftovers()) > 0 {

@@ -10,7 +10,6 @@ import (
 
 	"turnview"
 	"turnview/cmd/internal/cli"
-	"turnview/session"
 	"turnview/ui"
 )
 
@@ -22,11 +21,11 @@ func main() {
 	os.Exit(cli.Program{Name: "turnview", OpenWindow: openWindow}.Main(os.Args[1:]))
 }
 
-func openWindow(options *session.Options) error {
+func openWindow(opening cli.Opening) error {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}
 	details := turnview.App()
 	app.SetMetadata(fyne.AppMetadata{ID: details.ID, Name: details.Name, Version: details.Version, Migrations: map[string]bool{"fyneDo": true}})
-	return cli.Failed(ui.Run(app.NewWithID(details.ID), ui.Child{Find: cli.Child, NeedsPipes: cli.NeedsPipes}, options))
+	return cli.Failed(ui.Run(app.NewWithID(details.ID), ui.Child{Find: cli.Child, NeedsPipes: cli.NeedsPipes}, ui.Opening(opening)))
 }

@@ -43,12 +43,14 @@ const (
 	maxOldCoordinate = 255 - ' '
 )
 
+func (t *Terminal) wheelIsKeys() bool { return t.mouse == 0 && t.wheelAsKeys && t.grid == &t.alternate }
+
 // Mouse returns what an event sends, or nothing if the program has no use for it.
 func (t *Terminal) Mouse(e MouseEvent) []byte {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	switch {
-	case t.mouse == 0 && e.Button >= WheelUp && t.wheelAsKeys && t.grid == &t.alternate:
+	case e.Button >= WheelUp && t.wheelIsKeys():
 		return bytes.Repeat(t.specialKey(Up+Key(e.Button-WheelUp), 0), wheelKeys)
 	case t.mouse == 0, t.mouse == mousePresses && e.Action != Press:
 		return nil

@@ -12,6 +12,8 @@ import (
 const (
 	// showPeriod keeps a flood from storing screens that nobody would see.
 	showPeriod = 8 * time.Millisecond
+	// stepsAtATime keeps costly sequences from holding up a key or a resize.
+	stepsAtATime = 16
 	// syncTime is how long a program may hold back its output to finish a frame.
 	syncTime = time.Second
 	// These bound the text that has scrolled off but is not yet in the History: usually, and inside a frame.
@@ -73,7 +75,11 @@ func New(h *history.History, options Options) *Terminal {
 func (t *Terminal) Feed(output []byte) (reply []byte) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for len(output) > 0 {
+	for steps := 1; len(output) > 0; steps++ {
+		if steps%stepsAtATime == 0 {
+			t.mu.Unlock()
+			t.mu.Lock() //nolint:staticcheck // it lets others in
+		}
 		if t.stale && t.grid == &t.normal {
 			t.load()
 		}
@@ -154,15 +160,15 @@ type State struct {
 	Title string
 	// Bells counts the times that it has rung.
 	Bells int
-	// Mouse is whether it takes clicks, and BracketedPaste whether it can tell a paste from typing.
-	Mouse, BracketedPaste bool
+	// Mouse and Wheel are whether it takes these, and BracketedPaste whether it can tell a paste from typing.
+	Mouse, Wheel, BracketedPaste bool
 }
 
 // State returns the state now.
 func (t *Terminal) State() State {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return State{Title: t.titles[len(t.titles)-1], Bells: t.bells, Mouse: t.mouse != 0, BracketedPaste: t.bracketedPaste}
+	return State{Title: t.titles[len(t.titles)-1], Bells: t.bells, Mouse: t.mouse != 0, Wheel: t.mouse != 0 || t.wheelIsKeys(), BracketedPaste: t.bracketedPaste}
 }
 
 // ResetModes undoes what a program that has crashed may have left switched on. All text stays but the alternate screen's.

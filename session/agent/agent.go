@@ -91,6 +91,8 @@ type Description struct {
 	Models bool
 	// Steer and Compact are whether a [Turn] can have these.
 	Steer, Compact bool
+	// OwnUI is whether its Sessions are [Opener]s.
+	OwnUI bool
 	Traits
 }
 

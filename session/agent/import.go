@@ -32,9 +32,9 @@ type Past struct {
 type PastTurn struct {
 	Prompt, Model  string
 	Started, Ended time.Time
-	// Before is how many lines of the copy make the session as it was before this turn.
-	Before int
-	Events []Event
+	// Before is how many lines of the copy make the session as it was before this turn, and BeforeInFile how many of the file.
+	Before, BeforeInFile int
+	Events               []Event
 	// Result is as that of [Session.Run]. Unfinished is whether the record ends before there is one.
 	Result     error
 	Unfinished bool

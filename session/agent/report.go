@@ -14,6 +14,8 @@ type Report struct {
 	// Tested lists the versions that Turnview is tested with, oldest first.
 	Tested []string `json:"tested"`
 	Ready  bool     `json:"ready"`
+	// SignedOut is whether a sign-in is all that it lacks.
+	SignedOut bool `json:"signed_out"`
 	// Advice says what to do next, if it is not Ready or could be better.
 	Advice    string `json:"advice"`
 	Catalogue `json:"catalogue"`

@@ -48,7 +48,7 @@ const (
 	// Ended: the child is about to exit 0, for the reason in Text.
 	Ended StatusType = "ended"
 	// Failure: the child is about to exit 1 or 2, for the cause in Text. Broken names
-	// an extension or server without which the agent may start.
+	// an extension or server without which the agent may start, and SignedOut says that it wants a sign-in.
 	Failure StatusType = "failure"
 )
 
@@ -79,6 +79,7 @@ type Status struct {
 	Usage        *Usage         `json:"usage,omitzero"`
 	Question     *Question      `json:"question,omitzero"`
 	Broken       string         `json:"broken,omitzero"`
+	SignedOut    bool           `json:"signed_out,omitzero"`
 	Context      string         `json:"context,omitzero"`
 	Block        string         `json:"block,omitzero"`
 	Notes        `json:",embed"`

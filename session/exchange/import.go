@@ -17,7 +17,6 @@ import (
 	"turnview/session"
 	"turnview/session/agent"
 	"turnview/session/store"
-	"turnview/session/transcript"
 )
 
 // sniffed is how much of a file is looked at to tell its kind.
@@ -114,23 +113,8 @@ func fromPast(agentName string, past agent.Past) store.Import {
 		Created: past.Turns[0].Started, Updated: past.Turns[len(past.Turns)-1].Ended, Native: agent.Native{ID: past.ID},
 	}}
 	for _, t := range past.Turns {
-		turn := store.Turn{
-			Prompt: t.Prompt, Model: t.Model, Started: t.Started, Duration: t.Ended.Sub(t.Started),
-			Status: store.Completed, Delivery: store.Received, Items: store.ItemsOf(t.Events), Mark: store.Mark{Lines: t.Before},
-		}
-		switch {
-		case t.Unfinished:
-			turn.Status = store.Interrupted
-		case errors.Is(t.Result, agent.ErrCancelled):
-			turn.Status = store.Cancelled
-		case t.Result != nil:
-			turn.Status, turn.Cause = store.Failed, t.Result.Error()
-		}
-		for i, item := range turn.Items {
-			if item.Kind == store.Tool {
-				turn.Items[i].Text = transcript.Clip(item.Text, transcript.MaxToolOutput)
-			}
-		}
+		turn := session.Stored(t)
+		turn.Mark.Lines = t.Before
 		in.Turns = append(in.Turns, turn)
 	}
 	return in

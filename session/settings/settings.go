@@ -16,7 +16,7 @@ import (
 	"github.com/BurntSushi/toml"
 )
 
-// The values of Theme, Enter, Runtime and LoginShell, and the range of FontSize.
+// The values of Theme, Enter, Runtime, LoginShell and TerminalClipboard, and the range of FontSize.
 const (
 	SystemTheme = "system"
 	LightTheme  = "light"
@@ -31,6 +31,9 @@ const (
 	Auto   = "auto"
 	Always = "always"
 	Never  = "never"
+
+	Off   = "off"
+	Write = "write"
 
 	MinFontSize = 7.5
 	MaxFontSize = 36.0
@@ -48,6 +51,8 @@ type Settings struct {
 	Runtime string
 	// LoginShell is when the window takes its environment from the login shell.
 	LoginShell string
+	// TerminalClipboard is whether a program in a terminal tab may set the clipboard.
+	TerminalClipboard string
 	// PiProgram and CodexProgram are paths that override the search for these agents.
 	PiProgram, CodexProgram string
 }
@@ -59,7 +64,7 @@ func (s Settings) Program(agent string) string {
 
 // Default returns the settings of somebody who has chosen none.
 func Default() Settings {
-	return Settings{Theme: SystemTheme, FontSize: 13.5, Enter: EnterSends, Runtime: Resident, LoginShell: Auto}
+	return Settings{Theme: SystemTheme, FontSize: 13.5, Enter: EnterSends, Runtime: Resident, LoginShell: Auto, TerminalClipboard: Off}
 }
 
 // A File is a settings file.
@@ -105,7 +110,7 @@ func (f File) read() (s Settings, text string, err error) {
 	return s, text, err
 }
 
-var errUnknown = errors.New("is not a setting; there are theme, font, font_size, enter, runtime, login_shell, pi_program and codex_program")
+var errUnknown = errors.New("is not a setting; there are theme, font, font_size, enter, runtime, login_shell, terminal_clipboard, pi_program and codex_program")
 
 func (f File) apply(s *Settings, name string, value any) error {
 	text, isText := value.(string)
@@ -125,6 +130,8 @@ func (f File) apply(s *Settings, name string, value any) error {
 		return choose(&s.Runtime, Resident, PerTurn)
 	case "login_shell":
 		return choose(&s.LoginShell, Auto, Always, Never)
+	case "terminal_clipboard":
+		return choose(&s.TerminalClipboard, Off, Write)
 	case "pi_program", "codex_program":
 		if !isText {
 			return fmt.Errorf("is %v, but must be a path in quotes", value)
@@ -187,7 +194,7 @@ func (s Settings) entries() [][2]string {
 	return [][2]string{
 		{"theme", strconv.Quote(s.Theme)}, {"font", strconv.Quote(s.Font)},
 		{"font_size", strconv.FormatFloat(s.FontSize, 'f', -1, 64)}, {"enter", strconv.Quote(s.Enter)},
-		{"runtime", strconv.Quote(s.Runtime)}, {"login_shell", strconv.Quote(s.LoginShell)},
+		{"runtime", strconv.Quote(s.Runtime)}, {"login_shell", strconv.Quote(s.LoginShell)}, {"terminal_clipboard", strconv.Quote(s.TerminalClipboard)},
 		{"pi_program", strconv.Quote(s.PiProgram)}, {"codex_program", strconv.Quote(s.CodexProgram)},
 	}
 }

@@ -145,18 +145,11 @@ func (w *Writer) Accept(p Prompt) (*Recorder, error) {
 		if earlier > 0 {
 			return refuse("the operation %q has been done, as turn %d", op.id, earlier)
 		}
-		if err == nil {
-			err = tx.QueryRow("SELECT ifnull(max(number), 0) + 1 FROM turns WHERE conversation = ?", w.id).Scan(&turn.Number)
-		}
-		if err == nil {
-			err = exec(tx, `UPDATE conversations SET name = iif(name = '', ?, name), updated = ?, archived = FALSE WHERE id = ?`,
-				NameFrom(p.Text), turn.Started.UnixMilli(), w.id)
-		}
 		if err == nil && p.Fresh {
 			err = exec(tx, "UPDATE conversations SET native_id = '', record = '', context = 0 WHERE id = ?", w.id)
 		}
 		if err == nil {
-			turnID, err = insertTurn(tx, w.id, turn)
+			turnID, err = w.addTurn(tx, &turn)
 		}
 		if err != nil {
 			return err
@@ -167,4 +160,26 @@ func (w *Writer) Accept(p Prompt) (*Recorder, error) {
 		return nil, err
 	}
 	return newRecorder(w.store, w.id, turnID, turn), nil
+}
+
+// Add commits a turn that has been held elsewhere as the next.
+func (w *Writer) Add(turn Turn) error {
+	turn.Mark.Record = w.store.portable(w.id, turn.Mark.Record)
+	return w.store.change(func(tx *sql.Tx) error {
+		_, err := w.addTurn(tx, &turn)
+		return err
+	})
+}
+
+// addTurn gives the turn its number.
+func (w *Writer) addTurn(tx *sql.Tx, turn *Turn) (id int64, err error) {
+	err = tx.QueryRow("SELECT ifnull(max(number), 0) + 1 FROM turns WHERE conversation = ?", w.id).Scan(&turn.Number)
+	if err == nil {
+		err = exec(tx, `UPDATE conversations SET name = iif(name = '', ?, name), updated = ?, archived = FALSE WHERE id = ?`,
+			NameFrom(turn.Prompt), turn.Started.UnixMilli(), w.id)
+	}
+	if err != nil {
+		return 0, err
+	}
+	return insertTurn(tx, w.id, *turn)
 }

@@ -5,6 +5,7 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 
 	"turnview/ptyhost/history"
+	"turnview/ptyhost/vt"
 )
 
 var motions = map[fyne.KeyName]history.Motion{
@@ -12,11 +13,24 @@ var motions = map[fyne.KeyName]history.Motion{
 	fyne.KeyHome: history.RowStart, fyne.KeyEnd: history.RowEnd,
 }
 
-// FocusGained implements [fyne.Focusable]. The View has no cursor to show.
-func (v *View) FocusGained() {}
+// FocusGained implements [fyne.Focusable].
+func (v *View) FocusGained() {
+	v.focused = true
+	if v.tellFocus(true); v.program != nil {
+		v.Update()
+	}
+}
 
 // FocusLost implements [fyne.Focusable]. The selection stays.
-func (v *View) FocusLost() { v.shifted = false }
+func (v *View) FocusLost() {
+	v.tellFocus(false)
+	if v.shifted, v.focused = false, false; v.program != nil {
+		v.Update()
+	}
+}
+
+// AcceptsTab implements [fyne.Tabbable].
+func (v *View) AcceptsTab() bool { return v.takesKeys() }
 
 // KeyDown implements [desktop.Keyable], since Fyne's key events carry no modifiers.
 func (v *View) KeyDown(event *fyne.KeyEvent) { v.trackShift(event, true) }
@@ -31,11 +45,19 @@ func (v *View) trackShift(event *fyne.KeyEvent, down bool) {
 }
 
 // TypedRune implements [fyne.Focusable].
-func (v *View) TypedRune(r rune) { notify(v.OnRune, r) }
+func (v *View) TypedRune(r rune) {
+	if v.takesKeys() {
+		v.program.Key(vt.Key(r), 0)
+	} else {
+		notify(v.OnRune, r)
+	}
+}
 
 // TypedKey implements [fyne.Focusable]. With Shift, the arrows, Home and End select.
 func (v *View) TypedKey(event *fyne.KeyEvent) {
-	if motion, ok := motions[event.Name]; ok && v.shifted {
+	if v.takesKeys() {
+		v.sendKey(event.Name, map[bool]fyne.KeyModifier{true: fyne.KeyModifierShift}[v.shifted])
+	} else if motion, ok := motions[event.Name]; ok && v.shifted {
 		v.history.MoveSelection(motion)
 		v.selected()
 	} else {
@@ -44,4 +66,10 @@ func (v *View) TypedKey(event *fyne.KeyEvent) {
 }
 
 // TypedShortcut implements [fyne.Shortcutable].
-func (v *View) TypedShortcut(shortcut fyne.Shortcut) { notify(v.OnShortcut, shortcut) }
+func (v *View) TypedShortcut(shortcut fyne.Shortcut) {
+	if v.takesKeys() {
+		v.sendKey(keyOf(shortcut))
+	} else {
+		notify(v.OnShortcut, shortcut)
+	}
+}

@@ -14,10 +14,12 @@ import (
 
 // Lengths in Fyne's units.
 const (
-	leftMargin  = 28
-	markerLeft  = 8
-	markerWidth = 3
-	codeInset   = 8
+	leftMargin = 28
+	// A terminal has no markers or folds.
+	terminalMargin = 10
+	markerLeft     = 8
+	markerWidth    = 3
+	codeInset      = 8
 )
 
 // A scene is all that a picture shows.
@@ -26,6 +28,7 @@ type scene struct {
 	ticks []history.Tick
 	// copiedRow is the row whose copy button has just been used, or -1.
 	copiedRow int
+	focused   bool
 }
 
 // A painter keeps the picture of the viewport, and redraws the rows that have changed.
@@ -36,13 +39,14 @@ type painter struct {
 	image   *image.RGBA
 	drawn   []history.Row
 	// shift is how many pixels of the top row are out of sight.
-	shift, copiedRow int
-	thumb            image.Rectangle // empty when there is nothing to scroll
-	ticks            []history.Tick
+	shift, copiedRow  int
+	terminal, focused bool
+	thumb             image.Rectangle // empty when there is nothing to scroll
+	ticks             []history.Tick
 }
 
-func newPainter(glyphs *atlas.Atlas, colors *palette, scale float32, size image.Point) *painter {
-	p := &painter{atlas: glyphs, palette: colors, scale: scale, image: image.NewRGBA(image.Rectangle{Max: size}), copiedRow: -1}
+func newPainter(glyphs *atlas.Atlas, colors *palette, scale float32, size image.Point, terminal bool) *painter {
+	p := &painter{atlas: glyphs, palette: colors, scale: scale, image: image.NewRGBA(image.Rectangle{Max: size}), copiedRow: -1, terminal: terminal}
 	p.fill(p.image.Rect, colors.background)
 	_, rows := p.grid()
 	p.drawn = make([]history.Row, rows+2)
@@ -53,6 +57,9 @@ func (p *painter) pixels(units float32) int { return int(math.Round(float64(unit
 
 // left is where text starts. Large text gets more room, for a fold's arrow.
 func (p *painter) left() int {
+	if p.terminal {
+		return p.pixels(terminalMargin)
+	}
 	return max(p.pixels(leftMargin), p.pixels(markerLeft+markerWidth+4)+p.atlas.Cell.X)
 }
 
@@ -71,13 +78,14 @@ func (p *painter) shiftOf(s scene) int { return int(s.Shift * float64(p.atlas.Ce
 // staleRows yields the rows of a scene that differ from the picture.
 func (p *painter) staleRows(s scene) iter.Seq2[int, history.Row] {
 	rows, all := slices.Concat(s.Rows, s.Below), p.shift != p.shiftOf(s) || p.copiedRow != s.copiedRow
+	refocused := p.focused != s.focused
 	return func(yield func(int, history.Row) bool) {
 		for i, old := range p.drawn {
 			var row history.Row
 			if i < len(rows) {
 				row = rows[i]
 			}
-			if (all || row.Look != old.Look || !slices.Equal(row.Cells, old.Cells)) && !yield(i, row) {
+			if (all || refocused && row.Cursor != history.NoCursor || row.Look != old.Look || !slices.Equal(row.Cells, old.Cells)) && !yield(i, row) {
 				return
 			}
 		}
@@ -93,7 +101,7 @@ func (p *painter) shows(s scene) bool {
 
 func (p *painter) paint(s scene) {
 	stale := p.staleRows(s)
-	p.shift, p.copiedRow = p.shiftOf(s), s.copiedRow
+	p.shift, p.copiedRow, p.focused = p.shiftOf(s), s.copiedRow, s.focused
 	for i, row := range stale {
 		p.paintRow(i, row)
 		p.drawn[i] = row
@@ -129,6 +137,9 @@ func (p *painter) paintRow(index int, row history.Row) {
 		}
 		x += c.Width * cell.X
 	}
+	if cols, _ := p.grid(); row.Fill != 0 && x < left+cols*cell.X {
+		p.fill(across(x, left+cols*cell.X), resolve(p.palette, row.Fill, paper))
+	}
 	if row.BreakSelected {
 		p.fill(across(x, x+cell.X/2), p.palette.selection)
 	}
@@ -137,6 +148,9 @@ func (p *painter) paintRow(index int, row history.Row) {
 		ink, _ := p.palette.colors(c, paper)
 		p.paintCell(c, image.Pt(x, top), ink, band)
 		x += c.Width * cell.X
+	}
+	if row.Cursor != history.NoCursor {
+		p.paintCursor(row, top, band)
 	}
 	if row.Fold {
 		p.paintArrow(image.Pt((p.pixels(markerLeft+markerWidth)+left)/2, top+cell.Y/2), row.Closed, band)

@@ -2,8 +2,10 @@ package termview
 
 import (
 	"image/color"
+	"math"
 
 	"turnview/ptyhost/history"
+	"turnview/ptyhost/vt"
 )
 
 type palette struct {
@@ -88,20 +90,16 @@ func resolve[C wireColor](p *palette, c C, fallback color.RGBA) color.RGBA {
 	if r, g, b, ok := c.RGB(); ok {
 		return color.RGBA{r, g, b, 0xFF}
 	}
-	index, ok := c.Palette()
-	switch {
-	case !ok:
-		return fallback
-	case index < 16:
+	if index, ok := c.Palette(); ok && index < 16 {
 		return p.ansi[index]
-	case index < 232:
-		levels, cube := [6]uint8{0, 95, 135, 175, 215, 255}, index-16
-		return color.RGBA{levels[cube/36], levels[cube/6%6], levels[cube%6], 0xFF}
-	default:
-		gray := 8 + 10*(index-232)
-		return color.RGBA{gray, gray, gray, 0xFF}
+	} else if ok {
+		return fixedColors.At(index)
 	}
+	return fallback
 }
+
+// fixedColors gives those that no theme changes.
+var fixedColors vt.Colors
 
 const faintAlpha = 172
 
@@ -117,13 +115,57 @@ func (p *palette) colors(cell history.Cell, paper color.RGBA) (fg, bg color.RGBA
 		return lightPalette.foreground, p.current
 	}
 	fg, bg = resolve(p, cell.Style.Foreground, p.foreground), resolve(p, cell.Style.Background, paper)
+	if cell.Style.Foreground == history.Concealed {
+		fg = bg
+	}
 	if cell.Style.Inverse {
 		fg, bg = bg, fg
+	}
+	if cell.Style.Background != 0 && cell.Style.Foreground != cell.Style.Background && cell.Style.Foreground != history.Concealed &&
+		(themed(cell.Style.Foreground) || themed(cell.Style.Background)) && (cell.Text < "▀" || cell.Text > "▟") {
+		fg = readable(fg, bg)
 	}
 	if cell.Style.Faint {
 		fg = blend(bg, fg, faintAlpha)
 	}
 	return fg, bg
+}
+
+func themed[C wireColor](c C) bool {
+	index, _ := c.Palette()
+	_, _, _, exact := c.RGB()
+	return !exact && index < 16
+}
+
+const leastContrast = 4.5
+
+// readable lightens or darkens text as far as its background needs. A program cannot know
+// how the theme's colours go together, and they are chosen for the theme's own background.
+func readable(fg, bg color.RGBA) color.RGBA {
+	const steps = 5
+	goal := hex(0xFFFFFF)
+	if contrast(goal, bg) < leastContrast {
+		goal = hex(0)
+	}
+	mixed := fg
+	for step := 1; step <= steps && contrast(mixed, bg) < leastContrast; step++ {
+		mixed = blend(fg, goal, uint8(255*step/steps))
+	}
+	return mixed
+}
+
+var linear = func() (table [256]float64) {
+	for i := range table {
+		table[i] = math.Pow((float64(i)/255+0.055)/1.055, 2.4)
+	}
+	return table
+}()
+
+// contrast is WCAG's ratio.
+func contrast(a, b color.RGBA) float64 {
+	luminance := func(c color.RGBA) float64 { return 0.2126*linear[c.R] + 0.7152*linear[c.G] + 0.0722*linear[c.B] + 0.05 }
+	ratio := luminance(a) / luminance(b)
+	return max(ratio, 1/ratio)
 }
 
 func blend(under, over color.RGBA, alpha uint8) color.RGBA {

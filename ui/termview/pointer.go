@@ -9,11 +9,12 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 
 	"turnview/ptyhost/history"
+	"turnview/ptyhost/vt"
 )
 
 const (
 	// wheelUnitsPerRow makes a notch, which Fyne reports as 25, three rows.
-	wheelUnitsPerRow = 25.0 / 3
+	wheelUnitsPerRow = wheelUnitsPerNotch / 3.0
 	autoScrollPeriod = 40 * time.Millisecond
 	// Clicks are counted here, since Fyne has no triple click and delays a single one.
 	multiClickTime     = 400 * time.Millisecond
@@ -27,6 +28,8 @@ const (
 	noGesture gesture = iota
 	selecting
 	movingThumb
+	// reporting is a button that is held for a terminal's program.
+	reporting
 )
 
 type pointer struct {
@@ -42,6 +45,12 @@ type pointer struct {
 	// pressed is where a single click began, and over what the pointer is now.
 	pressed, over history.Spot
 	copiedRow     int
+
+	// reported is whether the last press was the program's. notches is a part of one that it has yet to get.
+	reported   bool
+	reportedAt history.Point
+	button     vt.Button
+	notches    float64
 }
 
 func notify[T any](callback func(T), value T) {
@@ -83,6 +92,11 @@ func (v *View) gestured() {
 
 // Scrolled implements [fyne.Scrollable].
 func (v *View) Scrolled(event *fyne.ScrollEvent) {
+	if v.reportWheel(event) {
+		return
+	} else if v.shifted && event.Scrolled.DY == 0 {
+		event.Scrolled.DY = event.Scrolled.DX // as Fyne has turned it
+	}
 	v.history.Glide(-float64(event.Scrolled.DY) / wheelUnitsPerRow)
 	if v.pointer.gesture == selecting {
 		v.history.Drag(v.point())
@@ -93,7 +107,7 @@ func (v *View) Scrolled(event *fyne.ScrollEvent) {
 
 // MouseDown implements [desktop.Mouseable].
 func (v *View) MouseDown(event *desktop.MouseEvent) {
-	if v.painter == nil || event.Button != desktop.MouseButtonPrimary {
+	if v.painter == nil || event.Button != desktop.MouseButtonPrimary && v.program == nil {
 		return
 	}
 	// Fyne does not focus a custom widget on a click.
@@ -102,13 +116,17 @@ func (v *View) MouseDown(event *desktop.MouseEvent) {
 	}
 	v.track(event.Position)
 	switch spot := v.spot(); {
+	case v.reportPress(event), event.Button == desktop.MouseButtonSecondary:
+	case event.Button == desktop.MouseButtonTertiary:
+		v.program.MiddleClick()
+	case event.Button != desktop.MouseButtonPrimary:
 	case v.overScrollbar():
 		v.grabThumb()
 	case v.isCopyButton(spot):
 		v.copyCode(spot)
 	case spot.Link != "" && event.Modifier&fyne.KeyModifierShortcutDefault != 0:
 		notify(v.OnLink, spot.Link)
-	case event.Modifier&fyne.KeyModifierShift != 0:
+	case event.Modifier&fyne.KeyModifierShift != 0 && !v.shiftSelects():
 		v.pointer.gesture = selecting
 		v.history.Extend(v.point())
 	default:
@@ -116,6 +134,12 @@ func (v *View) MouseDown(event *desktop.MouseEvent) {
 		v.history.Press(v.point(), v.countClick())
 	}
 	v.gestured()
+}
+
+// shiftSelects reports whether Shift only takes the pointer from a program, and so does not extend.
+func (v *View) shiftSelects() bool {
+	state, running := v.running()
+	return running && state.Mouse
 }
 
 func (v *View) countClick() history.Unit {
@@ -149,14 +173,14 @@ func (v *View) copyCode(spot history.Spot) {
 
 // MouseUp implements [desktop.Mouseable].
 func (v *View) MouseUp(event *desktop.MouseEvent) {
-	if event.Button == desktop.MouseButtonPrimary {
+	if event.Button == desktop.MouseButtonPrimary || v.pointer.gesture == reporting {
 		v.DragEnd()
 	}
 }
 
 // TappedSecondary implements [fyne.SecondaryTappable].
 func (v *View) TappedSecondary(event *fyne.PointEvent) {
-	if v.track(event.Position); v.OnMenu != nil {
+	if v.track(event.Position); v.OnMenu != nil && (v.program == nil || !v.pointer.reported) {
 		v.OnMenu(v.spot(), event.AbsolutePosition)
 	}
 }
@@ -170,6 +194,9 @@ func (v *View) Dragged(event *fyne.DragEvent) {
 	case selecting:
 		v.history.Drag(v.point())
 		v.scheduleAutoScroll()
+	case reporting:
+		v.report(v.pointer.button, vt.Move, 0)
+		return
 	case noGesture:
 		return
 	}
@@ -180,6 +207,9 @@ func (v *View) Dragged(event *fyne.DragEvent) {
 func (v *View) DragEnd() {
 	gesture, pressed := v.pointer.gesture, v.pointer.pressed
 	v.pointer.gesture, v.pointer.pressed = noGesture, history.Spot{}
+	if gesture == reporting {
+		v.report(v.pointer.button, vt.Release, 0)
+	}
 	if gesture != selecting {
 		return
 	}
@@ -240,7 +270,11 @@ func (v *View) MouseIn(event *desktop.MouseEvent) { v.MouseMoved(event) }
 
 // MouseMoved implements [desktop.Hoverable].
 func (v *View) MouseMoved(event *desktop.MouseEvent) {
-	v.track(event.Position)
+	if v.track(event.Position); v.pointer.gesture == reporting {
+		v.report(v.pointer.button, vt.Move, 0)
+	} else if v.reportsMouse(0) {
+		v.report(vt.NoButton, vt.Move, 0)
+	}
 	v.hover(v.spot())
 }
 
@@ -261,6 +295,8 @@ func (v *View) Cursor() desktop.Cursor {
 		return desktop.DefaultCursor
 	case over.Fold || over.Link != "" || v.isCopyButton(over):
 		return desktop.PointerCursor
+	case v.reportsMouse(0):
+		return desktop.DefaultCursor
 	default:
 		return desktop.TextCursor
 	}

@@ -14,6 +14,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"turnview/ptyhost/history"
+	"turnview/ptyhost/vt"
 	"turnview/ui/termview/internal/atlas"
 )
 
@@ -53,13 +54,16 @@ type View struct {
 	OnKey      func(*fyne.KeyEvent)
 	OnShortcut func(fyne.Shortcut)
 
-	history  *history.History
-	fonts    *atlas.Fonts // nil for the system's
-	textSize float32
-	glyphs   *atlas.Atlas
-	painter  *painter // nil until the first frame
-	pointer  pointer
-	shifted  bool
+	history          *history.History
+	program          Program      // nil unless the History is a terminal's
+	fonts            *atlas.Fonts // nil for the system's
+	textSize         float32
+	glyphs           *atlas.Atlas
+	painter          *painter // nil until the first frame
+	pointer          pointer
+	shifted, focused bool
+	// unannounced is whether OnResize has yet to be called for this History.
+	unannounced bool
 }
 
 // New returns a View of h.
@@ -70,11 +74,33 @@ func New(h *history.History) *View {
 }
 
 // SetHistory shows another History, at the View's size.
-func (v *View) SetHistory(h *history.History) {
+func (v *View) SetHistory(h *history.History) { v.SetTerminal(h, nil) }
+
+// SetTerminal is SetHistory for a terminal's, whose program gets the keys.
+func (v *View) SetTerminal(h *history.History, program Program) {
 	v.DragEnd()
-	h.Resize(v.history.Size())
-	v.history = h
+	if v.tellFocus(false); program == nil {
+		h.Resize(v.history.Size())
+	}
+	v.history, v.program, v.unannounced = h, program, true
+	v.tellFocus(true)
 	v.Refresh()
+}
+
+func (v *View) tellFocus(gained bool) {
+	if v.program != nil && v.focused {
+		v.program.Focus(gained)
+	}
+}
+
+func (v *View) palette() *palette {
+	return paletteFor(theme.ColorForWidget(theme.ColorNameBackground, v))
+}
+
+// Colors returns those of the theme.
+func (v *View) Colors() vt.Colors {
+	p := v.palette()
+	return vt.Colors{Foreground: p.foreground, Background: p.background, Basic: p.ansi}
 }
 
 // Update repaints only if the History looks different, because any repaint is of
@@ -111,7 +137,7 @@ func (v *View) SetFont(family string) {
 }
 
 func (v *View) scene() scene {
-	s := scene{Frame: v.history.Frame(), copiedRow: v.pointer.copiedRow}
+	s := scene{Frame: v.history.Frame(), copiedRow: v.pointer.copiedRow, focused: v.focused}
 	if s.Share < 1 {
 		s.ticks = v.history.Overview(v.painter.tickCount())
 	}
@@ -131,18 +157,17 @@ func (v *View) CreateRenderer() fyne.WidgetRenderer {
 func (v *View) draw(width, height int) image.Image {
 	size := image.Pt(max(width, 1), max(height, 1))
 	scale := max(float32(math.Round(float64(float32(width)/max(v.Size().Width, 1))*20)/20), 0.1)
-	colors := paletteFor(theme.ColorForWidget(theme.ColorNameBackground, v))
-	old := v.painter
+	colors, terminal, old := v.palette(), v.program != nil, v.painter
 	if v.glyphs == nil || old.scale != scale {
 		v.glyphs = atlas.New(cmp.Or(v.fonts, fonts()), v.textSize*scale)
 	}
-	if old == nil || old.atlas != v.glyphs || old.palette != colors || old.image.Rect.Max != size {
-		v.painter = newPainter(v.glyphs, colors, scale, size)
+	if old == nil || old.atlas != v.glyphs || old.palette != colors || old.image.Rect.Max != size || old.terminal != terminal {
+		v.painter = newPainter(v.glyphs, colors, scale, size, terminal)
 	}
 	cols, rows := v.painter.grid()
-	if oldCols, oldRows := v.history.Size(); cols != oldCols || rows != oldRows {
+	if oldCols, oldRows := v.history.Size(); cols != oldCols || rows != oldRows || v.unannounced {
 		v.history.Resize(cols, rows)
-		if v.OnResize != nil {
+		if v.unannounced = false; v.OnResize != nil {
 			v.OnResize(cols, rows)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"image"
 	"image/color"
-	"math"
 	"strings"
 	"testing"
 
@@ -229,18 +228,15 @@ func TestBuiltInFontsServeASystemWithNone(t *testing.T) {
 	}
 }
 
-func contrast(a, b color.RGBA) float64 {
-	luminance := func(c color.RGBA) float64 {
-		linear := func(v uint8) float64 { return math.Pow((float64(v)/255+0.055)/1.055, 2.4) }
-		return 0.2126*linear(c.R) + 0.7152*linear(c.G) + 0.0722*linear(c.B) + 0.05
-	}
-	return max(luminance(a)/luminance(b), luminance(b)/luminance(a))
-}
-
 func TestPalettesAreReadable(t *testing.T) {
 	cells := []history.Cell{{}, {Style: protocol.Style{Faint: true}}, {Mark: history.Selected}, {Mark: history.Matched}, {Mark: history.CurrentMatch}}
 	for index := range uint8(6) {
 		cells = append(cells, history.Cell{Style: protocol.Style{Foreground: protocol.Palette(index + 1)}})
+	}
+	for index := range uint8(16) {
+		for _, ink := range []protocol.Color{0, protocol.Palette((index + 1) % 16)} {
+			cells = append(cells, history.Cell{Style: protocol.Style{Foreground: ink, Background: protocol.Palette(index)}})
+		}
 	}
 	for _, p := range []*palette{paletteFor(color.White), paletteFor(color.Black)} {
 		for _, cell := range cells {

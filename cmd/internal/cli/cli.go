@@ -20,10 +20,25 @@ import (
 type Program struct {
 	Name string
 	// OpenWindow runs the desktop app until it is closed. It is nil where there is none.
-	// It gets valid options for a new conversation, or nil to go on where the window was left.
-	OpenWindow func(*session.Options) error
+	OpenWindow func(Opening) error
 	// adjust lets tests shorten limits.
 	adjust func(*session.Limits)
+}
+
+// An Opening is what the window is to show first. With the zero Opening it goes on where it was left.
+type Opening struct {
+	// Conversation has valid options for a new one.
+	Conversation *session.Options
+	// Folder asks for a terminal there. It runs Command, or else the person's shell.
+	Folder  string
+	Command []string
+}
+
+func (p Program) open(opening Opening) error {
+	if p.OpenWindow == nil {
+		return fmt.Errorf("this program has no window; run “turnview”, or see “%s --help”", p.Name)
+	}
+	return p.OpenWindow(opening)
 }
 
 // exitStatus is the error of a command that has said all there is to say.
@@ -38,7 +53,7 @@ func (p Program) Main(args []string) int {
 	}
 	root := p.rootCommand()
 	root.AddCommand(p.agentCommand(), captureCommand(), newCommand(), sendCommand(), listCommand(), searchCommand(), exportCommand(), importCommand(),
-		setCommand(), compactCommand(), forkCommand(), trustCommand(), doctorCommand())
+		setCommand(), compactCommand(), forkCommand(), trustCommand(), doctorCommand(), p.termCommand(), loginCommand(), openCommand())
 	root.SetArgs(args)
 	err := root.Execute()
 	if status, ok := errors.AsType[exitStatus](err); ok {
@@ -63,14 +78,11 @@ func (p Program) rootCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if p.OpenWindow == nil {
-				return fmt.Errorf("this program has no window; run “turnview”, or see “%s --help”", p.Name)
-			}
 			if options == (session.Options{}) {
-				return p.OpenWindow(nil)
+				return p.open(Opening{})
 			}
 			options.Project = plan.Options.Project
-			return p.OpenWindow(&options)
+			return p.open(Opening{Conversation: &options})
 		},
 	}
 	// Cobra would otherwise stop a program that Explorer started.

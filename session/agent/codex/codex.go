@@ -36,7 +36,7 @@ func (Adapter) Describe(options agent.Options) (agent.Description, error) {
 		Notice: "Your prompts, this conversation and whatever Codex reads are sent to the model that Codex is signed in to. " +
 			"That uses your allowance. Do not enter secrets.",
 		Access: []agent.Access{agent.Read, agent.Ask, agent.Edit, agent.Full}, Enforces: levels[options.Access].enforces,
-		Remote: true, Models: true, Steer: true, Compact: true,
+		Remote: true, Models: true, Steer: true, Compact: true, OwnUI: true,
 		// A thread is written only once it has a name or a prompt.
 		Traits: agent.Traits{StartsWithoutInput: true},
 	}, nil
@@ -70,6 +70,8 @@ type session struct {
 	folder, loaded      string
 	name, model, effort string
 	warned              []string
+	// overrides is what the thread was given in place of the person's settings.
+	overrides object
 }
 
 func (s *session) Start(ctx context.Context, turn agent.Turn) error {

@@ -42,8 +42,8 @@ type rollout struct {
 }
 
 type place struct {
-	lines   int
-	context []json.RawMessage
+	lines, inFile int
+	context       []json.RawMessage
 }
 
 type payload struct {
@@ -162,7 +162,7 @@ func (r *rollout) take(kind string, raw json.RawMessage, p payload) bool {
 
 // add returns the turn that took the events, or one that is thrown away if there is none yet.
 func (r *rollout) add(events ...agent.Event) *agent.PastTurn {
-	if r.settled = (place{r.kept, r.context}); len(r.Turns) == 0 {
+	if r.settled = (place{r.kept, r.line, r.context}); len(r.Turns) == 0 {
 		return &agent.PastTurn{}
 	}
 	turn := &r.Turns[len(r.Turns)-1]
@@ -240,7 +240,7 @@ func (r *rollout) takeEvent(p payload) bool {
 	case p.Type == "thread_rolled_back" && p.Turns > 0 && len(r.Turns) > 0:
 		kept := max(len(r.Turns)-p.Turns, 0)
 		r.context, r.Turns, r.before = slices.Clip(r.before[kept].context), r.Turns[:kept], r.before[:kept]
-		r.settled = place{r.kept, r.context}
+		r.settled = place{r.kept, r.line, r.context}
 	case p.Item.Type == "FileChange" && p.Item.Status == "completed":
 		var changes []change
 		for _, path := range slices.Sorted(maps.Keys(p.Item.Changes)) {
@@ -264,6 +264,6 @@ func (r *rollout) takePrompt(text string) {
 	}
 	r.prompted, r.before = true, append(r.before, r.settled)
 	r.Turns = append(r.Turns, agent.PastTurn{
-		Prompt: strings.TrimSuffix(text, "\n"), Model: r.model, Before: r.settled.lines, Started: r.now, Ended: r.now, Unfinished: true,
+		Prompt: strings.TrimSuffix(text, "\n"), Model: r.model, Before: r.settled.lines, BeforeInFile: r.settled.inFile, Started: r.now, Ended: r.now, Unfinished: true,
 	})
 }

@@ -3,13 +3,11 @@ package codex
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"turnview/session/agent"
 	"turnview/session/agent/internal/install"
@@ -19,11 +17,18 @@ import (
 
 const (
 	clientName    = "turnview"
-	missingSignIn = install.Advice("Codex is not signed in. Run “codex login” in a terminal, and try again.")
+	missingSignIn = agent.SignedOut("Codex is not signed in. Run “codex login” in a terminal, and try again.")
 )
 
 // home is the person's own folder of Codex's. We only ever read there, and never the sign-in.
 func home() string { return install.Absolute(cmp.Or(os.Getenv("CODEX_HOME"), "~/.codex")) }
+
+func environment(program install.Program) []string {
+	if os.Getenv("CODEX_HOME") == "" {
+		return program.Environ()
+	}
+	return append(program.Environ(), "CODEX_HOME="+home()) // a relative one would lead elsewhere from the working folder
+}
 
 // resources changes when the instructions, skills or servers that Codex loads do.
 func (s *session) resources() string {
@@ -44,12 +49,11 @@ func (s *session) trust() string {
 	if s.options.Trusted {
 		folders, word = folders[:1], "trusted"
 	}
-	var entries []string
+	entries := object{}
 	for _, folder := range folders {
-		key, _ := json.Marshal(folder) // a JSON string is a TOML one too
-		entries = append(entries, fmt.Sprintf("%s={trust_level=%q}", key, word))
+		entries[folder] = object{"trust_level": word}
 	}
-	return "projects={" + strings.Join(entries, ",") + "}"
+	return "projects=" + asTOML(entries)
 }
 
 // connect starts a runtime, and returns what it offers.
@@ -59,13 +63,9 @@ func (s *session) connect(ctx context.Context, turn agent.Turn) (catalogue agent
 			return catalogue, err
 		}
 	}
-	env := s.program.Environ()
-	if os.Getenv("CODEX_HOME") != "" {
-		env = append(env, "CODEX_HOME="+home()) // a relative one would lead elsewhere from the working folder
-	}
 	s.loaded = s.resources()
 	process, err := keeper.Start(keeper.Spec{
-		Name: "Codex", Command: s.program.Command("app-server", "-c", s.trust()), Dir: s.folder, Env: env, Lock: s.options.Home.Lock,
+		Name: "Codex", Command: s.program.Command("app-server", "-c", s.trust()), Dir: s.folder, Env: environment(s.program), Lock: s.options.Home.Lock,
 	})
 	if err != nil {
 		return catalogue, err
@@ -214,7 +214,7 @@ func (s *session) start(ctx context.Context, turn agent.Turn) error {
 		return err
 	}
 	s.native, s.name = agent.Native{ID: thread.Thread.ID, Record: thread.Thread.Path}, thread.Thread.Name
-	s.model, s.effort = thread.Model, thread.ReasoningEffort
+	s.model, s.effort, s.overrides = thread.Model, thread.ReasoningEffort, config
 	s.runtime.Started()
 	return nil
 }

@@ -30,6 +30,9 @@ const (
 		`"models":[{"id":"demo","contextWindow":10000000}]}}}`
 )
 
+// headless is the flags that Pi's own UI goes without.
+var headless = []string{"--mode", "rpc", "--no-themes"}
+
 // prepare writes our files, which last for the whole Session at least.
 func (s *session) prepare() (err error) {
 	if s.folder = s.options.Home.Folder; s.folder == "" {
@@ -75,7 +78,7 @@ func (s *session) baseCommand() []string {
 	if s.options.NoRetries || s.options.Trusted {
 		trust = "--approve"
 	}
-	return s.program.Command("--mode", "rpc", "--offline", trust, "--no-themes", "--extension", filepath.Join(s.folder, extensionFile))
+	return s.program.Command(append(slices.Clone(headless), "--offline", trust, "--extension", filepath.Join(s.folder, extensionFile))...)
 }
 
 func (s *session) command() []string {
@@ -148,6 +151,7 @@ func (s *session) launch(ctx context.Context, cancel <-chan struct{}) (err error
 		}
 		command = append(command, others...)
 	}
+	s.launched = command
 	s.runtime, err = s.spawn(command)
 	return err
 }

@@ -48,7 +48,7 @@ func (Adapter) Describe(options agent.Options) (agent.Description, error) {
 		Notice: "Your prompts, this conversation and whatever Pi reads are sent to the model that Pi is signed in to. " +
 			"That uses your allowance. Do not enter secrets.",
 		Access: []agent.Access{agent.Sample, agent.Read, agent.Ask, agent.Edit, agent.Full}, Enforces: enforced[options.Access],
-		Remote: true, Trial: true, Models: true, Steer: true, Compact: !options.NoRetries,
+		Remote: true, Trial: true, Models: true, Steer: true, Compact: !options.NoRetries, OwnUI: options.Model != LocalModel,
 		// Pi takes an id only for a session that it then writes late; it is given an empty file instead.
 		Traits: agent.Traits{StartsWithoutInput: true, EmptyIsDurable: true},
 	}
@@ -99,6 +99,7 @@ type session struct {
 	name, loaded string
 	local        *demo.Server
 	runtime      *rpc
+	launched     []string
 	// ready is whether runtime has started and its choices have been checked.
 	ready     bool
 	catalogue agent.Catalogue

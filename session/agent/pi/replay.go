@@ -45,12 +45,11 @@ func partsOf(content json.RawMessage) (parts []part) {
 
 // A replayer makes turns of a branch's entries.
 type replayer struct {
-	turns []agent.PastTurn
-	left  lines.Skipped
-	entry entry
-	now   time.Time
-	// before is the line of the copy that has the entry before this one.
-	before    int
+	turns     []agent.PastTurn
+	left      lines.Skipped
+	entry     entry
+	now       time.Time
+	before    entry
 	afterTool bool
 }
 
@@ -72,7 +71,7 @@ func replay(branch []entry, left lines.Skipped) []agent.PastTurn {
 		case !bookkeeping[e.Type]:
 			r.skip(fmt.Sprintf("an unknown entry, %.40q", e.Type))
 		}
-		r.before = r.entry.kept
+		r.before = r.entry
 	}
 	return r.turns
 }
@@ -124,7 +123,7 @@ func (r *replayer) message() {
 			r.add(agent.Event{Kind: agent.Steered, Text: r.text(m.Content)})
 			break
 		}
-		r.turns = append(r.turns, agent.PastTurn{Prompt: r.text(m.Content), Before: r.before, Started: r.now, Ended: r.now, Unfinished: true})
+		r.turns = append(r.turns, agent.PastTurn{Prompt: r.text(m.Content), Before: r.before.kept, BeforeInFile: r.before.line, Started: r.now, Ended: r.now, Unfinished: true})
 	case "assistant":
 		r.reply(m)
 	case "toolResult":
@@ -133,7 +132,7 @@ func (r *replayer) message() {
 		}
 	case "bashExecution":
 		id := fmt.Sprint("line ", r.entry.line)
-		r.turns = append(r.turns, agent.PastTurn{Prompt: "!" + m.Command, Before: r.before, Started: r.now, Ended: r.now})
+		r.turns = append(r.turns, agent.PastTurn{Prompt: "!" + m.Command, Before: r.before.kept, BeforeInFile: r.before.line, Started: r.now, Ended: r.now})
 		r.add(agent.Event{Kind: agent.ToolStarted, Item: id, Tool: "bash", Text: m.Command}, toolEnded(id, m.Output, "", m.ExitCode != 0))
 	case "custom", "hookMessage":
 		r.custom(m.Content, m.Display)

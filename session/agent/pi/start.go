@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	missingSignIn = install.Advice("Pi is not signed in to any model. Run “pi” in a terminal, type /login, and try again.")
+	missingSignIn = agent.SignedOut("Pi is not signed in to any model. Run “pi” in a terminal, type /login, and try again.")
 	oldestNode    = "22.19.0"
 )
 

@@ -157,7 +157,7 @@ func (c *Conversation) finish(l *link, exit ptyhost.Exit, last *store.Turn) {
 		c.interrupt(l, last)
 		text += fmt.Sprintf("; turn %d was interrupted", c.state.Turn)
 	}
-	if c.state.Broken = l.farewell.Broken; l.quiet && !failed {
+	if c.state.Broken, c.state.SignedOut = l.farewell.Broken, l.farewell.SignedOut; l.quiet && !failed {
 		text = ""
 	}
 	if c.goOffline(text, failed); behind {

@@ -42,6 +42,8 @@ type State struct {
 	// Questions are the agent's, oldest first. Broken is what kept it from starting.
 	Questions []*Question
 	Broken    string
+	// SignedOut is whether it did not start for want of a sign-in.
+	SignedOut bool
 	// Note says why the connection ended or a prompt was refused; Trouble, that it is bad news.
 	Note             string
 	Trouble          bool

@@ -97,7 +97,7 @@ func (c *Conversation) accepted(turn int) {
 		c.form.Accepted, c.form.AsideAccepted = c.fromForm, !c.fromForm
 	}
 	s := &c.state
-	c.running, c.pending, s.FolderGone = true, nil, false
+	c.running, c.pending, s.FolderGone, s.SignedOut = true, nil, false, false
 	s.Turn, s.Outcome, s.Unfinished, s.Obstacle, s.Broken, s.Lost, s.Afresh = turn, "", nil, "", "", false, false
 }
 

@@ -89,12 +89,12 @@ func (a *Atlas) Glyph(text string, width int, style Style) Glyph {
 }
 
 func (a *Atlas) draw(grapheme []rune, cell image.Rectangle, style Style) Glyph {
-	if parts := a.boxParts(grapheme[0]); parts != nil {
-		return maskOf(cell, parts)
+	if mask := a.box(grapheme[0]); mask != nil {
+		return Glyph{Mask: mask}
 	}
 	face := a.fonts.faceFor(grapheme, cell.Dx() > a.Cell.X, style)
 	if face == nil {
-		return maskOf(cell, a.missingParts(cell))
+		return Glyph{Mask: a.missing(cell)}
 	}
 	margin := a.Cell.X / 2
 	picture := image.NewRGBA(image.Rect(0, 0, cell.Dx()+2*margin, cell.Dy()))
@@ -142,12 +142,4 @@ func (a *Atlas) paint(picture *image.RGBA, grapheme []rune, face *font.Face, roo
 		renderer.DrawShapedRunAt(run, picture, left+a.Stroke, a.Baseline)
 	}
 	return false
-}
-
-func maskOf(cell image.Rectangle, parts []image.Rectangle) Glyph {
-	mask := image.NewAlpha(cell)
-	for _, part := range parts {
-		draw.Draw(mask, part, image.Opaque, image.Point{}, draw.Src)
-	}
-	return Glyph{Mask: mask}
 }
