@@ -16,7 +16,7 @@ import (
 
 // shortPath writes the home folder as a tilde, and longPath undoes that.
 func shortPath(path string) string {
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, home+string(filepath.Separator)) {
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path+string(filepath.Separator), home+string(filepath.Separator)) {
 		return "~" + path[len(home):]
 	}
 	return path

@@ -37,7 +37,7 @@ func (t *terminalTab) name() string {
 }
 
 func (t *terminalTab) entry() entry {
-	e := entry{id: t.id, name: t.name(), detail: "Terminal · " + filepath.Base(t.folder), mark: noMark}
+	e := entry{id: t.id, name: t.name(), detail: "Terminal · " + filepath.Base(shortPath(t.folder)), mark: noMark}
 	if !t.running() {
 		e.detail = "Exited · " + e.detail
 	} else if t.window.unseen[t.id] {

@@ -63,6 +63,9 @@ func (s *session) start(ctx context.Context, turn agent.Turn) error {
 		}
 	}
 	s.catalogue, s.handled = agent.Catalogue{Default: f.Model.String()}, nil
+	if len(f.Models) == 0 {
+		s.catalogue.Default = "" // Pi reports a placeholder
+	}
 	for _, m := range f.Models {
 		offer := agent.Model{ID: m.String(), Efforts: m.efforts()}
 		if offer.ID == s.catalogue.Default {
