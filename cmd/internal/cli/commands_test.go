@@ -58,6 +58,10 @@ func TestBadUsageBeginsNothing(t *testing.T) {
 		"export nobody":                                    "there is no conversation",
 		"export nobody --format pdf":                       "choose one of: md, json",
 		"import":                                           "one file or more",
+		"term -- no-such-program":                          "cannot start no-such-program",
+		"term":                                             "has no window",
+		"login pi":                                         "is for a person at a terminal",
+		"open x":                                           "is for a person at a terminal",
 		"keeper . true":                                    "started by Turnview itself",
 	} {
 		if _, stderr, code := run(t, "", strings.Fields(line)...); code != 2 || !strings.Contains(stderr, want) {
@@ -76,6 +80,7 @@ func TestCapture(t *testing.T) {
 		{"--size 5x9", "stty size; echo wrapped line; exit 7", "", "9 5\nwrapped line\n", 1},
 		{"--size 5x4 --rows", "echo wrapped", "", "wrapp\ned\n\n\n", 0},
 		{"--size 5x2 --rows", "printf '1\n2\n3'", "", "1\n2\n3\n", 0},
+		{"--size 5x2 --rows", `printf 'shell\n\033[?1049h\033[2;3Hx'`, "", "shell\n\n\n  x\n", 0},
 		{"--json", "echo '<a>'; exit 7", "", `{"exit_code":7,"text":"<a>\n","contexts":[]}` + "\n", 1},
 		{"", `stty -echo; echo go; read x; echo "got $x"; timeout --foreground 0.3 cat; echo $?`, "in\n", "go\ngot in\n124\n", 0},
 	} {
