@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"turnview/ptyhost/history"
@@ -107,6 +108,8 @@ type Host struct {
 	done       chan struct{}
 	exit       Exit
 	disconnect sync.Once
+	// dropFrame has the reader give up a frame that was never finished.
+	dropFrame atomic.Bool
 }
 
 // Start runs the child. The Host lasts until the child exits.
@@ -148,6 +151,12 @@ func (h *Host) Send(input []byte) error {
 
 // Terminal has the child's title, and encodes its keys. Only the Host may feed it.
 func (h *Host) Terminal() *vt.Terminal { return h.terminal }
+
+// ResetModes undoes what a program that has crashed may have left: its modes, and half a frame, which would swallow all output.
+func (h *Host) ResetModes() {
+	h.dropFrame.Store(true)
+	h.terminal.ResetModes()
+}
 
 // Resize changes the screen, and tells the child. Whoever shows the History resizes that.
 func (h *Host) Resize(cols, rows int) error {

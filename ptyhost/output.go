@@ -9,10 +9,7 @@ import (
 	"turnview/ptyhost/protocol"
 )
 
-const (
-	readSize   = 32 << 10
-	hideCursor = "\x1b[?25l"
-)
+const readSize = 32 << 10
 
 // read applies the child's output until it ends.
 func (h *Host) read(endpoint *protocol.Endpoint) error {
@@ -46,13 +43,15 @@ func (h *Host) read(endpoint *protocol.Endpoint) error {
 	defer func() {
 		decoder.Flush()
 		yield()
-		h.terminal.Feed([]byte(hideCursor))
-		h.terminal.Flush()
+		h.terminal.End()
 		stop()
 	}()
 	buffer := make([]byte, readSize)
 	for fault == nil {
 		n, err := h.child.Read(buffer)
+		if h.dropFrame.Swap(false) {
+			decoder.Flush()
+		}
 		_, _ = decoder.Write(buffer[:n])
 		if answers = h.answer(answers); errors.Is(err, io.EOF) {
 			break

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"syscall"
 	"time"
 
@@ -29,7 +30,15 @@ type unixProcess struct {
 	drained int
 }
 
+// ignoredSignals takes those that we were started ignoring. A child inherits ignoring, but not a handler.
+var ignoredSignals = make(chan os.Signal, 1)
+
 func startProcess(config Config) (process, error) {
+	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGHUP} {
+		if signal.Ignored(s) {
+			signal.Notify(ignoredSignals, s)
+		}
+	}
 	p := &unixProcess{cmd: exec.Command(config.Command[0], config.Command[1:]...), gone: make(chan struct{})}
 	p.cmd.Env, p.cmd.Dir = config.environment(), config.Dir
 	var err error
@@ -149,7 +158,7 @@ func (p *unixProcess) hangUp()                 { _, _ = p.in.Close(), p.out.Clos
 func (p *unixProcess) kill()                   { _ = p.cmd.Process.Kill() }
 func (p *unixProcess) exited() <-chan struct{} { return p.gone }
 
-func (p *unixProcess) status() (code int, signal string) {
+func (p *unixProcess) status() (code int, signalName string) {
 	if status, ok := p.cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		return 128 + int(status.Signal()), unix.SignalName(status.Signal())
 	}

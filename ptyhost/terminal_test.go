@@ -4,6 +4,8 @@ package ptyhost
 
 import (
 	"fmt"
+	"os"
+	"os/signal"
 	"strings"
 	"testing"
 
@@ -68,5 +70,23 @@ func TestErasingABlockInvalidatesItsContextAndNoOther(t *testing.T) {
 	host, h := startShell(t, "stty raw -echo; cat "+testkit.NewHome(t).Write("output", string(output)), Config{})
 	if exit := host.Wait(); h.Text() != "erased\nupdated" || fmt.Sprint(exit.Unclosed) != "[context-2]" {
 		t.Errorf("text = %q, exit = %+v", h.Text(), exit)
+	}
+}
+
+func TestResetModesEndsAFrameThatWasCutOff(t *testing.T) {
+	host, h := startShell(t, `stty -echo; printf 'cut\033]9002;1;1;0;0;eyJ2'; read x; echo shown`, Config{})
+	awaitText(t, h, "cut")
+	host.ResetModes()
+	testkit.Check(t, host.Send([]byte("\r")))
+	awaitText(t, h, "cutshown")
+}
+
+func TestCtrlCWorksThoughWeIgnoreIt(t *testing.T) {
+	signal.Ignore(os.Interrupt)
+	defer signal.Reset(os.Interrupt)
+	host, h := startShell(t, `echo ready; exec sleep 40`, Config{})
+	awaitText(t, h, "ready")
+	if _ = host.Send([]byte("\x03")); host.Wait().Signal != "SIGINT" {
+		t.Errorf("exit = %+v", host.Wait())
 	}
 }

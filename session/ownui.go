@@ -43,6 +43,7 @@ func OpenInOwnUI(ctx context.Context, s *store.Store, id string) (err error) {
 	}
 	_ = h.writer.SetResident(true) // it only tells idle from dormant
 	outside := outsideTurns{writer: h.writer, importer: plan.adapter.(agent.Importer), record: native.Record, since: time.Now()}
+	others, _ := outside.importer.Sessions() // they are only counted
 	left := make(chan error)
 	go func() { left <- attend(ctx, plan.Description.Title, launch) }()
 	for ticks := time.Tick(recordPeriod); ; {
@@ -51,6 +52,9 @@ func OpenInOwnUI(ctx context.Context, s *store.Store, id string) (err error) {
 			_ = outside.store(false) // the last try reports it, when the terminal is ours again
 		case err := <-left:
 			err = errors.Join(err, outside.store(true))
+			if now, _ := outside.importer.Sessions(); len(now) > len(others) {
+				fmt.Println("Another session was begun meanwhile. It is no part of this conversation; Import offers it.")
+			}
 			_ = s.Index(ctx) // it only makes search quicker
 			return err
 		}

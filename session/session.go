@@ -4,6 +4,7 @@ package session
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -125,8 +126,19 @@ func (c *connection) patiently(ctx context.Context) (context.Context, context.Ca
 	return context.WithTimeoutCause(ctx, c.limits.Stall, fmt.Errorf("the terminal gave no answer for %g s", c.limits.Stall.Seconds()))
 }
 
+// untilCtrlC lets a person who has started us in a terminal leave. In raw mode the key is only a byte, which no command has.
+type untilCtrlC struct{ io.Reader }
+
+func (r untilCtrlC) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	if at := bytes.IndexByte(p[:n], 0x03); at >= 0 {
+		return at, errors.New("Ctrl+C was pressed") //nolint:staticcheck // it names a key
+	}
+	return n, err
+}
+
 func (c *connection) readCommands(ctx context.Context, from io.Reader) {
-	reader := bufio.NewReaderSize(from, 64<<10)
+	reader := bufio.NewReaderSize(untilCtrlC{from}, 64<<10)
 	for {
 		var next input
 		line, err := lines.Read(reader, c.limits.CommandBytes)

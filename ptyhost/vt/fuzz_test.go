@@ -106,7 +106,7 @@ var fragments = []string{
 	"#", "word ", "0123456789", "語", "e\u0301", "👩", "\u200d", "🇯", "❤", "\uFE0F", "\u200b", "\u0600", "\r", "\n", "\r\n", "\n\n\n", "\t", "\b",
 	"\x1b[A", "\x1b[3A", "\x1b[B", "\x1b[3C", "\x1b[H", "\x1b[9;9H", "\x1b[J", "\x1b[1J", "\x1b[2J", "\x1b[3J", "\x1b[K", "\x1b[1K", "\x1b[L", "\x1b[M", "\x1b[2P", "\x1b[2@", "\x1b[X",
 	"\x1b[S", "\x1bM", "\x1b[1;2r", "\x1b[2;3r", "\x1b[r", "\x1b7", "\x1b8", "\x1b[41m", "\x1b[m", "\x1b[4h", "\x1b[4l", "\x1b[?7l", "\x1b[?7h",
-	"\x1b[?1049h", "\x1b[?1049l", "\x1b[?47h", "\x1b[?47l", "\x1b]8;;http://a\a", "\x1b]8;;\a", "\x1bc", "\x1b#8", "\x1b[400b",
+	"\x1b[?1049h", "\x1b[?1049l", "\x1b[?47h", "\x1b[?47l", "\x1b]8;;http://a\a", "\x1b]8;;\a", "\x1bc", "\x1b#8", "\x1b[400b", "\x1b[?2004h",
 }
 
 // staysWhole mixes output with all else that can happen to a History.

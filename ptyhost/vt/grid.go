@@ -167,6 +167,26 @@ func (t *Terminal) useAlternate(on bool) {
 	}
 }
 
+// keepEditedRows keeps the cursor's line from reflowing. A line editor, which
+// bracketed paste gives away, is about to go up by the rows that it had, and draw it anew.
+func (t *Terminal) keepEditedRows(cols int) {
+	first, last := t.y, t.y
+	for first > 0 && t.lines[first-1].wrapped {
+		first--
+	}
+	for last < t.rows-1 && t.lines[last].wrapped {
+		last++
+	}
+	if !t.partAt(first).ordinary || !t.partAt(last).ordinary {
+		return
+	}
+	for _, r := range t.change(first, last) {
+		r.crop(cols)
+		r.wrapped = false
+	}
+	t.x = min(t.x, cols-1)
+}
+
 // cropAlternate keeps the cursor's row on the screen.
 func (t *Terminal) cropAlternate() {
 	gone := max(t.y+1-t.rows, 0)

@@ -179,7 +179,7 @@ func endsUnseen(text string) (unseen bool) {
 }
 
 func (t *Terminal) repeat(n int) {
-	for r := t.last; r != 0 && n > 0; n-- {
+	for r := t.last; r != 0 && classOf(r).shape&sticky == 0 && n > 0; n-- {
 		t.print(r)
 	}
 }

@@ -138,6 +138,25 @@ func TestResizeReflows(t *testing.T) {
 	r.wantText(t, "F"+text[1:len(text)-1]+"X")
 }
 
+func TestALineEditorFindsItsRowsAfterAResize(t *testing.T) {
+	r := newRig(10, 5)
+	r.write("kept\r\n\x1b[?2004h$ 0123456789ab")
+	r.resize(20, 5)
+	r.write("\r\x1b[K\x1b[A\x1b[K$ 0123456789ab")
+	r.resize(10, 5)
+	r.write("\r\x1b[K$ 0123456789ab")
+	r.wantText(t, "kept\n$ 0123456789ab")
+}
+
+func TestTheLastScreenOutlastsAResize(t *testing.T) {
+	r := newRig(10, 3)
+	r.write("\x1b[?1049h0123456789\r\ntwo\r\nthree")
+	r.End()
+	r.resize(4, 2)
+	r.resize(10, 3)
+	r.wantScreen(t, "0123456789|two|three")
+}
+
 func TestAClearedScreenStaysClearThroughAResize(t *testing.T) {
 	r := newRig(10, 3)
 	r.write("1\r\n2\r\n3\r\n4\r\n5\x1b[H\x1b[2J$ ")

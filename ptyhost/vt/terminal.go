@@ -53,6 +53,7 @@ type Terminal struct {
 	titles []string // the last is the current one
 	bells  int
 	reply  []byte
+	ended  bool
 }
 
 // New returns a Terminal of the History's size, under the text that it has.
@@ -137,6 +138,14 @@ func (t *Terminal) Yield() (invalidated []string) {
 	return invalidated
 }
 
+// End is for when the program has gone. Nobody is left to redraw, so a resize no longer crops anything.
+func (t *Terminal) End() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.ended, t.cursorShown, t.changed = true, false, true
+	t.store()
+}
+
 // Resize reflows the normal screen, and crops the alternate one. A guarded Terminal keeps its size, since it only makes lines.
 func (t *Terminal) Resize(cols, rows int) {
 	t.mu.Lock()
@@ -144,11 +153,14 @@ func (t *Terminal) Resize(cols, rows int) {
 	if cols, rows = max(cols, 1), max(rows, 1); t.options.Guarded || cols == t.cols && rows == t.rows {
 		return
 	}
+	if t.bracketedPaste && t.grid == &t.normal && !t.stale && !t.ended && cols != t.cols {
+		t.keepEditedRows(cols)
+	}
 	t.store()
 	t.screen.Resize(cols, rows, t.full && !t.options.KeepTop)
 	t.cols, t.rows, t.top, t.bottom, t.stale, t.resized = cols, rows, 0, rows-1, true, true
 	t.resizeTabs()
-	if t.grid == &t.alternate {
+	if t.grid == &t.alternate && !t.ended {
 		t.cropAlternate()
 		t.store()
 	}

@@ -150,10 +150,11 @@ func (t *Terminal) Send(encode func(*vt.Terminal) []byte) (fits bool) {
 
 // ResetModes undoes what a program that has crashed has left switched on.
 func (t *Terminal) ResetModes() {
-	t.Send(func(screen *vt.Terminal) []byte {
-		screen.ResetModes()
-		return nil
-	})
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.host != nil && t.state.Ending == "" {
+		t.host.ResetModes()
+	}
 }
 
 // noteClipboard takes OSC 52. A request to read is not base64, and gets no answer.
