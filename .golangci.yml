@@ -44,7 +44,7 @@ linters:
           deny: [{pkg: turnview}]
         leaves:
           list-mode: lax
-          files: ["${base-path}/session/control/**", "${base-path}/session/settings/**", "${base-path}/session/internal/**", "${base-path}/assets/**", "${base-path}/ptyhost/job/**", "${base-path}/*.go", "${base-path}/fixtures/**", "!$test"]
+          files: ["${base-path}/session/control/**", "${base-path}/session/settings/**", "${base-path}/session/changes/**", "${base-path}/session/internal/**", "${base-path}/assets/**", "${base-path}/ptyhost/job/**", "${base-path}/*.go", "${base-path}/fixtures/**", "!$test"]
           deny: [{pkg: turnview}]
         agent:
           list-mode: lax
@@ -64,7 +64,7 @@ linters:
         transcript:
           list-mode: lax
           files: ["${base-path}/session/transcript/**", "!$test"]
-          allow: [turnview/session/agent$, turnview/session/control, turnview/session/transcript/, turnview/ptyhost/protocol]
+          allow: [turnview/session/agent$, turnview/session/changes, turnview/session/control, turnview/session/transcript/, turnview/ptyhost/protocol]
           deny: [{pkg: turnview}]
         termview:
           list-mode: lax

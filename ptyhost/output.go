@@ -20,7 +20,8 @@ func (h *Host) read(endpoint *protocol.Endpoint) error {
 		for _, context := range h.terminal.Yield() {
 			endpoint.Invalidate(context)
 		}
-		answers = h.answer(answers)
+		h.answer(answers)
+		answers = nil
 	}
 	decoder := protocol.Decoder{
 		Ordinary: func(output []byte) { answers = append(answers, h.terminal.Feed(output)...) },
@@ -53,7 +54,8 @@ func (h *Host) read(endpoint *protocol.Endpoint) error {
 			decoder.Flush()
 		}
 		_, _ = decoder.Write(buffer[:n])
-		if answers = h.answer(answers); errors.Is(err, io.EOF) {
+		h.answer(answers)
+		if answers = nil; errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return fmt.Errorf("reading the terminal: %w", err)
@@ -64,14 +66,13 @@ func (h *Host) read(endpoint *protocol.Endpoint) error {
 }
 
 // answer drops what a program asks for and never reads. Waiting would let any file that is printed stop the terminal.
-func (h *Host) answer(answers []byte) (none []byte) {
+func (h *Host) answer(answers []byte) {
 	if len(answers) > 0 && !h.config.Pipes {
 		select {
 		case h.replies <- answers:
 		default:
 		}
 	}
-	return nil
 }
 
 // startShowing returns what shows the output so far, now or as soon as the terminal lets it.

@@ -30,6 +30,9 @@ depends:
 recommends:
   - fonts-dejavu-core
   - libdecor-0-plugin-1-cairo | libdecor-0-plugin-1
+  - git
+  - xclip
+  - wl-clipboard
   - xdg-utils
   - zenity | kdialog | x11-utils
 suggests:

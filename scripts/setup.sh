@@ -76,6 +76,7 @@ install_tools() {
 		install_from_npm "pi-$version" pi "@earendil-works/pi-coding-agent@$version"
 	done
 	install_from_npm "codex-$codex_version" codex "@openai/codex@$codex_version"
+	install_from_npm "codex-acp-$codex_acp_version" codex-acp "@zed-industries/codex-acp@$codex_acp_version"
 	install_from_npm "typescript-$typescript_version" tsc "typescript@$typescript_version"
 }
 

@@ -5,6 +5,7 @@ node_version=24
 typescript_version=7.1.2
 golangci_version=2.15.0
 codex_version=0.177.3
+codex_acp_version=0.16.0
 actionlint_version=1.7.12
 # The tools that packaging uses.
 nfpm_version=2.48.0

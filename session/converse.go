@@ -80,8 +80,10 @@ func (c *connection) awaitPrompt(ctx context.Context) (*store.Recorder, store.Pr
 			case next.Type == control.Quit:
 				err = errQuit
 			case next.Type == control.Prompt, next.Type == control.Compact:
-				if recorder, err := c.offer(ctx, next.Command); recorder != nil || err != nil {
-					return recorder, promptOf(next.Command), err
+				if prompt, bad := promptOf(next.Command); bad != nil {
+					err = c.report.refuse(notAccepted + bad.Error())
+				} else if recorder, err := c.offer(ctx, prompt); recorder != nil || err != nil {
+					return recorder, prompt, err
 				}
 			default:
 				err = c.note(next.Command)
@@ -99,24 +101,28 @@ func (c *connection) awaitPrompt(ctx context.Context) (*store.Recorder, store.Pr
 // CompactPrompt is what a turn that compacts shows as its prompt.
 const CompactPrompt = "/compact"
 
-func promptOf(command control.Command) store.Prompt {
+func promptOf(command control.Command) (store.Prompt, error) {
 	if command.Type == control.Compact {
-		return store.Prompt{Text: CompactPrompt, Operation: command.OperationID, Compact: true}
+		return store.Prompt{Text: CompactPrompt, Operation: command.OperationID, Compact: true}, nil
 	}
-	return store.Prompt{Text: command.Text, Operation: command.OperationID, Fresh: command.Fresh}
+	images, err := ReadImages(command.Images)
+	return store.Prompt{Text: command.Text, Images: images, Operation: command.OperationID, Fresh: command.Fresh}, err
 }
 
 // offer returns no Recorder for a prompt that starts no turn, having said why.
-func (c *connection) offer(ctx context.Context, command control.Command) (*store.Recorder, error) {
-	if repeated, err := c.repeat(command); repeated || err != nil {
+func (c *connection) offer(ctx context.Context, prompt store.Prompt) (*store.Recorder, error) {
+	if repeated, err := c.repeat(prompt); repeated || err != nil {
 		return nil, err
 	}
 	var recorder *store.Recorder
-	refusal := c.limits.CheckPrompt(promptOf(command).Text)
+	refusal := c.limits.CheckPrompt(prompt.Text)
 	if refusal == nil {
-		if recorder, refusal = c.holder.accept(ctx, promptOf(command)); refusal == nil {
+		if recorder, refusal = c.holder.accept(ctx, prompt); refusal == nil {
 			return recorder, nil
 		}
+	}
+	if c.rest == nil { // a runtime may have been started to check the images
+		c.rest = time.After(c.limits.Idle)
 	}
 	if _, lost := errors.AsType[Lost](refusal); lost && !c.report.typed {
 		return nil, c.report.refuse(notAccepted + refusal.Error() + `; add "fresh":true to go on in a fresh session`)
@@ -125,12 +131,12 @@ func (c *connection) offer(ctx context.Context, command control.Command) (*store
 }
 
 // repeat answers a prompt whose operation id has been used before.
-func (c *connection) repeat(command control.Command) (repeated bool, err error) {
+func (c *connection) repeat(prompt store.Prompt) (repeated bool, err error) {
 	id := c.holder.id
 	if id == "" { // the first try made a conversation of its own
-		id, _ = c.holder.store.MadeBy(command.OperationID)
+		id, _ = c.holder.store.MadeBy(prompt.Operation)
 	}
-	number, err := c.holder.store.Accepted(id, promptOf(command))
+	number, err := c.holder.store.Accepted(id, prompt)
 	var first store.Turn
 	if err == nil && number == 0 {
 		return false, nil

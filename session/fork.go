@@ -44,6 +44,9 @@ func Fork(ctx context.Context, s *store.Store, id string, last int) (string, err
 		}
 		fork.Turns = append(fork.Turns, turn)
 	}
+	if fork.Attachments, err = s.AttachmentsOf(id, fork.Turns...); err != nil {
+		return "", err
+	}
 	id, _, err = s.Import(ctx, fork)
 	return id, err
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"reflect"
 
 	"turnview/session/agent"
 	"turnview/session/store"
@@ -24,6 +25,8 @@ type holder struct {
 	plan     Plan
 	agent    agent.Session
 	resident bool
+	// early holds the notices of a start that came before its turn.
+	early []agent.Event
 	// setting is what else agent was opened with.
 	setting struct {
 		trusted bool
@@ -80,10 +83,18 @@ func (h *holder) accept(ctx context.Context, prompt store.Prompt) (*store.Record
 	if err := h.openAgent(ctx, c, prompt.Fresh); err != nil {
 		return nil, err
 	}
+	if h.plan.Description.NeedsTrust && c.Project != "" && !c.Trusted {
+		err = store.Refusal(h.plan.Description.Title + " loads a project's own instructions and programs in any case, so trust the folder first")
+	} else if len(prompt.Images) > 0 {
+		err = h.checkImages(ctx)
+	}
 	if prompt.Compact && (!h.plan.Description.Compact || !c.Prompted) {
 		return nil, store.Refusal(h.plan.Description.Title + " has nothing here that it can compact")
 	}
-	recorder, err := h.writer.Accept(prompt)
+	var recorder *store.Recorder
+	if err == nil {
+		recorder, err = h.writer.Accept(prompt)
+	}
 	if err != nil && prompt.Fresh {
 		err = errors.Join(err, h.closeAgent(ctx)) // the old session still stands
 	}
@@ -101,7 +112,7 @@ func (h *holder) openAgent(ctx context.Context, c store.Conversation, fresh bool
 	}
 	setting := h.setting
 	setting.trusted, setting.program = c.Trusted, currentSettings().Program(plan.Options.Agent)
-	if h.agent != nil && !fresh && plan.Choices() == h.plan.Choices() && setting == h.setting {
+	if h.agent != nil && !fresh && plan.Choices() == h.plan.Choices() && setting == h.setting && reflect.DeepEqual(plan.adapter, h.plan.adapter) {
 		return nil
 	}
 	if err := h.closeAgent(ctx); err != nil {
@@ -125,9 +136,14 @@ func (h *holder) openAgent(ctx context.Context, c store.Conversation, fresh bool
 
 // run takes a turn to the agent. Its session is committed before it sees the
 // prompt, so that any process can resume it after a crash.
-func (h *holder) run(ctx context.Context, recorder *store.Recorder, turn agent.Turn) error {
+func (h *holder) run(ctx context.Context, recorder *store.Recorder, files *tracker, turn agent.Turn) error {
+	for ; len(h.early) > 0; h.early = h.early[1:] {
+		turn.Emit(h.early[0])
+	}
 	if err := h.agent.Start(ctx, turn); err != nil {
 		return err
+	} else if len(turn.Images) > 0 && !h.agent.TakesImages() {
+		return errors.New("the model takes no images")
 	}
 	c, err := h.writer.Conversation()
 	if err == nil {
@@ -139,6 +155,9 @@ func (h *holder) run(ctx context.Context, recorder *store.Recorder, turn agent.T
 	if err == nil && c.SessionStart > 1 && !c.Prompted {
 		turn.Emit(agent.Event{Kind: agent.Notice, Text: freshNotice})
 		turn.Prompt, err = handover(h.store, c.ID, recorder.Number-1, turn.Prompt)
+	}
+	if err == nil {
+		files.begin(ctx, turn)
 	}
 	if err == nil && turn.Cancelled() {
 		err = agent.ErrCancelled

@@ -57,7 +57,11 @@ type Options struct {
 
 // Choices returns the agents that a person can pick with no more questions.
 func Choices() []Options {
-	return []Options{{Agent: defaultAgent}, {Agent: "pi"}, {Agent: "codex"}, {Agent: "pi", Model: pi.LocalModel}}
+	choices := []Options{{Agent: defaultAgent}, {Agent: "pi"}, {Agent: "codex"}}
+	for _, name := range namedAgents() {
+		choices = append(choices, Options{Agent: name})
+	}
+	return append(choices, Options{Agent: "pi", Model: pi.LocalModel})
 }
 
 // Args returns the options as flags.
@@ -117,7 +121,7 @@ func (o Options) plan() (Plan, error) {
 	if o.Agent = cmp.Or(o.Agent, defaultAgent); o.Project != "" {
 		o.Access = cmp.Or(o.Access, string(agent.Ask))
 	}
-	plan := Plan{Options: o, adapter: adapters[o.Agent]}
+	plan := Plan{Options: o, adapter: adapterFor(o.Agent)}
 	if plan.adapter == nil {
 		return Plan{}, notAmong("there is no agent", o.Agent, Agents())
 	}

@@ -38,7 +38,7 @@ func (t *turn) ask(item string, q agent.Question) error {
 		t.replies = append(t.replies, reply)
 		return nil
 	case t.report.silent:
-		t.replies = append(t.replies, agent.Reply{Item: item, Text: "nobody is there to approve it."})
+		t.replies = append(t.replies, agent.Reply{Item: item, Text: "nobody is there to approve it.", Unattended: true})
 		return t.show(agent.Event{Kind: agent.Notice, Text: "Denied, since nobody is there to answer: " + summary(q)})
 	}
 	t.questions++

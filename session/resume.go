@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 
@@ -33,6 +34,8 @@ func Obstacle(c store.Conversation) error {
 		return Lost{why: "the project folder " + c.Project + " is gone", Folder: true}
 	case !c.Prompted:
 		return nil
+	case c.Native.Record == "" && plan.Description.ForksAfresh:
+		return Lost{why: plan.Description.Title + " cannot take up a copy of a session, so the model does not know this conversation"}
 	case c.Native.Record == "":
 		return Lost{why: "this conversation came without the agent's own record, so the model does not know it"}
 	}
@@ -87,6 +90,10 @@ func retell(turn store.Turn) string {
 		switch item.Kind {
 		case store.Answer:
 			fmt.Fprintf(&text, "[Assistant]\n%s\n", item.Text)
+		case store.Image:
+			fmt.Fprintf(&text, "[The user attached the image %s, which is left out.]\n", path.Base(item.Subject))
+		case store.Plan:
+			fmt.Fprintf(&text, "[Plan]\n%s\n", item.Text)
 		case store.Steer:
 			fmt.Fprintf(&text, "[User]\n%s\n", item.Text)
 		case store.Tool:

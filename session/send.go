@@ -132,7 +132,7 @@ func (p *answerPrinter) add(event agent.Event) error {
 		}
 		_, err := io.WriteString(p.out, Labelled(text))
 		return err
-	case agent.ToolOutput, agent.ToolEnded:
+	case agent.ToolOutput, agent.ToolEnded, agent.Planned:
 		return nil
 	}
 	p.blank, p.started = "", false

@@ -132,7 +132,7 @@ type untilCtrlC struct{ io.Reader }
 func (r untilCtrlC) Read(p []byte) (int, error) {
 	n, err := r.Reader.Read(p)
 	if at := bytes.IndexByte(p[:n], 0x03); at >= 0 {
-		return at, errors.New("Ctrl+C was pressed") //nolint:staticcheck // it names a key
+		return at, errors.New("Ctrl+C was pressed")
 	}
 	return n, err
 }

@@ -36,6 +36,7 @@ type turn struct {
 	*connection
 	screen   screen
 	recorder *store.Recorder
+	files    *tracker
 
 	cancel chan struct{}
 	// overdue fires when a cancelled agent has had its time. It is nil until the cancel.
@@ -58,14 +59,19 @@ func (c *connection) runTurn(parent context.Context, on screen, recorder *store.
 	ctx, cancel := withDeadline(parent, c.limits.TurnTime, "the turn")
 	defer cancel()
 	t := &turn{
-		connection: c, screen: on, recorder: recorder, cancel: make(chan struct{}),
+		connection: c, screen: on, recorder: recorder, cancel: make(chan struct{}), files: &tracker{holder: c.holder, subjects: map[string]string{}},
 		liveOutput: map[string]int{}, asked: map[string]asked{}, steers: make(chan string, queuedSteers),
 	}
-	if err := t.begin(ctx, prompt.Text); err != nil {
+	if err := t.begin(ctx, prompt); err != nil {
 		outcome := t.judge(parent, err)
 		return outcome, cmp.Or(err, t.finish(outcome, err))
 	}
 	result := t.follow(ctx, prompt)
+	// However the turn has ended, what it did to the files has to be kept.
+	if changed := t.files.end(context.WithoutCancel(ctx)); changed.Text != "" {
+		recorder.Add(changed)
+		result = cmp.Or(result, on.add(changed))
+	}
 
 	ctx, cancel = t.patiently(ctx)
 	defer cancel()
@@ -93,12 +99,17 @@ func (c *connection) runTurn(parent context.Context, on screen, recorder *store.
 	}))
 }
 
-func (t *turn) begin(ctx context.Context, prompt string) error {
+func (t *turn) begin(ctx context.Context, prompt store.Prompt) error {
 	ctx, cancel := t.patiently(ctx)
 	defer cancel()
 	number := t.recorder.Number
-	if err := t.screen.begin(ctx, transcript.Start{Turn: number, Prompt: prompt, Time: t.recorder.Started, SpellLinks: !t.report.typed}); err != nil {
+	if err := t.screen.begin(ctx, transcript.Start{Turn: number, Prompt: prompt.Text, Time: t.recorder.Started, SpellLinks: !t.report.typed}); err != nil {
 		return err
+	}
+	for _, image := range prompt.Images {
+		if err := t.screen.add(agent.Event{Kind: agent.Attached, Item: image.Name}); err != nil {
+			return err
+		}
 	}
 	return t.report.send(control.Status{Type: control.Accepted, Turn: number, Conversation: t.storedID()})
 }
@@ -142,8 +153,9 @@ func (t *turn) follow(ctx context.Context, prompt store.Prompt) error {
 	var result error
 	go func() {
 		defer close(events)
-		result = t.holder.run(agentCtx, t.recorder, agent.Turn{
-			Prompt: prompt.Text, Compact: prompt.Compact, Cancel: t.cancel, Replies: replies, Steers: t.steers, Emit: func(e agent.Event) { events <- e },
+		result = t.holder.run(agentCtx, t.recorder, t.files, agent.Turn{
+			Prompt: prompt.Text, Images: t.holder.imagesOf(prompt), Compact: prompt.Compact,
+			Cancel: t.cancel, Replies: replies, Steers: t.steers, Emit: func(e agent.Event) { events <- e },
 		})
 	}()
 	failure := t.relay(ctx, events, replies, kill)
@@ -209,6 +221,12 @@ func (t *turn) take(event agent.Event) error {
 	case agent.Used:
 		t.recorder.Add(event)
 		return t.report.send(control.Status{Type: control.Used, Usage: (*control.Usage)(event.Usage)})
+	case agent.Metered:
+		status := control.Status{Type: control.Metered}
+		for _, limit := range event.Limits {
+			status.Limits = append(status.Limits, control.Limit(limit))
+		}
+		return t.report.send(status)
 	case agent.ModelChosen:
 		t.recorder.Add(event)
 		status := control.Status{Type: control.Model, Text: event.Text, Effort: event.Item}
@@ -252,6 +270,7 @@ func (t *turn) admit(event *agent.Event) error {
 	if t.output += len(event.Text); t.output > t.limits.TurnBytes {
 		return fmt.Errorf("the turn's output passed its limit of %g MiB", float64(t.limits.TurnBytes)/(1<<20))
 	}
+	t.files.note(*event)
 	return nil
 }
 
@@ -270,8 +289,10 @@ func (t *turn) obey(next input) error {
 	case next.Type == control.Answer:
 		return t.answer(next.Command)
 	case next.Type == control.Prompt, next.Type == control.Compact:
-		if repeated, err := t.repeat(next.Command); repeated || err != nil {
-			return err
+		if prompt, bad := promptOf(next.Command); bad == nil {
+			if repeated, err := t.repeat(prompt); repeated || err != nil {
+				return err
+			}
 		}
 		return t.report.refuse(busyNotice)
 	case next.Type == control.Quit:

@@ -113,6 +113,7 @@ func (w *window) useKeymap(keys *keymap) {
 func (w *window) bindActions() {
 	canvas := w.Canvas()
 	w.conversationKeys, w.terminalKeys = w.newKeymap(w.conversationMenus(), func(key) bool { return true }), w.newKeymap(w.terminalMenus(), key.reserved)
+	w.reviewKeys = w.newKeymap(w.reviewMenus(), func(key) bool { return true })
 	w.useKeymap(w.conversationKeys)
 	canvas.AddShortcut(&fyne.ShortcutCopy{}, w.route)
 	for _, digit := range digitKeys { // they answer a dialog, in which nothing may have the focus

@@ -213,9 +213,9 @@ func quoted(path string) string {
 	return path
 }
 
-// dropFiles writes paths into the prompt, relative to the project if they are in it.
+// dropFiles attaches images, and writes other paths into the prompt, relative to the project if they are in it.
 func (w *window) dropFiles(_ fyne.Position, files []fyne.URI) {
-	if w.dialog != nil {
+	if w.dialog != nil || w.review != nil {
 		return
 	} else if w.terminal != nil {
 		w.terminal.drop(files)
@@ -223,6 +223,10 @@ func (w *window) dropFiles(_ fyne.Position, files []fyne.URI) {
 	}
 	for _, file := range files {
 		path := file.Path()
+		if looksLikeImage(path) && w.takesImages(w.conversation.State()) {
+			w.attachFile(path)
+			continue
+		}
 		if inside, err := filepath.Rel(cmp.Or(w.plan.Options.Project, "."), path); err == nil && filepath.IsLocal(inside) {
 			path = inside
 		}

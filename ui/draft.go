@@ -13,6 +13,7 @@ import (
 	"github.com/clipperhouse/displaywidth"
 
 	"turnview/session"
+	"turnview/session/store"
 )
 
 const (
@@ -21,7 +22,7 @@ const (
 	maxPasteBytes, maxEntryBytes = 4 << 10, 12 << 10
 )
 
-// A draft is the prompt being written: typed text, and large pastes as chips.
+// A draft is the prompt being written: typed text, and large pastes and images as chips.
 type draft struct {
 	entry      *keyEntry
 	chips      []*chip
@@ -33,7 +34,8 @@ type draft struct {
 	recalled int
 }
 
-type chip struct{ text string }
+// A chip is a paste, or an image by the name of its attachment.
+type chip struct{ text, image string }
 
 // parts is a prompt as it was written.
 type parts struct {
@@ -42,12 +44,15 @@ type parts struct {
 }
 
 // partsOf keeps a text out of the entry that would slow it down.
-func partsOf(typed string, pastes []string) (p parts) {
-	if p.typed = typed; len(typed) > 2*maxEntryBytes {
-		p = parts{chips: []*chip{{typed}}}
+func partsOf(form store.Form) (p parts) {
+	if p.typed = form.Typed; len(p.typed) > 2*maxEntryBytes {
+		p = parts{chips: []*chip{{text: form.Typed}}}
 	}
-	for _, text := range pastes {
-		p.chips = append(p.chips, &chip{text})
+	for _, text := range form.Pastes {
+		p.chips = append(p.chips, &chip{text: text})
+	}
+	for _, name := range form.Images {
+		p.chips = append(p.chips, &chip{image: name})
 	}
 	return p
 }
@@ -63,9 +68,20 @@ func (p parts) blank() bool { return len(p.chips) == 0 && strings.TrimSpace(p.ty
 
 func (p parts) pastes() (texts []string) {
 	for _, c := range p.chips {
-		texts = append(texts, c.text)
+		if c.image == "" {
+			texts = append(texts, c.text)
+		}
 	}
 	return texts
+}
+
+func (p parts) images() (names []string) {
+	for _, c := range p.chips {
+		if c.image != "" && !slices.Contains(names, c.image) {
+			names = append(names, c.image)
+		}
+	}
+	return names
 }
 
 // text puts the pastes, whole, after the typed text.
@@ -88,6 +104,7 @@ func newDraft(w *window) *draft {
 		return !shifted && d.recall(name)
 	})
 	d.entry.MultiLine, d.entry.Wrapping, d.entry.onPaste = true, fyne.TextWrapWord, d.paste
+	d.entry.onPasteImage = w.pasteImage
 	d.entry.takesTab = func() bool { return w.completer.Visible() }
 	d.entry.OnCursorChanged = d.onChange
 	d.entry.OnChanged = func(string) {
@@ -163,7 +180,7 @@ func (d *draft) recall(name fyne.KeyName) bool {
 
 func (d *draft) paste(text string) {
 	if len(text) >= maxPasteBytes || text != "" && len(d.entry.Text)+len(text) > maxEntryBytes {
-		d.setChips(append(d.chips, &chip{text}))
+		d.setChips(append(d.chips, &chip{text: text}))
 	} else {
 		d.entry.insert(text)
 	}
@@ -175,11 +192,17 @@ func (d *draft) setChips(chips []*chip) {
 	}
 	d.chips, d.chipRow.Objects = slices.Clone(chips), nil
 	for _, c := range chips {
-		label := fmt.Sprintf("Pasted text · %s · %s", plural(strings.Count(strings.TrimSuffix(c.text, "\n"), "\n")+1, "line"), formatBytes(len(c.text)))
-		d.chipRow.Add(&widget.Button{Text: label, Icon: theme.CancelIcon(), IconPlacement: widget.ButtonIconTrailingText, OnTapped: func() {
+		remove := func() {
 			d.setChips(slices.DeleteFunc(slices.Clone(d.chips), func(other *chip) bool { return other == c }))
+			d.entry.window.discardImage(c.image)
 			d.entry.window.focusPrompt()
-		}})
+		}
+		if c.image != "" {
+			d.chipRow.Add(d.entry.window.imageChip(c.image, remove))
+			continue
+		}
+		label := fmt.Sprintf("Pasted text · %s · %s", plural(strings.Count(strings.TrimSuffix(c.text, "\n"), "\n")+1, "line"), formatBytes(len(c.text)))
+		d.chipRow.Add(container.NewCenter(&widget.Button{Text: label, Icon: theme.CancelIcon(), IconPlacement: widget.ButtonIconTrailingText, OnTapped: remove}))
 	}
 	setVisible(d.chipScroll, len(chips) > 0)
 	d.chipScroll.Refresh()
@@ -219,8 +242,8 @@ func (d *draft) usage(limits session.Limits) (text string, over bool) {
 	if strings.TrimSpace(d.entry.Text) == "" {
 		size = -len("\n\n")
 	}
-	for _, c := range d.chips {
-		more, _ := limits.PromptSize(c.text)
+	for _, paste := range d.parts().pastes() {
+		more, _ := limits.PromptSize(paste)
 		size += len("\n\n") + more
 	}
 	if size*5 < limit*4 {

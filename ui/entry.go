@@ -4,6 +4,8 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/widget"
+
+	"turnview/ui/internal/clipboard"
 )
 
 // A keyEntry offers its keys to the window first. A plain Entry would swallow them.
@@ -11,10 +13,12 @@ type keyEntry struct {
 	widget.Entry
 	window *window
 	// onKey reports whether it took the key.
-	onKey    func(name fyne.KeyName, shifted bool) bool
-	onPaste  func(text string)
-	takesTab func() bool
-	shifted  bool
+	onKey   func(name fyne.KeyName, shifted bool) bool
+	onPaste func(text string)
+	// onPasteImage, if set, gets a paste when the clipboard has no text.
+	onPasteImage func()
+	takesTab     func() bool
+	shifted      bool
 }
 
 func newKeyEntry(w *window, placeholder string, onKey func(fyne.KeyName, bool) bool) *keyEntry {
@@ -58,7 +62,11 @@ func (e *keyEntry) TypedKey(event *fyne.KeyEvent) {
 
 func (e *keyEntry) TypedShortcut(shortcut fyne.Shortcut) {
 	if paste, ok := shortcut.(*fyne.ShortcutPaste); ok {
-		e.onPaste(paste.Clipboard.Content())
+		if text := paste.Clipboard.Content(); e.onPasteImage != nil && !clipboard.IsText(text) {
+			e.onPasteImage()
+		} else {
+			e.onPaste(text)
+		}
 	} else if _, isCopy := shortcut.(*fyne.ShortcutCopy); isCopy && e.SelectedText() != "" || !e.window.shortcut(shortcut) {
 		e.Entry.TypedShortcut(shortcut)
 	}

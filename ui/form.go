@@ -25,7 +25,7 @@ type form struct {
 	queue                         *fyne.Container
 	queued                        []*parts
 	noticeBox                     *fyne.Container
-	steer, later                  *widget.Button
+	steer, later, attach          *widget.Button
 	banner                        *banner
 	draft                         *draft
 	send, cancel, end, disconnect *widget.Button
@@ -51,6 +51,7 @@ func newForm(w *window) *form {
 	f.end = button("End session", nil, w.end)
 	f.disconnect = button("Disconnect immediately", nil, w.disconnect)
 	f.steer, f.later = button("Steer", theme.NavigateNextIcon(), w.steer), button("Send after this turn", theme.HistoryIcon(), w.sendAfterTurn)
+	f.attach = &widget.Button{Text: "Add image…", Icon: theme.FileImageIcon(), Importance: widget.LowImportance, OnTapped: func() { w.perform(act("", w.pickImage)) }}
 	f.noticeBox = container.NewStack(f.noticePaper, f.notice)
 	f.queue.Hide()
 	f.send.Importance = widget.HighImportance
@@ -66,7 +67,7 @@ func newForm(w *window) *form {
 		f.queue,
 		f.draft.chipScroll,
 		container.NewBorder(nil, nil, nil, container.NewBorder(nil, container.NewHBox(container.NewVBox(f.steer, f.later), container.NewVBox(f.send, f.cancel)), nil, nil), f.draft.entry),
-		container.NewBorder(nil, nil, light, container.NewHBox(f.usage, f.end, f.disconnect), f.status),
+		container.NewBorder(nil, nil, light, container.NewHBox(f.usage, f.attach, f.end, f.disconnect), f.status),
 	)
 	f.box = inset(f.Container, 8, 8)
 	return f
@@ -104,7 +105,11 @@ func (f *form) showQueue(w *window) bool {
 	f.queued, f.queue.Objects = slices.Clone(w.queue), nil
 	for _, p := range f.queued {
 		text, paper := newLine(theme.SizeNameText), newSwatch(5)
-		text.set(run{"After this turn:  ", colorQuietText, false}, run{store.NameFrom(firstLine(p.text())), theme.ColorNameForeground, false})
+		var images run
+		if count := len(p.images()); count > 0 {
+			images = run{"  with " + plural(count, "image"), colorQuietText, false}
+		}
+		text.set(run{"After this turn:  ", colorQuietText, false}, run{store.NameFrom(firstLine(p.text())), theme.ColorNameForeground, false}, images)
 		paper.set(colorNotice)
 		back := w.formButton("Take back", theme.ContentUndoIcon(), func() { w.unqueue(p) })
 		back.Importance = widget.LowImportance
@@ -119,7 +124,7 @@ func (f *form) show(w *window, state conversation.State) {
 	f.draft.grow()
 	if changes := []bool{
 		f.describe(description), setVisible(f.noticeBox, !state.HasTurns || !state.Stored), f.banner.show(state, w.canCompact(state)), f.card.show(state), f.showQueue(w),
-		setVisible(f.steer, state.InTurn() && description.Steer), setVisible(f.later, state.InTurn()),
+		setVisible(f.steer, state.InTurn() && description.Steer), setVisible(f.later, state.InTurn()), setVisible(f.attach, w.takesImages(state)),
 	}; slices.Contains(changes, true) {
 		f.Refresh()
 		w.Content().Refresh()

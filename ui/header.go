@@ -3,7 +3,9 @@ package ui
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -134,6 +136,14 @@ func (h *header) name(name, details string) {
 	}
 }
 
+// showCover is for what takes a conversation's place, and has none of its choices.
+func (h *header) showCover(name, details string) {
+	h.name(name, details)
+	if slices.Contains([]bool{setVisible(h.model, false), setVisible(h.effort, false), setVisible(h.access, false)}, true) {
+		h.Refresh()
+	}
+}
+
 func (h *header) show(state conversation.State) {
 	w := h.window
 	options, name := w.plan.Options, w.nameOf(w.tab)
@@ -141,7 +151,7 @@ func (h *header) show(state conversation.State) {
 	if !strings.HasSuffix(state.Model, model) {
 		state.Usage.Window = 0 // it is another model's
 	}
-	details := append([]string{cmp.Or(w.plan.Description.Title, options.Agent)}, usageParts(state.Usage)...)
+	details := slices.Concat([]string{cmp.Or(w.plan.Description.Title, options.Agent)}, w.allowances[options.Agent].parts(time.Now()), usageParts(state.Usage))
 	if options.Project != "" {
 		details = append(details, shortPath(options.Project)+map[bool]string{false: " (not trusted)"}[w.trusted()])
 	}

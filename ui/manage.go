@@ -41,6 +41,11 @@ func (w *window) conversationMenu(id string) *fyne.Menu {
 	if plan, err := session.Resume(c.Choices); stored && err == nil && plan.Description.OwnUI {
 		add("Open in "+plan.Description.Title+"'s own UI", c.Prompted && c.Last != store.Running, w.openInOwnUI)
 	}
+	add("Show all its changes", c.Turns > 0, func(id string) {
+		if w.goTo(id); w.id == id {
+			w.showDiff(0, "")
+		}
+	})
 	add("Export as Markdown…", stored, w.exportMarkdown)
 	add("Export as JSON…", stored, w.exportJSON)
 	menu.Items = append(menu.Items, fyne.NewMenuItemSeparator())

@@ -26,7 +26,8 @@ func (w *window) conversationMenus() []menu {
 			{},
 			act("Rename…", onCurrent(w.rename), key{fyne.KeyF2, 0}).when(isStored),
 			act("Archive, or bring back", onCurrent(w.toggleArchived)).when(isStored),
-			act("Fork from the turn on view", onView(w.fork)).when(func(state conversation.State) bool { return state.Stored && state.HasTurns }),
+			act("Show all its changes", func() { w.showDiff(0, "") }, key{fyne.KeyD, ctrlShift}).when(hasStoredTurns),
+			act("Fork from the turn on view", onView(w.fork)).when(hasStoredTurns),
 			act("Open in the agent's own UI", onCurrent(w.openInOwnUI)).when(w.canOpenOwnUI),
 			act("Delete…", onCurrent(w.askToDelete)),
 			{},
@@ -40,6 +41,10 @@ func (w *window) conversationMenus() []menu {
 			act("Send after this turn", w.sendAfterTurn, key{fyne.KeyReturn, alt}, key{fyne.KeyEnter, alt}),
 			act("Steer this turn", w.steer, key{fyne.KeyReturn, ctrlShift}, key{fyne.KeyEnter, ctrlShift}),
 			act("Cancel turn", w.cancel, key{fyne.KeyPeriod, ctrl}).when(conversation.State.CanCancel),
+			{},
+			act("Add an image…", w.pickImage, key{fyne.KeyI, ctrl}).when(w.takesImages),
+			act("Show this turn's changes", onView(func(spot history.Spot) { w.showDiff(spot.Turn, "") }), key{fyne.KeyD, ctrl}).when(hasStoredTurns),
+			act("Undo this turn's changes…", onView(func(spot history.Spot) { w.offerUndo(spot.Turn) })).when(hasStoredTurns),
 			{},
 			act("Allow once", func() { w.form.card.decide(control.Allow) }, allowKey).when(awaitsApproval),
 			act("Allow in this conversation", func() { w.form.card.decide(control.AllowAlways) }, allowAlwaysKey).when(awaitsApproval),
@@ -65,29 +70,16 @@ func (w *window) conversationMenus() []menu {
 			act("Select all history", func() { w.history.SelectAll() }, key{fyne.KeyA, ctrlShift}),
 			act("Close find, or clear selection", w.escape, key{fyne.KeyEscape, 0}),
 		}},
-		{"Find", slices.Concat([]*action{
-			act("Find…", w.find.open, key{fyne.KeyF, ctrl}),
-			act("Find selection", w.findSelection, key{fyne.KeyE, ctrl}).when(selected),
-			act("Next match", func() { w.find.step(1) }, key{fyne.KeyG, ctrl}),
-			act("Previous match", func() { w.find.step(-1) }, key{fyne.KeyG, ctrlShift}),
-			act("Search all conversations…", w.searchAll, key{fyne.KeyF, ctrlShift}),
-		}, w.findSwitches())},
+		w.findMenu(),
 		w.viewMenu(),
-		{"Go", []*action{
+		{"Go", slices.Concat([]*action{
 			act("Prompt", w.focusPrompt, key{fyne.KeyL, ctrl}),
 			act("History", func() { w.Canvas().Focus(w.view) }, key{fyne.KeyL, ctrlShift}),
 			{},
-			act("Conversation by name…", w.pickConversation, key{fyne.KeyK, ctrl}),
-			act("Next conversation", func() { w.stepConversation(1) }, key{fyne.KeyTab, realCtrl}),
-			act("Previous conversation", func() { w.stepConversation(-1) }, key{fyne.KeyTab, realCtrl | fyne.KeyModifierShift}),
-			{},
+		}, w.listActions(), []*action{
 			act("Previous turn", func() { w.stepTurn(-1) }, key{fyne.KeyUp, alt}),
 			act("Next turn", func() { w.stepTurn(1) }, key{fyne.KeyDown, alt}),
-			act("Page up", func() { w.page(-1) }, key{fyne.KeyPageUp, 0}),
-			act("Page down", func() { w.page(1) }, key{fyne.KeyPageDown, 0}),
-			act("Start", func() { w.conversation.GoToStart() }, key{fyne.KeyHome, ctrl}),
-			act("Latest", func() { w.conversation.GoToEnd() }, key{fyne.KeyEnd, ctrl}),
-		}},
+		}, w.pageActions("Latest"))},
 		w.helpMenu(),
 	}
 }
@@ -132,6 +124,64 @@ func (w *window) terminalMenus() []menu {
 		w.helpMenu(),
 	}
 }
+
+func (w *window) reviewMenus() []menu {
+	return []menu{
+		{"Changes", slices.Concat([]*action{
+			act("Back to the conversation", w.leaveReview, key{fyne.KeyW, ctrl}, key{fyne.KeyL, ctrl}),
+			act("Undo this turn's changes…", func() { w.offerUndo(w.review.turn) }).when(func(conversation.State) bool { return w.review.undoable }),
+			act("Cancel turn", w.cancel, key{fyne.KeyPeriod, ctrl}).when(conversation.State.CanCancel),
+			{},
+			act("New conversation", w.newConversation, key{fyne.KeyN, ctrl}),
+			act("New terminal", w.newTerminal, key{fyne.KeyT, ctrlShift}),
+			{},
+		}, w.appActions())},
+		{"Edit", []*action{
+			act("Copy", w.copySelection, key{fyne.KeyC, ctrlShift}).when(w.hasSelection),
+			act("Copy the whole diff", func() { w.copyText(w.review.text) }),
+			{},
+			act("Select all", func() { w.history.SelectAll() }, key{fyne.KeyA, ctrlShift}),
+			act("Close find, clear selection, or go back", w.escape, key{fyne.KeyEscape, 0}),
+		}},
+		w.findMenu(),
+		w.viewMenu(),
+		{"Go", slices.Concat(w.listActions(), []*action{
+			act("Previous file", func() { w.stepTurn(-1) }, key{fyne.KeyUp, alt}),
+			act("Next file", func() { w.stepTurn(1) }, key{fyne.KeyDown, alt}),
+		}, w.pageActions("End"))},
+		w.helpMenu(),
+	}
+}
+
+func (w *window) findMenu() menu {
+	return menu{"Find", slices.Concat([]*action{
+		act("Find…", w.find.open, key{fyne.KeyF, ctrl}),
+		act("Find selection", w.findSelection, key{fyne.KeyE, ctrl}).when(w.hasSelection),
+		act("Next match", func() { w.find.step(1) }, key{fyne.KeyG, ctrl}),
+		act("Previous match", func() { w.find.step(-1) }, key{fyne.KeyG, ctrlShift}),
+		act("Search all conversations…", w.searchAll, key{fyne.KeyF, ctrlShift}),
+	}, w.findSwitches())}
+}
+
+func (w *window) listActions() []*action {
+	return []*action{
+		act("Conversation by name…", w.pickConversation, key{fyne.KeyK, ctrl}),
+		act("Next conversation", func() { w.stepConversation(1) }, key{fyne.KeyTab, realCtrl}),
+		act("Previous conversation", func() { w.stepConversation(-1) }, key{fyne.KeyTab, realCtrl | shift}),
+		{},
+	}
+}
+
+func (w *window) pageActions(end string) []*action {
+	return []*action{
+		act("Page up", func() { w.page(-1) }, key{fyne.KeyPageUp, 0}),
+		act("Page down", func() { w.page(1) }, key{fyne.KeyPageDown, 0}),
+		act("Start", func() { w.reader().GoToStart() }, key{fyne.KeyHome, ctrl}),
+		act(end, func() { w.reader().GoToEnd() }, key{fyne.KeyEnd, ctrl}),
+	}
+}
+
+func hasStoredTurns(state conversation.State) bool { return state.Stored && state.HasTurns }
 
 func (w *window) hasSelection(conversation.State) bool { return w.history.HasSelection() }
 

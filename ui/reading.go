@@ -11,6 +11,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"turnview/ptyhost/history"
+	"turnview/session/control"
 	"turnview/session/settings"
 	"turnview/ui/internal/conversation"
 	"turnview/ui/termview"
@@ -31,9 +32,20 @@ type reader interface {
 func (w *window) reader() reader {
 	if w.terminal != nil {
 		return w.terminal
+	} else if w.review != nil {
+		return w.review
 	}
 	return w.conversation
 }
+
+// A wholeReader has a History that is all that there is to read.
+type wholeReader struct{ history *history.History }
+
+func (wholeReader) Extent() conversation.Extent      { return conversation.Extent{} }
+func (wholeReader) Scrolled()                        {}
+func (wholeReader) FindElsewhere(history.Query, int) {}
+func (r wholeReader) GoToStart()                     { r.history.ScrollTo(0) }
+func (r wholeReader) GoToEnd()                       { r.history.Follow() }
 
 func (w *window) newView() *termview.View {
 	v := termview.New(history.New(80, 24, history.DefaultLimit))
@@ -55,6 +67,7 @@ func (w *window) newView() *termview.View {
 		w.refresh()
 	}
 	v.OnFold, v.OnLink, v.OnMenu = backToTyping, w.offerLink, w.showContextMenu
+	v.IsLink, v.OnAction = w.namesFile, w.takeAction
 	v.OnKey, v.OnShortcut = w.historyKey, w.historyShortcut
 	v.OnSelect = func() { setPrimary(w.history.Selection()) }
 	v.OnHover = func(target string) {
@@ -67,6 +80,8 @@ func (w *window) newView() *termview.View {
 func (w *window) escape() {
 	if w.find.Visible() {
 		w.find.close()
+	} else if w.review != nil && !w.history.HasSelection() {
+		w.leaveReview()
 	} else {
 		w.history.ClearSelection()
 	}
@@ -85,7 +100,7 @@ func (w *window) scroll(rows int) {
 
 func (w *window) stepTurn(direction int) {
 	w.history.ScrollToPrompt(direction)
-	w.conversation.Scrolled()
+	w.reader().Scrolled()
 }
 
 func (w *window) zoom(step float32) {
@@ -134,12 +149,19 @@ func (w *window) contextMenu(spot history.Spot) *fyne.Menu {
 	if spot.Code {
 		add("Copy code", true, func() { w.copyText(spot.CodeText()) })
 	}
-	if spot.Link != "" {
+	if spot.Link != "" && !isAddress(spot.Link) {
+		add("Open in editor", true, func() { w.openInEditor(spot.Link) })
+	} else if spot.Link != "" {
 		add("Copy link", true, func() { w.copyText(spot.Link) })
 	}
 	if t := w.terminal; t != nil {
 		add("Paste", t.running(), w.pasteInTerminal)
 		add("Select all", true, w.history.SelectAll)
+		add("Find selection", selected, w.findSelection)
+		return menu
+	}
+	if r := w.review; r != nil {
+		add("Copy the whole diff", true, func() { w.copyText(r.text) })
 		add("Find selection", selected, w.findSelection)
 		return menu
 	}
@@ -159,9 +181,29 @@ func (w *window) showContextMenu(spot history.Spot, at fyne.Position) {
 	widget.ShowPopUpMenuAtPosition(w.contextMenu(spot), w.Canvas(), at)
 }
 
+// isAddress tells a link from a word that names a file.
+func isAddress(target string) bool {
+	return strings.Contains(target, "://") || strings.HasPrefix(target, "mailto:")
+}
+
+func (w *window) takeAction(spot history.Spot) {
+	switch action, subject, _ := strings.Cut(spot.Action, ":"); action {
+	case control.ShowImage:
+		w.showImage(subject)
+	case control.ShowDiff:
+		w.showDiff(spot.Turn, subject)
+	case control.Undo:
+		w.offerUndo(spot.Turn)
+	}
+}
+
 // offerLink shows where a link really leads, since its text can claim anything.
 // Letters beyond ASCII in the host come out escaped, which unmasks look-alikes.
 func (w *window) offerLink(target string) {
+	if !isAddress(target) {
+		w.openInEditor(target)
+		return
+	}
 	address, err := url.Parse(target)
 	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "" {
 		w.tell("This link cannot be opened", target)

@@ -73,6 +73,8 @@ func (w *window) settingsForm(chosen *settings.Settings) *widget.Form {
 	for _, size := range []float64{10.5, 12, 13.5, 15, 16.5, 18, 21, 24} {
 		sizes = append(sizes, option[float64]{size, points(size)})
 	}
+	editor := newKeyEntry(w, "Such as vim, or code --goto {file}:{line}", func(fyne.KeyName, bool) bool { return false })
+	editor.Text, editor.OnChanged = chosen.Editor, func(line string) { chosen.Editor = line }
 	return widget.NewForm(
 		widget.NewFormItem("Theme", choice(w, &chosen.Theme, asIs,
 			option[string]{settings.SystemTheme, "Follow the system"}, option[string]{settings.LightTheme, "Light"}, option[string]{settings.DarkTheme, "Dark"})),
@@ -84,6 +86,7 @@ func (w *window) settingsForm(chosen *settings.Settings) *widget.Form {
 			option[string]{settings.Resident, "Stay between turns, and answer sooner"}, option[string]{settings.PerTurn, "Start for each turn, and use less memory"})),
 		widget.NewFormItem("Terminals", choice(w, &chosen.TerminalClipboard, asIs,
 			option[string]{settings.Off, "Programs cannot set the clipboard"}, option[string]{settings.Write, "Programs may set the clipboard"})),
+		widget.NewFormItem("Editor", editor),
 	)
 }
 
@@ -107,6 +110,10 @@ func (w *window) openSettings() {
 func (w *window) saveSettings(chosen settings.Settings) {
 	if err := termview.CheckFont(chosen.Font); err != nil {
 		w.tell("The settings were not changed", err.Error())
+		return
+	}
+	if _, err := settings.Words(chosen.Editor); err != nil {
+		w.tell("The settings were not changed", "The editor's command "+err.Error()+".")
 		return
 	}
 	w.useSettings(chosen)

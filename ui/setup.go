@@ -217,6 +217,8 @@ func (s *setup) findings() string {
 		switch e := s.window.examine(plans[title].Options.Agent); {
 		case !e.done:
 			lines = append(lines, "Looking for "+title+"…")
+		case e.Ready && len(e.Models) == 0:
+			lines = append(lines, "• "+strings.TrimSpace(title+" "+e.Version)+" is ready.")
 		case e.Ready:
 			lines = append(lines, strings.TrimSpace("• "+title+" "+e.Version+" is ready, with "+plural(len(e.Models), "model")+". "+e.Advice))
 		default:

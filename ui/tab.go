@@ -7,6 +7,7 @@ import (
 
 	"turnview/session"
 	"turnview/session/control"
+	"turnview/session/store"
 	"turnview/ui/internal/conversation"
 )
 
@@ -30,6 +31,9 @@ type tab struct {
 	running *parts
 	// tooEarly is set by Enter during a turn, and waiting is whether the agent needed an answer at the last refresh.
 	tooEarly, waiting bool
+	// attaching counts the images that are on their way to the form, and attached is what waits for them.
+	attaching int
+	attached  func()
 	// ownUI is whether the agent's own UI is to open, once our child has let go.
 	ownUI bool
 	// turnsSeen is how many turns had ended at the last refresh.
@@ -55,7 +59,7 @@ func (t *tab) follow() conversation.State {
 	}
 	t.plan = t.conversation.Plan()
 	for _, steer := range slices.Backward(change.Steers) {
-		t.written = joined(partsOf(steer, nil), t.written)
+		t.written = joined(partsOf(store.Form{Typed: steer}), t.written)
 	}
 	t.followQueue(state, change.AsideAccepted)
 	if change.AsideReturned && t.running != nil {
@@ -66,7 +70,7 @@ func (t *tab) follow() conversation.State {
 		t.used, t.resting = time.Now(), false
 	}
 	unsent := t.unsent() // after a crash, what was waiting is back in the form
-	t.conversation.Keep(unsent.typed, unsent.pastes())
+	t.conversation.Keep(unsent.typed, unsent.pastes(), unsent.images()...)
 	return t.conversation.State()
 }
 
@@ -89,7 +93,7 @@ func (t *tab) followQueue(state conversation.State, accepted bool) {
 	case len(t.queue) == 0 || state.InTurn():
 	case t.dequeued == nil && state.Phase == conversation.Ready && state.Outcome == control.Completed && state.CanSend():
 		t.dequeued = t.queue[0]
-		t.conversation.SendAside(t.dequeued.text())
+		t.conversation.SendAside(t.dequeued.text(), t.dequeued.images()...)
 	default:
 		t.written, t.queue, t.dequeued = t.unsent(), nil, nil
 	}
@@ -102,7 +106,7 @@ func (t *tab) send() {
 	state := t.conversation.State()
 	if t.tooEarly = state.Phase == conversation.Busy; state.CanSend() {
 		t.sent = t.written
-		t.conversation.Send(t.sent.text())
+		t.conversation.Send(t.sent.text(), t.sent.images()...)
 	}
 }
 
@@ -122,8 +126,8 @@ func (t *tab) remember(p parts) {
 // recall returns the prompt that is so many back from the form, fetching stored ones as they are needed.
 func (t *tab) recall(back int) (p parts, ok bool) {
 	if back > len(t.earlier) && t.older > 0 {
-		if text, err := t.conversation.Prompt(t.older); err == nil {
-			t.earlier, t.older = slices.Insert(t.earlier, 0, partsOf(text, nil)), t.older-1
+		if prompt, err := t.conversation.Prompt(t.older); err == nil {
+			t.earlier, t.older = slices.Insert(t.earlier, 0, partsOf(prompt)), t.older-1
 		}
 	}
 	if back < 1 || back > len(t.earlier) {

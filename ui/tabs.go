@@ -136,7 +136,7 @@ func (w *window) switchTo(t *tab) {
 		w.find.hide()
 	}
 	w.tab = t
-	w.cover(nil)
+	w.cover(nil, nil)
 	w.form.draft.replace(t.written)
 	if c, _ := w.storedAs(t.id); w.sidebar.archived.on && !c.Archived {
 		w.sidebar.archived.flip()
@@ -210,7 +210,7 @@ func (w *window) isBlank(id string) bool {
 		return w.tabOf(id).written.blank() && !w.tabOf(id).conversation.State().InTurn()
 	}
 	form, err := w.store.Form(id)
-	return err == nil && c.Holder == "" && partsOf(form.Typed, form.Pastes).blank()
+	return err == nil && c.Holder == "" && partsOf(form).blank()
 }
 
 // newConversation has the choices of the one on view, as far as they still hold. Full access is never handed on unless the project has it.
@@ -245,12 +245,13 @@ func (w *window) followTabs() {
 		}
 		state := t.follow()
 		w.announce(t, state)
+		w.noteAllowance(t, state)
 		switch {
 		case t.ownUI:
 			w.handOver(t, state)
 		case state.Phase == conversation.Ready && state.Resident:
 			resident = append(resident, t)
-		case t == w.tab:
+		case t == w.tab, t.attaching > 0:
 		case !state.Stored:
 			if !state.HasTurns && !state.InTurn() && t.written.blank() {
 				w.closeTab(t)

@@ -11,15 +11,14 @@ import (
 	"fyne.io/fyne/v2/dialog"
 	"fyne.io/fyne/v2/theme"
 
-	"turnview/ptyhost/history"
 	"turnview/ptyhost/vt"
-	"turnview/ui/internal/conversation"
 	"turnview/ui/internal/terminal"
 )
 
 // A terminalTab is a terminal in the list. It is the view's Program, and a reader.
 type terminalTab struct {
 	*terminal.Terminal
+	wholeReader
 	window *window
 	// label is its name if we have given it one. program stands in while it has no title.
 	id, label, program, folder string
@@ -118,11 +117,3 @@ func (t *terminalTab) drop(files []fyne.URI) {
 	}
 	t.paste(words)
 }
-
-// A terminal's History is all that there is to read.
-
-func (t *terminalTab) Extent() conversation.Extent      { return conversation.Extent{} }
-func (t *terminalTab) Scrolled()                        {}
-func (t *terminalTab) FindElsewhere(history.Query, int) {}
-func (t *terminalTab) GoToStart()                       { t.History.ScrollTo(0) }
-func (t *terminalTab) GoToEnd()                         { t.History.Follow() }

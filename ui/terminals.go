@@ -26,6 +26,7 @@ func (w *window) openTerminal(label, folder string, command []string) *terminalT
 		Terminal: terminal.New(terminal.Config{Command: command, Dir: folder, Env: w.env, OnChange: w.invalidate}),
 		window:   w, id: store.NewID(), label: label, program: filepath.Base(command[0]), folder: folder,
 	}
+	t.wholeReader = wholeReader{t.History}
 	w.terminals = append(w.terminals, t)
 	w.switchToTerminal(t)
 	return t
@@ -54,22 +55,29 @@ func (w *window) switchToTerminal(t *terminalTab) {
 	if w.sidebar.archived.on {
 		w.sidebar.archived.flip()
 	}
-	w.cover(t)
+	w.cover(t, nil)
 	w.refresh()
 	w.sidebar.reveal()
 	w.focusPrompt()
 }
 
-// cover puts a terminal in the conversation's place, or with nil takes it away.
-func (w *window) cover(t *terminalTab) {
-	if w.terminal = t; t == nil {
-		w.useKeymap(w.conversationKeys)
-	} else {
+// cover puts a terminal or a diff in the conversation's place, or with neither takes them away.
+func (w *window) cover(t *terminalTab, r *review) {
+	w.terminal, w.review, w.hovered = t, r, ""
+	covered := t != nil || r != nil
+	switch {
+	case t != nil:
 		w.useKeymap(w.terminalKeys)
+	case r != nil:
+		w.useKeymap(w.reviewKeys)
+	default:
+		w.useKeymap(w.conversationKeys)
+	}
+	if covered {
 		w.setup.Hide()
 		w.completer.Hide()
 	}
-	if setVisible(w.footer.Container, t != nil); setVisible(w.form.box, t == nil) {
+	if setVisible(w.footer.Container, covered); setVisible(w.form.box, !covered) {
 		w.Content().Refresh()
 	}
 }
@@ -113,11 +121,8 @@ func (t *terminalTab) ended() {
 func (w *window) showTerminal() {
 	t, h := w.terminal, w.header
 	w.obstructed.Store(false)
-	h.name(t.name(), "Terminal · "+shortPath(t.folder))
-	if slices.Contains([]bool{setVisible(h.model, false), setVisible(h.effort, false), setVisible(h.access, false)}, true) {
-		h.Refresh()
-	}
-	w.footer.show(t.Status(), w.aside())
+	h.showCover(t.name(), "Terminal · "+shortPath(t.folder))
+	w.footer.showTerminal(t.Status(), w.aside())
 	// A click on a bare part of the window leaves nothing focused, and Ctrl+C must still reach the program.
 	if w.Canvas().Focused() == nil && w.Canvas().Overlays().Top() == nil {
 		w.Canvas().Focus(w.typingTarget())

@@ -13,7 +13,9 @@ func (w *window) enterSends() bool { return w.settings.Enter == settings.EnterSe
 
 func (w *window) send() {
 	w.followTabs() // or a quick second Enter might send it twice
-	if !w.runCommand(w.tab.send) {
+	if w.attaching > 0 {
+		w.attached = w.send
+	} else if !w.runCommand(w.tab.send) {
 		w.tab.send()
 	}
 }
@@ -31,6 +33,8 @@ func (w *window) duringTurn(use func(parts) bool) {
 	}
 	state := w.conversation.State()
 	switch w.followTabs(); {
+	case w.attaching > 0:
+		w.attached = func() { w.duringTurn(use) }
 	case !state.InTurn():
 		w.send()
 	case state.Phase == conversation.Sending && w.dequeued == nil: // the form still holds the prompt that is on its way
@@ -46,7 +50,15 @@ func (w *window) sendAfterTurn() {
 	})
 }
 
-func (w *window) steer() { w.duringTurn(func(p parts) bool { return w.conversation.Steer(p.text()) }) }
+func (w *window) steer() {
+	w.duringTurn(func(p parts) bool {
+		if len(p.images()) > 0 {
+			w.tell("A steer takes no images", "Send it after this turn, or take the images out.")
+			return false
+		}
+		return w.conversation.Steer(p.text())
+	})
+}
 
 // unqueue puts a prompt that was waiting back in the form.
 func (w *window) unqueue(p *parts) {
@@ -77,25 +89,26 @@ func canTakeUp(state conversation.State) bool { return state.Unfinished != nil &
 
 func (w *window) continueTurn() {
 	if state := w.conversation.State(); canTakeUp(state) {
-		w.takeUp(state.Unfinished, state.Unfinished.Continuation)
+		u := state.Unfinished
+		w.takeUp(u, u.Continuation, map[bool][]string{true: u.Images}[u.Unseen])
 	}
 }
 
 func (w *window) resendTurn() {
 	if state := w.conversation.State(); canTakeUp(state) {
-		w.takeUp(state.Unfinished, state.Unfinished.Prompt)
+		w.takeUp(state.Unfinished, state.Unfinished.Prompt, state.Unfinished.Images)
 	}
 }
 
 // takeUp leaves the form alone, unless that has had this very prompt back.
-func (w *window) takeUp(turn *conversation.Unfinished, prompt string) {
+func (w *window) takeUp(turn *conversation.Unfinished, prompt string, images []string) {
 	switch w.followTabs(); {
 	case turn.Prompt == session.CompactPrompt && w.plan.Description.Compact:
 		w.compact()
-	case w.written.text() == prompt:
+	case w.written.text() == prompt && slices.Equal(w.written.images(), images):
 		w.tab.send()
 	default:
-		w.conversation.SendAside(prompt)
+		w.conversation.SendAside(prompt, images...)
 	}
 }
 

@@ -51,9 +51,9 @@ type window struct {
 	fyne.Window
 	environment
 	app fyne.App
-	// keymap is the one in use: that for conversations, or that for terminals.
+	// keymap is the one in use: that for conversations, for terminals or for a diff.
 	*keymap
-	conversationKeys, terminalKeys *keymap
+	conversationKeys, terminalKeys, reviewKeys *keymap
 
 	sidebar   *sidebar
 	header    *header
@@ -74,6 +74,11 @@ type window struct {
 	// examined holds what is known of each agent, and fetching is whether somebody waits for that.
 	examined map[string]*examination
 	fetching bool
+	// allowances holds the latest that each agent has reported.
+	allowances map[string]allowance
+	// passing is a remark for the status line, until passingUntil.
+	passing      string
+	passingUntil time.Time
 	// lastSearch is the query with which the search of all conversations opens.
 	lastSearch string
 
@@ -89,6 +94,8 @@ type window struct {
 	// terminal is on view in the conversation's place, unless it is nil.
 	terminal  *terminalTab
 	terminals []*terminalTab
+	// review is a diff that is on view in the conversation's place, unless it is nil.
+	review *review
 	// restoring keeps a conversation that is about to be covered from being shown.
 	restoring bool
 	// stored lists every conversation, and unseen those whose turn ended out of sight.
@@ -112,7 +119,7 @@ func dress(app fyne.App) {
 
 func newWindow(app fyne.App, env environment, opening Opening) (*window, error) {
 	dress(app)
-	w := &window{Window: app.NewWindow("Turnview"), environment: env, app: app, unseen: map[string]bool{}, examined: map[string]*examination{}}
+	w := &window{Window: app.NewWindow("Turnview"), environment: env, app: app, unseen: map[string]bool{}, examined: map[string]*examination{}, allowances: map[string]allowance{}}
 	w.running, w.stop = context.WithCancel(context.Background())
 	w.settingsFile = settings.File{Path: env.settingsPath, CheckFont: termview.CheckFont}
 	w.sidebar, w.header, w.find, w.form = newSidebar(w), newHeader(w), newFindBar(w), newForm(w)
@@ -169,9 +176,9 @@ func (w *window) shutDown() {
 	w.background.Wait()
 }
 
-// prompt is where typing goes: the form, or a terminal's program.
+// prompt is where typing goes: the form, or what covers the conversation.
 func (w *window) prompt() fyne.Focusable {
-	if w.terminal != nil {
+	if w.terminal != nil || w.review != nil {
 		return w.view
 	}
 	return w.form.draft.entry
@@ -221,6 +228,8 @@ func (w *window) refresh() {
 	w.followTerminals()
 	if w.followHistory(); w.terminal != nil {
 		w.showTerminal()
+	} else if w.review != nil {
+		w.showReview()
 	} else {
 		w.showConversation()
 	}
@@ -251,6 +260,12 @@ func (w *window) followHistory() {
 			w.view.SetTerminal(t.History, t)
 		}
 		return
+	} else if r := w.review; r != nil {
+		if w.history != r.History {
+			w.history = r.History
+			w.view.SetHistory(r.History)
+		}
+		return
 	}
 	h, match, hasMatch := w.conversation.TakeMatch()
 	changed := h != w.history
@@ -264,14 +279,27 @@ func (w *window) followHistory() {
 	}
 }
 
+// mention puts a remark in the status line for a few seconds.
+func (w *window) mention(text string) {
+	const passingTime = 4 * time.Second
+	w.passing, w.passingUntil = text, time.Now().Add(passingTime)
+	time.AfterFunc(passingTime, w.invalidate)
+}
+
 // aside is what takes the status line's place for a moment.
 func (w *window) aside() string {
 	w.typedInHistory = w.typedInHistory && w.Canvas().Focused() == w.view
 	switch {
+	case time.Now().Before(w.passingUntil):
+		return w.passing
 	case w.hovered != "":
 		return ctrlName() + "+click opens " + w.hovered
 	case w.terminal != nil:
 		return w.terminal.note
+	case w.review != nil:
+		return ""
+	case w.attaching > 0:
+		return "Adding the image…"
 	case w.fetching:
 		return "Asking " + w.plan.Description.Title + " for its models…"
 	case w.typedInHistory:
@@ -283,7 +311,7 @@ func (w *window) aside() string {
 
 func (w *window) showLatest(extent conversation.Extent) {
 	more, newLines := w.history.Below()
-	more = more || extent.Later && !extent.Loading
+	more = more && w.review == nil || extent.Later && !extent.Loading
 	text := "Latest"
 	// Each new text repaints the window and leaves a texture in Fyne's cache, so large counts are rounded.
 	if newLines > 100 {

@@ -19,6 +19,7 @@ type Role string
 const (
 	RolePrompt    Role = "prompt"
 	RoleSteer     Role = "steer"
+	RoleImage     Role = "image"
 	RoleThinking  Role = "thinking"
 	RoleTool      Role = "tool"
 	RoleCancelled Role = "cancelled"
@@ -37,7 +38,7 @@ type Fold struct {
 // A Region gives a meaning to part of a Block.
 type Region struct {
 	Kind RegionKind
-	// Line counts from 0. A link covers the bytes From up to To of that line.
+	// Line counts from 0. A link or an action covers the bytes From up to To of that line.
 	Line, From, To int
 	Target         string
 }
@@ -46,8 +47,9 @@ type Region struct {
 type RegionKind string
 
 // Code runs from the line after CodeStart, which is its heading, up to the line
-// of the next CodeEnd or else the end of the Block.
+// of the next CodeEnd or else the end of the Block. An Action is like a Link, and its Target is for the History's owner.
 const (
+	Action    RegionKind = "action"
 	Link      RegionKind = "link"
 	CodeStart RegionKind = "code_start"
 	CodeEnd   RegionKind = "code_end"
@@ -58,7 +60,7 @@ type notes struct {
 	fold            Fold
 	closed, toggled bool
 	regions         []Region // in order of lines
-	fences          []Region // those that are not links
+	fences          []Region // those at the edges of code
 	source          []byte
 	regionBytes     int
 }
@@ -69,6 +71,8 @@ func (n *notes) size() int {
 	}
 	return int(unsafe.Sizeof(*n)) + len(n.source) + n.regionBytes
 }
+
+func (r Region) isFence() bool { return r.Kind == CodeStart || r.Kind == CodeEnd }
 
 func (r Region) size() int { return 2*int(unsafe.Sizeof(r)) + len(r.Target) }
 
@@ -130,13 +134,13 @@ func (b *Block) SetRegions(keep int, more []Region) {
 	b.note(func(n *notes) {
 		keep = min(max(keep, 0), len(n.regions))
 		for _, r := range n.regions[keep:] {
-			if n.regionBytes -= r.size(); r.Kind != Link {
+			if n.regionBytes -= r.size(); r.isFence() {
 				n.fences = n.fences[:len(n.fences)-1]
 			}
 		}
 		n.regions = append(n.regions[:keep], more...)
 		for _, r := range more {
-			if n.regionBytes += r.size(); r.Kind != Link {
+			if n.regionBytes += r.size(); r.isFence() {
 				n.fences = append(n.fences, r)
 			}
 		}
@@ -189,7 +193,7 @@ func (b *Block) codeAround(number int) (heading, end int, ok bool) {
 	return fences[next-1].Line, end, true
 }
 
-func (b *Block) linkAt(l line, offset int) string {
+func (b *Block) targetAt(kind RegionKind, l line, offset int) string {
 	if b.notes == nil {
 		return ""
 	}
@@ -198,7 +202,7 @@ func (b *Block) linkAt(l line, offset int) string {
 		if r.Line > l.number {
 			break
 		}
-		if r.Kind == Link && offset-l.start >= r.From && offset-l.start < r.To {
+		if r.Kind == kind && offset-l.start >= r.From && offset-l.start < r.To {
 			return r.Target
 		}
 	}

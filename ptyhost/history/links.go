@@ -83,7 +83,7 @@ func (c *chunk) linkAt(offset int) string {
 func (r row) linkIn(cell span) string {
 	b := r.block
 	if !b.ordinary {
-		return b.linkAt(r.line, cell.from.offset)
+		return b.targetAt(Link, r.line, cell.from.offset)
 	} else if target := r.line.chunk.linkAt(cell.from.offset); target != "" {
 		return target
 	}

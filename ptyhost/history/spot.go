@@ -5,8 +5,8 @@ import "strings"
 // A Spot is what lay under the pointer. It stays with its text when the view
 // moves, and its methods give nothing once that text has gone.
 type Spot struct {
-	// Link is the target of the link there, if any.
-	Link string
+	// Link and Action are the targets of those there, if any, and Word is what a double click would select.
+	Link, Action, Word string
 	// Fold is whether a click there opens or closes a Fold, and Code whether it is in code.
 	Fold, Code bool
 	// CodeHeading is whether it is on the heading of that code.
@@ -35,7 +35,7 @@ func (h *History) SpotAt(row, column int) Spot {
 	heading, _, inCode := b.codeAround(spot.line)
 	spot.Fold, spot.Code, spot.CodeHeading = b.headsFold(spot.line), inCode, inCode && heading == spot.line
 	if cell := r.cellAt(column); column >= 0 && !cell.empty() {
-		spot.Link = r.linkIn(cell)
+		spot.Link, spot.Action, spot.Word = r.linkIn(cell), b.targetAt(Action, r.line, cell.from.offset), h.copy(r.wordAround(cell))
 	}
 	return spot
 }

@@ -57,10 +57,10 @@ func (c *cell) setBasicColor(code int) {
 func (c *cell) setColor(code int, details, following []int) (used int) {
 	values := details
 	if len(details) == 0 && len(following) > 0 {
-		used = 1
-		if following[0] == 5 {
+		switch used = 1; following[0] {
+		case 5:
 			used = 2
-		} else if following[0] == 2 {
+		case 2:
 			used = 4
 		}
 		used = min(used, len(following))

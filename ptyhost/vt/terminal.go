@@ -79,7 +79,7 @@ func (t *Terminal) Feed(output []byte) (reply []byte) {
 	for steps := 1; len(output) > 0; steps++ {
 		if steps%stepsAtATime == 0 {
 			t.mu.Unlock()
-			t.mu.Lock() //nolint:staticcheck // it lets others in
+			t.mu.Lock() // others have had their chance
 		}
 		if t.stale && t.grid == &t.normal {
 			t.load()

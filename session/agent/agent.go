@@ -91,6 +91,12 @@ type Description struct {
 	Models bool
 	// Steer and Compact are whether a [Turn] can have these.
 	Steer, Compact bool
+	// Images is whether it can have those, given a model that takes them.
+	Images bool
+	// NeedsTrust is whether it loads a project's own instructions and programs in any case.
+	NeedsTrust bool
+	// ForksAfresh is whether a fork has to go on in a fresh session, since its sessions cannot be branched.
+	ForksAfresh bool
 	// OwnUI is whether its Sessions are [Opener]s.
 	OwnUI bool
 	Traits
@@ -133,6 +139,8 @@ type Session interface {
 	Start(ctx context.Context, turn Turn) error
 	// Native is known after Start if the agent starts without input, and otherwise after Run.
 	Native() Native
+	// TakesImages reports, after Start, whether the model in use does.
+	TakesImages() bool
 	// SetName gives the live runtime's session a name.
 	SetName(ctx context.Context, name string) error
 	// Run follows a Start. It returns nil once the agent has settled, [ErrCancelled],
@@ -149,9 +157,16 @@ type Session interface {
 	Close(ctx context.Context) error
 }
 
+// An Image is a file that goes to the model with a prompt.
+type Image struct {
+	Path, MediaType string
+	Data            []byte
+}
+
 // A Turn is one prompt and the way back for its answer.
 type Turn struct {
 	Prompt string
+	Images []Image
 	// Compact has the agent summarise the conversation in place of answering.
 	Compact bool
 	// Cancel is closed to ask the agent to stop.

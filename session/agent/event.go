@@ -1,5 +1,13 @@
 package agent
 
+import (
+	"cmp"
+	"errors"
+	"regexp"
+	"strings"
+	"time"
+)
+
 // A Kind says what an [Event] reports.
 type Kind int
 
@@ -29,6 +37,14 @@ const (
 	Unsteered
 	// Used: Usage is the session's so far.
 	Used
+	// Planned: Text is the whole plan as it now stands, in the form that [Checklist] gives.
+	Planned
+	// Metered: Limits are those of the account.
+	Metered
+	// Attached: the prompt has the image that is stored as Item.
+	Attached
+	// Changed: Text sums up what the turn did to the project's files. Item, if any, is the stored record of that.
+	Changed
 )
 
 // An Event is a step of a turn.
@@ -42,6 +58,7 @@ type Event struct {
 	Question *Question
 	Usage    *Usage
 	Commands []Command
+	Limits   []Limit
 }
 
 // Compacted is the notice of a compaction.
@@ -59,6 +76,71 @@ type Usage struct {
 	Cost float64
 	// Context is the tokens that the next request would hold, out of Window.
 	Context, Window int
+}
+
+// A Limit is an allowance for a period. Minutes and Resets are 0 where they are not known.
+type Limit struct {
+	// Left is in percent.
+	Left, Minutes int
+	// Resets is in Unix seconds.
+	Resets int64
+}
+
+// Limited is the failure of a turn that has hit a rate limit.
+type Limited struct {
+	Reason string
+	// Resets may be zero.
+	Resets time.Time
+}
+
+func (l Limited) Error() string {
+	if l.Resets.IsZero() {
+		return "a rate limit was hit: " + l.Reason
+	}
+	return "a rate limit was hit, which resets on " + l.Resets.Format("2 Jan at 15:04") + ": " + l.Reason
+}
+
+// rateLimit is for agents that tell of one only in words. It only ever changes the message.
+var rateLimit = regexp.MustCompile(`(?i)^429\b|(rate|usage)[ _]limit`)
+
+// ModelFailure is the error of a turn that the model has failed.
+func ModelFailure(reason string) error {
+	if rateLimit.MatchString(reason) {
+		return Limited{Reason: reason}
+	}
+	return errors.New("the model failed: " + cmp.Or(reason, "no reason was given"))
+}
+
+// A Step is a part of a plan.
+type Step struct {
+	Text         string
+	Active, Done bool
+}
+
+// These start the lines of a [Checklist].
+const (
+	StepToDo   = "- [ ] "
+	StepActive = "- [>] "
+	StepDone   = "- [x] "
+)
+
+// Checklist reports a plan: a line for its explanation, if any, and one for each step.
+func Checklist(explanation string, steps []Step) Event {
+	oneLine := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+	var lines []string
+	if explanation = strings.TrimLeft(oneLine(explanation), "- "); explanation != "" {
+		lines = append(lines, explanation)
+	}
+	for _, step := range steps {
+		mark := StepToDo
+		if step.Done {
+			mark = StepDone
+		} else if step.Active {
+			mark = StepActive
+		}
+		lines = append(lines, mark+oneLine(step.Text))
+	}
+	return Event{Kind: Planned, Text: strings.Join(lines, "\n")}
 }
 
 // A Form is the kind of a [Question].
@@ -103,6 +185,8 @@ type Reply struct {
 	Yes bool
 	// Text is the answer, or the reason for a denial.
 	Text string
+	// Unattended is whether it was denied because nobody was there.
+	Unattended bool
 }
 
 // Denial is what the model is told of a denied request.

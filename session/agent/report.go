@@ -33,6 +33,8 @@ type Catalogue struct {
 type Model struct {
 	ID      string   `json:"id"`
 	Efforts []string `json:"efforts"`
+	// TextOnly is whether it is known to take no images.
+	TextOnly bool `json:"text_only"`
 }
 
 // A Command is one of the agent's own, which a prompt runs by starting with a slash and its Name.

@@ -55,8 +55,10 @@ type Command struct {
 	// OperationID makes a repeat of a Prompt start no second turn. With Fresh it goes to a new session.
 	OperationID string
 	Fresh       bool
-	ID          string
-	Decision    Decision
+	// Images are the paths of files that go with a Prompt.
+	Images   []string
+	ID       string
+	Decision Decision
 }
 
 type commandJSON struct {
@@ -64,6 +66,7 @@ type commandJSON struct {
 	Text        *string     `json:"text,omitzero"`
 	OperationID string      `json:"operation_id,omitzero"`
 	Fresh       bool        `json:"fresh,omitzero"`
+	Images      []string    `json:"images,omitempty"`
 	ID          string      `json:"id,omitzero"`
 	Decision    Decision    `json:"decision,omitzero"`
 }
@@ -73,7 +76,7 @@ func (t CommandType) hasText() bool { return t == Prompt || t == Rename || t == 
 // Line returns the command with its LF. Invalid UTF-8 becomes U+FFFD. The line is
 // printable ASCII, since ConPTY turns input into key presses and back.
 func (c Command) Line() []byte {
-	wire := commandJSON{Type: c.Type, OperationID: c.OperationID, Fresh: c.Fresh, ID: c.ID, Decision: c.Decision}
+	wire := commandJSON{Type: c.Type, OperationID: c.OperationID, Fresh: c.Fresh, Images: c.Images, ID: c.ID, Decision: c.Decision}
 	if c.Type.hasText() || c.Text != "" {
 		wire.Text = &c.Text
 	}
@@ -100,14 +103,14 @@ func ParseCommand(line []byte) (Command, error) {
 		}
 		return Command{}, fmt.Errorf("it is not valid JSON (%w)", err)
 	}
-	command := Command{Type: wire.Type, OperationID: wire.OperationID, Fresh: wire.Fresh, ID: wire.ID, Decision: wire.Decision}
+	command := Command{Type: wire.Type, OperationID: wire.OperationID, Fresh: wire.Fresh, Images: wire.Images, ID: wire.ID, Decision: wire.Decision}
 	switch answers := wire.Type == Answer; {
 	case !slices.Contains(commandTypes, wire.Type):
 		return Command{}, fmt.Errorf("the type %.40q is not one of %s", wire.Type, commandTypes)
 	case wire.Type.hasText() != (wire.Text != nil) && !answers:
 		return Command{}, errors.New(`a prompt, a steer and a rename must have a "text", and only an answer may besides`)
-	case wire.Type != Prompt && wire.Type != Compact && wire.OperationID != "", wire.Type != Prompt && wire.Fresh:
-		return Command{}, errors.New(`only a prompt is "fresh", and only that or a compact has an "operation_id"`)
+	case wire.Type != Prompt && wire.Type != Compact && wire.OperationID != "", wire.Type != Prompt && (wire.Fresh || wire.Images != nil):
+		return Command{}, errors.New(`only a prompt is "fresh" or has "images", and only that or a compact has an "operation_id"`)
 	case answers != (wire.ID != ""), answers != slices.Contains([]Decision{Allow, AllowAlways, Deny}, wire.Decision), !answers && wire.Decision != "":
 		return Command{}, errors.New(`an answer, and only an answer, has an "id" and a "decision" of allow, allow_in_conversation or deny`)
 	case wire.Text != nil:

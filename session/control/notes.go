@@ -33,7 +33,7 @@ type Regions struct {
 	Add  []Region `json:"add"`
 }
 
-// A Region is a link over the bytes From up to To of a line, or an edge of some code.
+// A Region is a link or an action over the bytes From up to To of a line, or an edge of some code.
 type Region struct {
 	Kind   RegionKind `json:"kind"`
 	Line   int        `json:"line"`
@@ -46,10 +46,21 @@ type Region struct {
 type RegionKind string
 
 // CodeStart is on the heading above the code, and CodeEnd on the line after it.
+// An Action is something for the window to do. No text of a model's or a tool's ever becomes one.
 const (
+	Action    RegionKind = "action"
 	Link      RegionKind = "link"
 	CodeStart RegionKind = "code_start"
 	CodeEnd   RegionKind = "code_end"
+)
+
+// The target of an Action is one of these, a colon, and what it is done to.
+const (
+	// ShowImage takes the name of an attachment.
+	ShowImage = "image"
+	// ShowDiff takes a file's path, or nothing for the start of the diff. Both are of the Block's turn.
+	ShowDiff = "diff"
+	Undo     = "undo"
 )
 
 // Split yields Notes that each fit one message, and together make the same change.

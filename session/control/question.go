@@ -59,6 +59,15 @@ type Usage struct {
 	Window  int `json:"window,omitzero"`
 }
 
+// A Limit is an allowance for a period. Minutes and Resets are 0 where they are not known.
+type Limit struct {
+	// Left is in percent.
+	Left    int `json:"left"`
+	Minutes int `json:"minutes,omitzero"`
+	// Resets is in Unix seconds.
+	Resets int64 `json:"resets,omitzero"`
+}
+
 // A SlashCommand is one of the agent's own.
 type SlashCommand struct {
 	Name        string `json:"name"`

@@ -31,6 +31,8 @@ const (
 	Model StatusType = "model"
 	// Used: Usage is the session's so far.
 	Used StatusType = "usage"
+	// Metered: Limits are those of the agent's account.
+	Metered StatusType = "limits"
 	// Asked: Question waits for an answer, and Text is all that it is about. Withdrawn: it no longer waits.
 	Asked     StatusType = "asked"
 	Withdrawn StatusType = "withdrawn"
@@ -77,6 +79,7 @@ type Status struct {
 	Effort       string         `json:"effort,omitzero"`
 	Commands     []SlashCommand `json:"commands,omitzero"`
 	Usage        *Usage         `json:"usage,omitzero"`
+	Limits       []Limit        `json:"limits,omitzero"`
 	Question     *Question      `json:"question,omitzero"`
 	Broken       string         `json:"broken,omitzero"`
 	SignedOut    bool           `json:"signed_out,omitzero"`

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"regexp"
 	"slices"
 	"time"
@@ -33,6 +34,8 @@ type document struct {
 	Updated  time.Time `json:"updated"`
 	Archived bool      `json:"archived"`
 	Turns    []turn    `json:"turns"`
+	// Attachments holds the files that items name.
+	Attachments map[string][]byte `json:"attachments,omitempty"`
 }
 
 type turn struct {
@@ -56,12 +59,19 @@ func ExportJSON(from *store.Store, id string, out io.Writer) error {
 	}
 	d := document{
 		Version: formatVersion, ID: c.ID, Name: c.Name, Agent: c.Agent, Model: c.Model, Effort: c.Effort, Project: c.Project, Access: c.Access,
-		NativeID: c.Native.ID, Created: c.Created.UTC(), Updated: c.Updated.UTC(), Archived: c.Archived, Turns: []turn{},
+		NativeID: c.Native.ID, Created: c.Created.UTC(), Updated: c.Updated.UTC(), Archived: c.Archived, Turns: []turn{}, Attachments: map[string][]byte{},
 	}
 	for number := 1; number <= c.Turns; number++ {
 		t, err := from.Turn(id, number)
 		if err != nil {
 			return err
+		}
+		attachments, err := from.AttachmentsOf(id, t)
+		if err != nil {
+			return err
+		}
+		for _, a := range attachments {
+			d.Attachments[a.Name] = a.Data
 		}
 		d.Turns = append(d.Turns, turn{
 			Prompt: t.Prompt, Answer: t.Answer(), Status: t.Status, Cause: t.Cause, Delivery: t.Delivery, Fresh: t.Fresh, Model: t.Model,
@@ -134,6 +144,14 @@ func readExport(file io.Reader, ours bool) (in store.Import, skipped []string, e
 		}
 		in.Turns = append(in.Turns, stored)
 	}
+	for _, name := range slices.Sorted(maps.Keys(d.Attachments)) {
+		a := store.Attachment{Name: name, Data: d.Attachments[name]}
+		if err := a.Check(); err != nil {
+			skipped = append(skipped, err.Error())
+		} else {
+			in.Attachments = append(in.Attachments, a)
+		}
+	}
 	return in, skipped, nil
 }
 
@@ -152,7 +170,7 @@ func (t turn) stored() (stored store.Turn, unknown []store.Kind, err error) {
 		t.Items = []store.Item{{Kind: store.Answer, Text: t.Answer}}
 	}
 	for _, item := range t.Items {
-		if slices.Contains([]store.Kind{store.Thinking, store.Answer, store.Tool, store.Notice, store.Steer}, item.Kind) {
+		if slices.Contains([]store.Kind{store.Thinking, store.Answer, store.Tool, store.Notice, store.Steer, store.Image, store.Plan, store.Changes}, item.Kind) {
 			stored.Items = append(stored.Items, item)
 		} else {
 			unknown = append(unknown, item.Kind)

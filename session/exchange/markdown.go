@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"github.com/yuin/goldmark/text"
 
 	"turnview/session"
+	"turnview/session/changes"
 	"turnview/session/store"
 )
 
@@ -52,6 +54,12 @@ func itemMarkdown(item store.Item) string {
 		return contained(session.Labelled(item.Text))
 	case store.Steer:
 		return "**You, during the turn**\n\n" + fenced("text", item.Text)
+	case store.Image:
+		return "**Image:** " + escape(path.Base(item.Subject))
+	case store.Plan:
+		return "**Plan**\n\n" + fenced("text", item.Text)
+	case store.Changes:
+		return changesMarkdown(changes.ParseSummary(item.Text))
 	case store.Thinking:
 		return "**Thinking**\n\n" + fenced("text", item.Text)
 	case store.Tool:
@@ -74,6 +82,17 @@ func itemMarkdown(item store.Item) string {
 	default:
 		return "**Notice:** " + escape(item.Text)
 	}
+}
+
+func changesMarkdown(summary changes.Summary) string {
+	var list strings.Builder
+	for _, e := range summary.Entries {
+		list.WriteString("\n- " + strings.TrimSpace(escape(fmt.Sprintf("%s %s +%d −%d %s", e.Verb, e.Path, e.Added, e.Removed, e.Remark))))
+	}
+	for _, note := range summary.Notes {
+		list.WriteString("\n\n**Notice:** " + escape(note))
+	}
+	return "**Changes:** " + summary.Totals() + "\n" + list.String()
 }
 
 var (

@@ -53,6 +53,8 @@ type Settings struct {
 	LoginShell string
 	// TerminalClipboard is whether a program in a terminal tab may set the clipboard.
 	TerminalClipboard string
+	// Editor is the command line that opens a file, in which {file} and {line} stand for the place.
+	Editor string
 	// PiProgram and CodexProgram are paths that override the search for these agents.
 	PiProgram, CodexProgram string
 }
@@ -77,40 +79,50 @@ type File struct {
 // Load always gives usable settings: a value that is missing or wrong has its
 // default. The error names each wrong one with its line.
 func (f File) Load() (Settings, error) {
-	s, _, err := f.read()
-	return s, err
+	loaded, err := f.read()
+	return loaded.Settings, err
 }
 
-func (f File) read() (s Settings, text string, err error) {
-	s = Default()
+type contents struct {
+	Settings
+	agents map[string]Agent
+	text   string
+}
+
+func (f File) read() (c contents, err error) {
+	c.Settings = Default()
 	data, err := os.ReadFile(f.Path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return s, "", nil
+		return c, nil
 	} else if err != nil {
-		return s, "", err
+		return c, err
 	}
-	text = string(data)
+	c.text = string(data)
 	var values map[string]any
-	meta, err := toml.Decode(text, &values)
+	meta, err := toml.Decode(c.text, &values)
 	if bad, ok := errors.AsType[toml.ParseError](err); ok {
-		return s, text, fmt.Errorf("%s, line %d: %s", f.Path, bad.Position.Line, bad.Message)
+		return c, fmt.Errorf("%s, line %d: %s", f.Path, bad.Position.Line, bad.Message)
+	}
+	if tables, named := values[agentsTable]; named {
+		c.agents, err = f.readAgents(c.text, tables)
+		delete(values, agentsTable)
 	}
 	for _, key := range meta.Keys() {
-		if len(key) > 1 {
+		if len(key) > 1 || key[0] == agentsTable {
 			continue
 		}
-		if problem := f.apply(&s, key[0], values[key[0]]); problem != nil {
-			err = errors.Join(err, fmt.Errorf("%s, line %d: %s %w", f.Path, lineOf(text, key[0]), key[0], problem))
+		if problem := f.apply(&c.Settings, key[0], values[key[0]]); problem != nil {
+			err = errors.Join(err, fmt.Errorf("%s, line %d: %s %w", f.Path, lineOf(c.text, key[0]), key[0], problem))
 		}
 		delete(values, key[0])
 	}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		err = errors.Join(err, fmt.Errorf("%s, line %d: %s %w", f.Path, lineOf(text, name), name, errUnknown))
+		err = errors.Join(err, fmt.Errorf("%s, line %d: %s %w", f.Path, lineOf(c.text, name), name, errUnknown))
 	}
-	return s, text, err
+	return c, err
 }
 
-var errUnknown = errors.New("is not a setting; there are theme, font, font_size, enter, runtime, login_shell, terminal_clipboard, pi_program and codex_program")
+var errUnknown = errors.New("is not a setting; there are theme, font, font_size, enter, runtime, login_shell, terminal_clipboard, editor, pi_program, codex_program and agents")
 
 func (f File) apply(s *Settings, name string, value any) error {
 	text, isText := value.(string)
@@ -137,6 +149,13 @@ func (f File) apply(s *Settings, name string, value any) error {
 			return fmt.Errorf("is %v, but must be a path in quotes", value)
 		}
 		*map[string]*string{"pi_program": &s.PiProgram, "codex_program": &s.CodexProgram}[name] = text
+	case "editor":
+		if !isText {
+			return fmt.Errorf("is %v, but must be a command line in quotes", value)
+		} else if _, err := Words(text); err != nil {
+			return err
+		}
+		s.Editor = text
 	case "font":
 		if !isText {
 			return fmt.Errorf("is %v, but must be a name in quotes", value)
@@ -178,24 +197,32 @@ func lineOf(text, name string) int {
 // Save changes the values that differ, and keeps the file's comments and layout.
 // It leaves a file that has anything wrong with it untouched, and returns that error.
 func (f File) Save(s Settings) error {
-	old, text, err := f.read()
+	old, err := f.read()
 	if err != nil {
 		return err
+	}
+	// A key after a table's heading would belong to that table.
+	text, tables := old.text, ""
+	if at := firstTable.FindStringIndex(text); at != nil {
+		text, tables = text[:at[0]], text[at[0]:]
 	}
 	for i, setting := range s.entries() {
 		if setting != old.entries()[i] {
 			text = withValue(text, setting[0], setting[1])
 		}
 	}
-	return f.replace(text, s)
+	return f.replace(text+tables, s)
 }
+
+// firstTable takes in the comments and blank lines above a heading.
+var firstTable = regexp.MustCompile(`(?m)^([ \t]*\r?\n)*([ \t]*#.*\n)*[ \t]*\[`)
 
 func (s Settings) entries() [][2]string {
 	return [][2]string{
 		{"theme", strconv.Quote(s.Theme)}, {"font", strconv.Quote(s.Font)},
 		{"font_size", strconv.FormatFloat(s.FontSize, 'f', -1, 64)}, {"enter", strconv.Quote(s.Enter)},
 		{"runtime", strconv.Quote(s.Runtime)}, {"login_shell", strconv.Quote(s.LoginShell)}, {"terminal_clipboard", strconv.Quote(s.TerminalClipboard)},
-		{"pi_program", strconv.Quote(s.PiProgram)}, {"codex_program", strconv.Quote(s.CodexProgram)},
+		{"editor", strconv.Quote(s.Editor)}, {"pi_program", strconv.Quote(s.PiProgram)}, {"codex_program", strconv.Quote(s.CodexProgram)},
 	}
 }
 

@@ -3,6 +3,7 @@ package store
 import (
 	"database/sql"
 	"slices"
+	"strings"
 )
 
 // A Form is a prompt that has not been sent.
@@ -12,26 +13,33 @@ type Form struct {
 	Operation string
 	Typed     string
 	Pastes    []string
+	// Images has the names of [Attachment]s.
+	Images []string
 }
 
 // Form returns a conversation's unsent prompt.
 func (s *Store) Form(conversation string) (f Form, err error) {
 	var paste sql.NullString
-	err = each(s.db, `SELECT operation, typed, text FROM drafts LEFT JOIN pastes USING (conversation)
+	var images string
+	err = each(s.db, `SELECT operation, typed, images, text FROM drafts LEFT JOIN pastes USING (conversation)
 		WHERE conversation = ? AND operation NOT IN (SELECT id FROM operations) ORDER BY position`,
-		[]any{conversation}, []any{&f.Operation, &f.Typed, &paste}, func() {
+		[]any{conversation}, []any{&f.Operation, &f.Typed, &images, &paste}, func() {
 			if paste.Valid {
 				f.Pastes = append(f.Pastes, paste.String)
 			}
 		})
+	if images != "" {
+		f.Images = strings.Split(images, "\n")
+	}
 	return f, s.explain(err)
 }
 
 // SaveForm replaces a conversation's unsent prompt. It does nothing for one that has been deleted.
 func (s *Store) SaveForm(conversation string, f Form) error {
 	return s.write(func(tx *sql.Tx) error {
-		err := exec(tx, `INSERT INTO drafts SELECT id, ?, ? FROM conversations WHERE id = ?
-			ON CONFLICT DO UPDATE SET operation = excluded.operation, typed = excluded.typed`, f.Operation, f.Typed, conversation)
+		err := exec(tx, `INSERT INTO drafts SELECT id, ?, ?, ? FROM conversations WHERE id = ?
+			ON CONFLICT DO UPDATE SET operation = excluded.operation, typed = excluded.typed, images = excluded.images`,
+			f.Operation, f.Typed, strings.Join(f.Images, "\n"), conversation)
 		if err == nil {
 			err = exec(tx, "UPDATE revision SET number = number + 1 WHERE ? IN (SELECT id FROM conversations WHERE name = '')", conversation)
 		}

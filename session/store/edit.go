@@ -39,6 +39,7 @@ type gatherer struct {
 	stream     *growing
 	streamItem string
 	tools      map[string]*growing
+	plan       *growing
 	changed    []*growing
 }
 
@@ -65,6 +66,17 @@ func (g *gatherer) add(event agent.Event) {
 	case agent.Steered:
 		g.stream = nil
 		g.touch(&growing{edit: edit{Item: Item{Kind: Steer}}, text: []byte(event.Text)})
+	case agent.Attached:
+		g.stream = nil
+		g.touch(&growing{edit: edit{Item: Item{Kind: Image, Subject: event.Item}}})
+	case agent.Changed:
+		g.touch(&growing{edit: edit{Item: Item{Kind: Changes, Subject: event.Item}}, text: []byte(event.Text)})
+	case agent.Planned:
+		if g.plan == nil {
+			g.stream, g.plan = nil, &growing{edit: edit{Item: Item{Kind: Plan}}}
+		}
+		g.plan.text, g.plan.replace = []byte(event.Text), true
+		g.touch(g.plan)
 	case agent.Notice:
 		notice := &growing{edit: edit{Item: Item{Kind: Notice}}, text: []byte(event.Text)}
 		if g.stream = nil; event.Failed {

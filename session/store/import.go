@@ -20,7 +20,8 @@ type Import struct {
 	Origin string
 	Turns  []Turn
 	// Record is a copy of the agent's record, if there is one. The turns' marks count its lines.
-	Record []byte
+	Record      []byte
+	Attachments []Attachment
 }
 
 // An Effect is what an import did.
@@ -128,6 +129,9 @@ func (s *Store) extend(ctx context.Context, id string, in Import) (err error) {
 
 // fill writes the record first, so that no crash leaves a conversation without it.
 func (s *Store) fill(id string, in Import, prepare func(*sql.Tx) error) error {
+	if err := s.Attach(id, in.Attachments...); err != nil {
+		return err
+	}
 	var record string
 	if in.Record != nil {
 		record = "imported-" + NewID() + ".jsonl"

@@ -53,7 +53,8 @@ func (o operation) record(tx *sql.Tx, conversation string, turn int) error {
 
 // A Prompt is a request for a turn.
 type Prompt struct {
-	Text string
+	Text   string
+	Images []Attachment
 	// Operation, if set, makes a repeat of the request start no second turn.
 	Operation string
 	// Fresh leaves the agent's session behind, and starts another.
@@ -63,7 +64,11 @@ type Prompt struct {
 }
 
 func (p Prompt) operation(conversation string) operation {
-	return newOperation(p.Operation, "send", conversation, p.Text)
+	content := []string{"send", conversation, p.Text}
+	for _, image := range p.Images {
+		content = append(content, image.Name)
+	}
+	return newOperation(p.Operation, content...)
 }
 
 // MadeBy returns the conversation that an operation made or added to, or "".

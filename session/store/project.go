@@ -2,6 +2,7 @@ package store
 
 import (
 	"database/sql"
+	"path/filepath"
 	"time"
 )
 
@@ -55,4 +56,22 @@ func (w *Writer) Grant(key string) error {
 func (w *Writer) Granted(key string) bool {
 	found, _ := column[int](w.store.db, "SELECT 1 FROM grants WHERE conversation = ? AND key = ?", w.id, key)
 	return len(found) > 0
+}
+
+// Neighbours names the other conversations that have had a turn running since a time, in a folder or in one above or below it.
+func (s *Store) Neighbours(conversation, folder string, since time.Time) (names []string, err error) {
+	s.recoverAbandoned()
+	within := func(outer, inner string) bool {
+		path, err := filepath.Rel(outer, inner)
+		return err == nil && filepath.IsLocal(path)
+	}
+	var name, project string
+	err = each(s.db, `SELECT name, project FROM conversations c WHERE id != ? AND project != '' AND
+		(SELECT status = ? OR started + duration >= ? FROM turns WHERE conversation = c.id ORDER BY number DESC LIMIT 1)`,
+		[]any{conversation, Running, since.UnixMilli()}, []any{&name, &project}, func() {
+			if within(project, folder) || within(folder, project) {
+				names = append(names, name)
+			}
+		})
+	return names, s.explain(err)
 }

@@ -40,7 +40,7 @@ type Recorder struct {
 
 func newRecorder(s *Store, conversation string, id int64, turn Turn) *Recorder {
 	r := &Recorder{
-		Number: turn.Number, Started: turn.Started, store: s, conversation: conversation, id: id, delivery: turn.Delivery,
+		Number: turn.Number, Started: turn.Started, store: s, conversation: conversation, id: id, delivery: turn.Delivery, gatherer: gatherer{items: len(turn.Items)},
 		changed: make(chan struct{}, 1), urgent: make(chan struct{}, 1),
 		finished: make(chan struct{}), stopped: make(chan struct{}), failed: make(chan error, 1),
 	}

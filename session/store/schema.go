@@ -72,7 +72,7 @@ CREATE TABLE holders (
 
 CREATE TABLE drafts (
 	conversation TEXT PRIMARY KEY REFERENCES conversations ON DELETE CASCADE,
-	operation TEXT NOT NULL, typed TEXT NOT NULL
+	operation TEXT NOT NULL, typed TEXT NOT NULL, images TEXT NOT NULL DEFAULT ''
 ) STRICT;
 CREATE TABLE pastes (
 	conversation TEXT NOT NULL REFERENCES drafts ON DELETE CASCADE,

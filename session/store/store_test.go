@@ -237,11 +237,11 @@ func TestDeleteLeavesNoTrace(t *testing.T) {
 	w := must(s.Hold(t.Context(), id, "a test"))
 	w.turn("a private prompt", answer("a private answer 鑫燚垚"))
 	hold(t, s).turn("another prompt")
-	testkit.Check(t, errors.Join(s.Index(t.Context()), s.SaveForm(id, Form{"K", "private", []string{"private"}}), files.Replace(w.Home().Folder+"/record", []byte("private"))))
+	testkit.Check(t, errors.Join(s.Index(t.Context()), s.SaveForm(id, Form{"K", "private", []string{"private"}, nil}), files.Replace(w.Home().Folder+"/record", []byte("private"))))
 	if err := s.Delete(t.Context(), id); err == nil || !strings.Contains(err.Error(), "held by a test (process") {
 		t.Errorf("deleting under a writer: %v", err)
 	}
-	testkit.Check(t, errors.Join(w.Close(), s.Delete(t.Context(), id), s.SaveForm(id, Form{"K", "private", []string{"private"}}), s.SavePlace(id, Place{})))
+	testkit.Check(t, errors.Join(w.Close(), s.Delete(t.Context(), id), s.SaveForm(id, Form{"K", "private", []string{"private"}, nil}), s.SavePlace(id, Place{})))
 	if indexed := must(column[int](s.db, "SELECT rowid FROM search WHERE search MATCH 'pro OR ans'")); len(indexed) != 1 {
 		t.Errorf("the index has the items %v", indexed)
 	}

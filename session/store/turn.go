@@ -73,6 +73,9 @@ const (
 	Tool     Kind = "tool"
 	Notice   Kind = "notice"
 	Steer    Kind = "steer"
+	Image    Kind = "image"
+	Plan     Kind = "plan"
+	Changes  Kind = "changes"
 )
 
 // A Result is how a tool call ended. It is empty for one that never did.
@@ -88,7 +91,7 @@ const (
 // An Item is a part of the reply, and one Block when it is drawn.
 type Item struct {
 	Kind Kind `json:"kind"`
-	// Tool and Subject, its command or path, belong to a tool call.
+	// Tool and Subject, its command or path, belong to a tool call. The Subject of an Image or of Changes names an [Attachment].
 	Tool    string `json:"tool,omitempty"`
 	Subject string `json:"subject,omitempty"`
 	Result  Result `json:"result,omitempty"`
@@ -107,6 +110,16 @@ func (t Turn) Answer() string {
 	return strings.Join(parts, "\n\n")
 }
 
+// Images returns the names of the prompt's.
+func (t Turn) Images() (names []string) {
+	for _, item := range t.Items {
+		if item.Kind == Image {
+			names = append(names, item.Subject)
+		}
+	}
+	return names
+}
+
 // Events returns events that draw the reply as it was drawn live.
 func (t Turn) Events() (events []agent.Event) {
 	for i, item := range t.Items {
@@ -118,6 +131,12 @@ func (t Turn) Events() (events []agent.Event) {
 			event.Kind = agent.Answer
 		case Steer:
 			event.Kind = agent.Steered
+		case Plan:
+			event.Kind = agent.Planned
+		case Image:
+			event.Kind, event.Item = agent.Attached, item.Subject
+		case Changes:
+			event.Kind, event.Item = agent.Changed, item.Subject
 		case Tool:
 			events = append(events, agent.Event{Kind: agent.ToolStarted, Item: event.Item, Tool: item.Tool, Text: item.Subject})
 			if event.Kind = agent.ToolEnded; item.Result == "" {

@@ -138,6 +138,12 @@ func (w *Writer) SetResident(resident bool) error {
 // Accept commits a prompt as the next turn. The caller must finish the Recorder.
 func (w *Writer) Accept(p Prompt) (*Recorder, error) {
 	turn := Turn{Prompt: p.Text, Started: time.Now(), Status: Running, Delivery: Unsent, Fresh: p.Fresh}
+	for _, image := range p.Images {
+		turn.Items = append(turn.Items, Item{Kind: Image, Subject: image.Name})
+	}
+	if err := w.store.Attach(w.id, p.Images...); err != nil {
+		return nil, err
+	}
 	op := p.operation(w.id)
 	var turnID int64
 	err := w.store.change(func(tx *sql.Tx) error {

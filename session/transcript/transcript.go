@@ -20,6 +20,9 @@ type Role string
 const (
 	Prompt    Role = "prompt"
 	Steer     Role = "steer"
+	Image     Role = "image"
+	Plan      Role = "plan"
+	Changes   Role = "changes"
 	Thinking  Role = "thinking"
 	Answer    Role = "answer"
 	Tool      Role = "tool"
@@ -46,7 +49,7 @@ type Start struct {
 	Turn   int
 	Prompt string
 	Time   time.Time
-	// SpellLinks writes out the targets of links, for a Sink that drops notes.
+	// SpellLinks writes out the targets of links, and leaves out actions, for a Sink that drops notes.
 	SpellLinks bool
 }
 
@@ -59,6 +62,9 @@ type Turn struct {
 	tools  []*toolCall // those still running
 	// unsteered is whether a steer has come too late.
 	unsteered bool
+	plan      *liveBlock
+	// changed waits for the turn's end, so that it does not part that from a cut answer.
+	changed *agent.Event
 }
 
 // Unsteered is the notice of a steer that came too late. It is written with the turn's end, so that it does not part that from a cut answer.
@@ -90,6 +96,9 @@ func (t *Turn) append(role Role, content rich.Piece) (*liveBlock, error) {
 		content.Lines = []protocol.Line{{}}
 	}
 	block, err := t.sink.Append(BlockID(t.start.Turn, t.blocks-1), role, protocol.Lines(content.Lines...))
+	if err == nil && len(content.Regions) > 0 {
+		err = block.Note(control.Notes{Regions: &control.Regions{Add: content.Regions}})
+	}
 	return &liveBlock{Block: block, settled: extentOf(content)}, err
 }
 
@@ -104,6 +113,13 @@ func (t *Turn) Add(event agent.Event) error {
 		return errors.Join(t.endStream(), t.startTool(event))
 	case agent.ToolOutput, agent.ToolEnded:
 		return t.continueTool(event)
+	case agent.Attached:
+		return errors.Join(t.endStream(), t.showImage(event.Item))
+	case agent.Planned:
+		return t.showPlan(event.Text)
+	case agent.Changed:
+		t.changed = &event
+		return nil
 	case agent.Asked, agent.Withdrawn:
 		return t.setWaiting(event.Kind == agent.Asked)
 	case agent.Steered:
@@ -171,6 +187,9 @@ func (t *Turn) End(ending Ending) error {
 	for len(t.tools) > 0 && err == nil {
 		call := t.tools[0]
 		t.tools, err = t.tools[1:], call.finish(notFinished, warningStyle, Cancelled, maxShownLines)
+	}
+	if err == nil && t.changed != nil {
+		err = t.showChanges(*t.changed)
 	}
 	if err != nil {
 		return err

@@ -118,7 +118,7 @@ func (p *painter) paintRow(index int, row history.Row) {
 	across := func(from, to int) image.Rectangle { return image.Rect(from, top, to, top+cell.Y).Intersect(band) }
 	paper := p.palette.background
 	p.fill(band, paper)
-	if role := row.Annotation.Role; role == history.RolePrompt || role == history.RoleSteer {
+	if role := row.Annotation.Role; role == history.RolePrompt || role == history.RoleSteer || role == history.RoleImage {
 		paper = p.palette.band
 		p.fill(across(p.pixels(markerLeft), band.Max.X), paper)
 	} else if row.Code {

@@ -25,7 +25,7 @@ const (
 // marker returns the colour of the line beside a Block.
 func (p *palette) marker(role history.Role) (color.RGBA, bool) {
 	switch role {
-	case history.RolePrompt, history.RoleSteer:
+	case history.RolePrompt, history.RoleSteer, history.RoleImage:
 		return p.ansi[ansiBlue], true
 	case history.RoleThinking:
 		return blend(p.background, p.ansi[ansiMagenta], 128), true

@@ -72,7 +72,11 @@ func (v *View) spot() history.Spot {
 		return history.Spot{}
 	}
 	at := v.point()
-	return v.history.SpotAt(at.Row, int(math.Floor(at.Column)))
+	spot := v.history.SpotAt(at.Row, int(math.Floor(at.Column)))
+	if spot.Link == "" && spot.Word != "" && v.IsLink != nil && v.IsLink(spot.Word) {
+		spot.Link = spot.Word
+	}
+	return spot
 }
 
 func (v *View) overScrollbar() bool {
@@ -214,13 +218,16 @@ func (v *View) DragEnd() {
 		return
 	}
 	// The view is still held, so the fold's heading is where it was clicked.
-	if pressed.Fold && !v.history.HasSelection() {
+	clicked := !v.history.HasSelection()
+	if clicked && pressed.Fold && pressed.Action == "" {
 		if pressed.ToggleFold(); v.OnFold != nil {
 			v.OnFold()
 		}
 	}
 	v.history.Release()
-	v.selected()
+	if v.selected(); clicked && pressed.Action != "" {
+		notify(v.OnAction, pressed)
+	}
 }
 
 func (v *View) selected() {
@@ -293,7 +300,7 @@ func (v *View) Cursor() desktop.Cursor {
 	switch over := v.pointer.over; {
 	case v.overScrollbar():
 		return desktop.DefaultCursor
-	case over.Fold || over.Link != "" || v.isCopyButton(over):
+	case over.Fold || over.Link != "" || over.Action != "" || v.isCopyButton(over):
 		return desktop.PointerCursor
 	case v.reportsMouse(0):
 		return desktop.DefaultCursor

@@ -47,6 +47,10 @@ type View struct {
 	// OnHover gets the target of the link under the pointer, or "" when it leaves one.
 	// OnLink gets the target of a link that was clicked with Ctrl.
 	OnHover, OnLink func(target string)
+	// IsLink may make a link of a word, which is then its own target.
+	IsLink func(word string) bool
+	// OnAction gets the Spot of an action that was clicked.
+	OnAction func(history.Spot)
 	// OnMenu asks for a context menu, at a position on the canvas.
 	OnMenu func(history.Spot, fyne.Position)
 	// OnKey and OnShortcut get the keys, other than those that select, pressed

@@ -21,7 +21,8 @@ type subject struct{ agent, version string }
 var (
 	realAgents = []subject{{"pi", testkit.NewPi}, {"pi", testkit.OldPi}, {"codex", testkit.Codex}}
 	newest     = []subject{realAgents[0], realAgents[2]}
-	allAgents  = append([]subject{{"demo", ""}}, realAgents...)
+	overACP    = subject{"codex-acp", testkit.CodexACP}
+	allAgents  = append([]subject{{"demo", ""}, overACP}, realAgents...)
 )
 
 func onEach(t *testing.T, subjects []subject, test func(*testing.T, subject)) {
@@ -42,6 +43,8 @@ func (s subject) install(t *testing.T, script script) (user, *testkit.Model) {
 		home.AddPi(s.version, model)
 	case "codex":
 		home.AddCodex(model)
+	case overACP.agent:
+		home.AddCodexACP(model)
 	}
 	return user{t, home}, model
 }

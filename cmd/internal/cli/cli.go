@@ -53,7 +53,8 @@ func (p Program) Main(args []string) int {
 	}
 	root := p.rootCommand()
 	root.AddCommand(p.agentCommand(), captureCommand(), newCommand(), sendCommand(), listCommand(), searchCommand(), exportCommand(), importCommand(),
-		setCommand(), compactCommand(), forkCommand(), trustCommand(), doctorCommand(), p.termCommand(), loginCommand(), openCommand())
+		setCommand(), compactCommand(), forkCommand(), trustCommand(), doctorCommand(), p.termCommand(), loginCommand(), openCommand(),
+		changesCommand(), undoCommand())
 	root.SetArgs(args)
 	err := root.Execute()
 	if status, ok := errors.AsType[exitStatus](err); ok {
@@ -95,7 +96,7 @@ const accessHelp = "what the agent may do: sample, read, ask (the default with a
 
 func addOptions(command *cobra.Command, options *session.Options) {
 	flags := command.Flags()
-	flags.StringVar(&options.Agent, "agent", "", "demo (the default), pi or codex")
+	flags.StringVar(&options.Agent, "agent", "", "demo (the default), pi, codex, or an ACP agent that the settings name")
 	flags.StringVar(&options.Model, "model", "", "one of the agent's models; for Pi also local, the demo's")
 	flags.StringVar(&options.Effort, "effort", "", "how hard the model thinks, such as low or high")
 	flags.StringVar(&options.Project, "project", "", "the folder to work in")

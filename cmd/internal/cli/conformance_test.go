@@ -71,6 +71,17 @@ func (tr *trial) wantMemory(id, prompt, previous string) {
 	wantIn(tr.t, tr.does("send", id, prompt), "You asked: "+prompt+"\nYour previous prompt was: "+previous)
 }
 
+// wantFork wants the model to know the turn "one" and no later.
+func (tr *trial) wantFork(id, prompt string) {
+	tr.t.Helper()
+	if !tr.plan.Description.ForksAfresh {
+		tr.wantMemory(id, prompt, "one")
+		return
+	}
+	tr.fails(2, "cannot take up a copy of a session", "send", id, prompt)
+	wantIn(tr.t, tr.does("send", id, "--fresh", prompt), "[User]\none\n", "![User]\ntwo\n")
+}
+
 // stored waits until the running turn, as the store has it, shows something.
 func (tr *trial) stored(text string) {
 	tr.t.Helper()
@@ -147,8 +158,8 @@ func TestConformanceOfForksAndLostRecords(t *testing.T) {
 		tr.wantMemory(tr.id, "two", "one")
 		before := tr.does("export", tr.id, "--format", "json")
 		early, late := tr.does("fork", tr.id, "--turn", "1"), tr.does("fork", tr.id)
-		tr.wantMemory(early, "instead", "one")
-		tr.wantMemory(tr.does("fork", late, "--turn", "1"), "fork of a fork", "one")
+		tr.wantFork(early, "instead")
+		tr.wantFork(tr.does("fork", late, "--turn", "1"), "fork of a fork")
 		if forked := tr.export(early); tr.does("export", tr.id, "--format", "json") != before || len(forked.Turns) != 2 || forked.NativeID == tr.export(tr.id).NativeID {
 			t.Errorf("the original changed, or the fork is %+v", forked)
 		}

@@ -84,6 +84,7 @@ func newCommand() *cobra.Command {
 
 func sendCommand() *cobra.Command {
 	var prompt store.Prompt
+	var images []string
 	command := &cobra.Command{
 		Use: "send ID PROMPT", Short: "Run one turn, and print its answer as it comes", Long: "Run one turn, and print its answer as it comes. The prompt - reads stdin.",
 		Args: needs("a conversation's id and one prompt, in quotes", 2, 2),
@@ -99,11 +100,15 @@ func sendCommand() *cobra.Command {
 			}
 			return err
 		},
-		RunE: withStore(func(ctx context.Context, s *store.Store, args []string) error {
+		RunE: withStore(func(ctx context.Context, s *store.Store, args []string) (err error) {
+			if prompt.Images, err = session.ReadImages(images); err != nil {
+				return fmt.Errorf("prompt not accepted: %w", err)
+			}
 			return send(ctx, s, args[0], prompt)
 		}),
 	}
 	command.Flags().StringVar(&prompt.Operation, "operation-id", "", operationHelp)
+	command.Flags().StringArrayVar(&images, "image", nil, "a PNG, JPEG, GIF or WebP file for the model to see; it can be repeated")
 	command.Flags().BoolVar(&prompt.Fresh, "fresh", false, "start a new session of the agent's, from the stored transcript")
 	return command
 }

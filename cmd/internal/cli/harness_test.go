@@ -4,6 +4,7 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -21,7 +22,7 @@ const limitsVariable = "TURNVIEW_TEST_LIMITS"
 
 func TestMain(m *testing.M) {
 	if len(os.Args) < 2 || strings.HasPrefix(os.Args[1], "-test.") {
-		os.Exit(m.Run())
+		os.Exit(withACPSettings(m))
 	}
 	os.Exit(Program{Name: "turnview", adjust: func(limits *session.Limits) {
 		if changes := os.Getenv(limitsVariable); changes != "" {
@@ -30,6 +31,19 @@ func TestMain(m *testing.M) {
 			}
 		}
 	}}.Main(os.Args[1:]))
+}
+
+// withACPSettings lets the tests themselves ask what codex-acp can do.
+func withACPSettings(m *testing.M) int {
+	home, err := os.MkdirTemp("", "settings-")
+	if err == nil {
+		defer func() { _ = os.RemoveAll(home) }()
+		err = errors.Join(os.Setenv("TURNVIEW_HOME", home), os.WriteFile(home+"/settings.toml", []byte(testkit.ACPSettings), 0o600))
+	}
+	if err != nil {
+		panic(err)
+	}
+	return m.Run()
 }
 
 func self(t *testing.T) string {

@@ -115,7 +115,8 @@ func (u user) connects(id string) *child {
 }
 
 func (u user) setRuntime(mode string) {
-	u.home.Write(".config/turnview/settings.toml", `runtime = "`+mode+`"`)
+	_, agents, _ := strings.Cut(u.home.Read(testkit.SettingsFile), "\n")
+	u.home.Write(testkit.SettingsFile, `runtime = "`+mode+`"`+"\n"+agents)
 }
 
 // asked counts the requests that a prompt has caused directly.

@@ -8,6 +8,7 @@ import (
 
 	"turnview/session/agent"
 	"turnview/session/agent/internal/install"
+	"turnview/session/agent/internal/jsonrpc"
 	"turnview/session/agent/internal/stamp"
 )
 
@@ -15,6 +16,8 @@ import (
 const stopGrace = 2 * time.Second
 
 var npmPackage = install.Package{Title: "Codex", Command: "codex", Name: "@openai/codex", Tested: []string{"0.177.3"}}
+
+type object = map[string]any
 
 // A level is an access level in Codex's terms. It reports a sandbox by another name than it takes.
 type level struct{ sandbox, reported, approvals, enforces string }
@@ -36,7 +39,7 @@ func (Adapter) Describe(options agent.Options) (agent.Description, error) {
 		Notice: "Your prompts, this conversation and whatever Codex reads are sent to the model that Codex is signed in to. " +
 			"That uses your allowance. Do not enter secrets.",
 		Access: []agent.Access{agent.Read, agent.Ask, agent.Edit, agent.Full}, Enforces: levels[options.Access].enforces,
-		Remote: true, Models: true, Steer: true, Compact: true, OwnUI: true,
+		Remote: true, Models: true, Images: true, Steer: true, Compact: true, OwnUI: true,
 		// A thread is written only once it has a name or a prompt.
 		Traits: agent.Traits{StartsWithoutInput: true},
 	}, nil
@@ -65,11 +68,15 @@ type session struct {
 	program install.Program
 	native  agent.Native
 	// runtime is nil, or has the thread open with its choices checked.
-	runtime *rpc
+	runtime *jsonrpc.Peer
 	// folder is the working folder. loaded tells what of the person's the runtime has read.
 	folder, loaded      string
 	name, model, effort string
-	warned              []string
+	// planChosen is whether the person's settings say if the model may keep a plan.
+	textOnly, planChosen bool
+	warned               []string
+	// limits are the account's, as last reported.
+	limits []agent.Limit
 	// overrides is what the thread was given in place of the person's settings.
 	overrides object
 }
@@ -101,13 +108,15 @@ func (s *session) Start(ctx context.Context, turn agent.Turn) error {
 
 func (s *session) Native() agent.Native { return s.native }
 
+func (s *session) TakesImages() bool { return !s.textOnly }
+
 // SetName also makes a new thread durable.
 func (s *session) SetName(ctx context.Context, name string) error {
 	if s.runtime == nil || name == s.name {
 		return nil
 	}
-	err := s.runtime.call(ctx, nil, "thread/name/set", object{"threadId": s.native.ID, "name": name}, nil)
-	if _, refused := errors.AsType[*failure](err); err == nil || refused {
+	err := s.runtime.Call(ctx, nil, "thread/name/set", object{"threadId": s.native.ID, "name": name}, nil)
+	if _, refused := errors.AsType[*jsonrpc.Failure](err); err == nil || refused {
 		s.name = name
 		return nil
 	}
@@ -139,7 +148,7 @@ type terminal struct{ ItemID, ProcessID string }
 // terminals lists the commands that are still running.
 func (s *session) terminals(ctx context.Context) ([]terminal, error) {
 	var list struct{ Data []terminal }
-	err := s.runtime.call(ctx, nil, "thread/backgroundTerminals/list", object{"threadId": s.native.ID}, &list)
+	err := s.runtime.Call(ctx, nil, "thread/backgroundTerminals/list", object{"threadId": s.native.ID}, &list)
 	return list.Data, err
 }
 

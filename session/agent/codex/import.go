@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"turnview/session/agent"
+	"turnview/session/agent/internal/jsonrpc"
 	"turnview/session/agent/internal/keeper"
 	"turnview/session/internal/lines"
 )
@@ -91,7 +92,7 @@ func (r *rollout) read(file io.Reader, depth int) error {
 			Payload         json.RawMessage
 		}
 		var p payload
-		if loosely(line, &entry) != nil || loosely(entry.Payload, &p) != nil {
+		if jsonrpc.Loosely(line, &entry) != nil || jsonrpc.Loosely(entry.Payload, &p) != nil {
 			r.left.AddBad("not valid JSON", r.line, ended)
 			return nil
 		}
@@ -198,7 +199,7 @@ func (r *rollout) takeItem(raw json.RawMessage, p payload) bool {
 	case "function_call_output", "custom_tool_call_output":
 		var output string
 		var parts []part
-		_, _ = json.Unmarshal(p.Output, &output), loosely(p.Output, &parts) // it is one or the other
+		_, _ = json.Unmarshal(p.Output, &output), jsonrpc.Loosely(p.Output, &parts) // it is one or the other
 		output = cmp.Or(output, textOf(parts))
 		preamble, diff := outputPreamble.FindString(output), r.diffs[p.CallID]
 		r.add(agent.Event{Kind: agent.ToolEnded, Item: p.CallID, Text: cmp.Or(diff, output[len(preamble):]), Diff: diff != "", Failed: badExit.MatchString(preamble)})
@@ -234,7 +235,7 @@ func (r *rollout) takeEvent(p payload) bool {
 		var failure turnError
 		if turn.Unfinished, r.started = false, false; p.Type == "turn_aborted" {
 			turn.Result = agent.ErrCancelled
-		} else if loosely(p.Error, &failure) == nil && failure.Message != "" {
+		} else if jsonrpc.Loosely(p.Error, &failure) == nil && failure.Message != "" {
 			turn.Result = errors.New("the model failed: " + failure.Message)
 		}
 	case p.Type == "thread_rolled_back" && p.Turns > 0 && len(r.Turns) > 0:

@@ -12,6 +12,7 @@ import (
 	"github.com/google/shlex"
 
 	"turnview/session/agent"
+	"turnview/session/agent/internal/jsonrpc"
 )
 
 // An item is a part of a turn. Which fields it has depends on its Type.
@@ -169,7 +170,7 @@ func (r *run) completeItem(done *item) {
 // takeUp notes that Codex has recorded the prompt or a steer.
 func (r *run) takeUp(message *item) {
 	var parts []part
-	_ = loosely(message.Content, &parts) // it has been read once already
+	_ = jsonrpc.Loosely(message.Content, &parts) // it has been read once already
 	for id, text := range r.steers {
 		if r.sent && text == textOf(parts) {
 			delete(r.steers, id)

@@ -28,7 +28,7 @@ func (s *session) voidStandingApprovals(ctx context.Context, cancel <-chan struc
 			} `json:"mcp_servers"`
 		}
 	}
-	err := s.runtime.call(ctx, cancel, "config/read", object{"cwd": s.folder}, &settings)
+	err := s.runtime.Call(ctx, cancel, "config/read", object{"cwd": s.folder}, &settings)
 	for name, server := range settings.Config.Servers {
 		if server.Default == preApproved {
 			config["mcp_servers."+name+".default_tools_approval_mode"] = usual

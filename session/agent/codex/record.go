@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"turnview/session/agent"
+	"turnview/session/agent/internal/jsonrpc"
 )
 
 // maxHeader leaves room for the instructions that a header holds.
@@ -34,7 +35,7 @@ func parseHeader(line []byte) (header, bool) {
 		Type    string
 		Payload header
 	}
-	ok := loosely(line, &first) == nil && first.Type == "session_meta" && first.Payload.ID != ""
+	ok := jsonrpc.Loosely(line, &first) == nil && first.Type == "session_meta" && first.Payload.ID != ""
 	return first.Payload, ok
 }
 

@@ -8,9 +8,8 @@ import (
 	"strings"
 
 	"turnview/session/agent"
+	"turnview/session/agent/internal/jsonrpc"
 )
-
-const methodNotFound = -32601
 
 // A request is the parameters of anything that Codex asks of us.
 type request struct {
@@ -37,7 +36,7 @@ type question struct {
 	take    func(context.Context, agent.Reply)
 }
 
-func (r *run) ask(m message, index int, q agent.Question, take func(context.Context, agent.Reply)) {
+func (r *run) ask(m jsonrpc.Message, index int, q agent.Question, take func(context.Context, agent.Reply)) {
 	id := fmt.Sprintf("%s.%d", m.ID, index)
 	r.waiting[id] = question{strings.Trim(string(m.ID), `"`), take}
 	r.turn.Emit(agent.Event{Kind: agent.Asked, Item: id, Question: &q})
@@ -59,14 +58,10 @@ func (r *run) withdraw(request string) {
 	}
 }
 
-func (r *run) respond(ctx context.Context, m message, result object) {
-	r.runtime.write(ctx, object{"id": m.ID, "result": result})
-}
-
 // serve answers every request sooner or later, since Codex would wait for ever.
-func (r *run) serve(ctx context.Context, m message) {
+func (r *run) serve(ctx context.Context, m jsonrpc.Message) {
 	var p request
-	_ = loosely(m.Params, &p) // the line has been read as JSON already
+	_ = jsonrpc.Loosely(m.Params, &p) // the line has been read as JSON already
 	decision := [2]object{{"decision": "decline"}, {"decision": "accept"}}
 	action := [2]object{{"action": "decline"}, {"action": "accept", "content": object{}}}
 	switch isElicitation := m.Method == "mcpServer/elicitation/request"; {
@@ -84,20 +79,19 @@ func (r *run) serve(ctx context.Context, m message) {
 	case isElicitation && p.Mode == "form" && len(p.RequestedSchema.Properties) == 0:
 		r.approve(m, p, agent.Question{Form: agent.Confirm, Title: p.ServerName, Detail: p.Message}, action)
 	case isElicitation:
-		r.respond(ctx, m, action[0])
+		r.runtime.Respond(ctx, m, action[0])
 		r.turn.Notify(fmt.Sprintf("The MCP server %s wanted a form or a page that Turnview cannot show, and was refused: %s", p.ServerName, p.Message))
 	default:
-		r.runtime.write(ctx, object{"id": m.ID, "error": object{"code": methodNotFound, "message": "Turnview does not know this request"}})
-		r.turn.Notify(fmt.Sprintf("Codex made a request that Turnview does not know (%.80q), and was refused.", m.Method))
+		r.turn.Notify(r.runtime.Refuse(ctx, m))
 	}
 }
 
 // approve has the results for no and for yes.
-func (r *run) approve(m message, p request, q agent.Question, results [2]object) {
+func (r *run) approve(m jsonrpc.Message, p request, q agent.Question, results [2]object) {
 	q.Why = p.Reason
 	r.ask(m, 0, q, func(ctx context.Context, reply agent.Reply) {
 		if reply.Yes {
-			r.respond(ctx, m, results[1])
+			r.runtime.Respond(ctx, m, results[1])
 			return
 		}
 		if it := r.items[p.ItemID]; it != nil {
@@ -107,7 +101,7 @@ func (r *run) approve(m message, p request, q agent.Question, results [2]object)
 		if reply.Text != "" && !r.interrupting && !r.ended {
 			r.steer(ctx, reply.Denial())
 		}
-		r.respond(ctx, m, results[0])
+		r.runtime.Respond(ctx, m, results[0])
 	})
 }
 
@@ -144,9 +138,9 @@ func (r *run) changeQuestion(p request) agent.Question {
 }
 
 // askInTurn asks a request's questions one after another, until one is dismissed.
-func (r *run) askInTurn(ctx context.Context, m message, p request, answers object, index int) {
+func (r *run) askInTurn(ctx context.Context, m jsonrpc.Message, p request, answers object, index int) {
 	if index == len(p.Questions) {
-		r.respond(ctx, m, object{"answers": answers})
+		r.runtime.Respond(ctx, m, object{"answers": answers})
 		return
 	}
 	asked := p.Questions[index]

@@ -3,11 +3,13 @@ package codex
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 
 	"turnview/session/agent"
+	"turnview/session/agent/internal/jsonrpc"
 )
 
 // A run follows one prompt until Codex completes its turn.
@@ -31,14 +33,20 @@ func newRun(s *session, turn agent.Turn) *run {
 	return &run{session: s, turn: turn, items: map[string]*item{}, steers: map[string]string{}, waiting: map[string]question{}}
 }
 
-func input(text string) []object { return []object{{"type": "text", "text": text}} }
+func input(text string, images ...agent.Image) []object {
+	parts := []object{{"type": "text", "text": text}}
+	for _, image := range images {
+		parts = append(parts, object{"type": "localImage", "path": image.Path})
+	}
+	return parts
+}
 
 func (r *run) follow(ctx context.Context) error {
 	known := r.runtime.Processes()
 	if r.turn.Compact {
-		r.startID = r.runtime.request(ctx, "thread/compact/start", object{"threadId": r.native.ID})
+		r.startID = r.runtime.Request(ctx, "thread/compact/start", object{"threadId": r.native.ID})
 	} else {
-		r.startID = r.runtime.request(ctx, "turn/start", object{"threadId": r.native.ID, "input": input(r.turn.Prompt)})
+		r.startID = r.runtime.Request(ctx, "turn/start", object{"threadId": r.native.ID, "input": input(r.turn.Prompt, r.turn.Images...)})
 	}
 	var err error
 	for !r.ended && err == nil {
@@ -64,9 +72,9 @@ func (r *run) follow(ctx context.Context) error {
 
 func (r *run) step(ctx context.Context) error {
 	codex := r.runtime
-	if len(codex.backlog) > 0 {
-		m := codex.backlog[0]
-		codex.backlog = codex.backlog[1:]
+	if len(codex.Backlog) > 0 {
+		m := codex.Backlog[0]
+		codex.Backlog = codex.Backlog[1:]
 		return r.handle(ctx, m)
 	}
 	// Earlier than this, Codex may know of no turn to interrupt, or lose the prompt.
@@ -79,7 +87,7 @@ func (r *run) step(ctx context.Context) error {
 	}
 	select {
 	case line, open := <-codex.Lines():
-		m, err := codex.decode(line, open)
+		m, err := codex.Decode(line, open)
 		if err != nil {
 			return err
 		}
@@ -91,7 +99,7 @@ func (r *run) step(ctx context.Context) error {
 	case <-cancel:
 		r.interrupting = true
 		r.markSent()
-		codex.request(ctx, "turn/interrupt", object{"threadId": r.native.ID, "turnId": r.turnID})
+		codex.Request(ctx, "turn/interrupt", object{"threadId": r.native.ID, "turnId": r.turnID})
 	case <-ctx.Done():
 		return agent.ErrCancelled
 	}
@@ -99,7 +107,7 @@ func (r *run) step(ctx context.Context) error {
 }
 
 func (r *run) steer(ctx context.Context, text string) string {
-	return r.runtime.request(ctx, "turn/steer", object{"threadId": r.native.ID, "expectedTurnId": r.turnID, "input": input(text)})
+	return r.runtime.Request(ctx, "turn/steer", object{"threadId": r.native.ID, "expectedTurnId": r.turnID, "input": input(text)})
 }
 
 func (r *run) markSent() {
@@ -114,7 +122,7 @@ func (r *run) endCommands(ctx context.Context, known []int) {
 	terminals, err := r.terminals(ctx)
 	for _, t := range terminals {
 		if r.items[t.ItemID] != nil && err == nil {
-			err = r.runtime.call(ctx, nil, "thread/backgroundTerminals/terminate", object{"threadId": r.native.ID, "processId": t.ProcessID}, nil)
+			err = r.runtime.Call(ctx, nil, "thread/backgroundTerminals/terminate", object{"threadId": r.native.ID, "processId": t.ProcessID}, nil)
 		}
 	}
 	if err != nil {
@@ -144,9 +152,16 @@ type notice struct {
 		ModelContextWindow int
 	}
 	FromModel, ToModel string
+	Explanation        string
+	Plan               []struct{ Step, Status string }
+	RateLimits         rateLimits
 }
 
-type turnError struct{ Message, AdditionalDetails string }
+type turnError struct {
+	Message, AdditionalDetails string
+	// CodexErrorInfo is a string, or an object with one field that may have an HTTP status.
+	CodexErrorInfo json.RawMessage
+}
 
 func (e turnError) String() string {
 	if e.AdditionalDetails != "" {
@@ -155,7 +170,7 @@ func (e turnError) String() string {
 	return cmp.Or(e.Message, "no reason was given")
 }
 
-func (r *run) handle(ctx context.Context, m message) error {
+func (r *run) handle(ctx context.Context, m jsonrpc.Message) error {
 	if m.Method == "" {
 		return r.takeReply(m)
 	} else if m.ID != nil {
@@ -163,7 +178,7 @@ func (r *run) handle(ctx context.Context, m message) error {
 		return nil
 	}
 	var n notice
-	if err := loosely(m.Params, &n); err != nil {
+	if err := jsonrpc.Loosely(m.Params, &n); err != nil {
 		return fmt.Errorf("cannot read %s from Codex: %w", m.Method, err)
 	}
 	ours := n.ThreadID == r.native.ID && (n.TurnID == "" || n.TurnID == r.turnID)
@@ -174,13 +189,15 @@ func (r *run) handle(ctx context.Context, m message) error {
 		r.withdraw(fmt.Sprint(n.RequestID))
 	case m.Method == "mcpServer/startupStatus/updated" && n.Status == "failed":
 		r.warn(fmt.Sprintf("The MCP server %s failed to start, and Codex goes on without it: %v", n.Name, n.Error))
+	case m.Method == "account/rateLimits/updated":
+		r.meter(n.RateLimits)
 	case ours:
 		return r.takeNotice(m, n)
 	}
 	return nil
 }
 
-func (r *run) takeReply(m message) error {
+func (r *run) takeReply(m jsonrpc.Message) error {
 	switch text, isSteer := r.steers[string(m.ID)]; {
 	case m.Error == nil:
 	case string(m.ID) == r.startID:
@@ -192,7 +209,7 @@ func (r *run) takeReply(m message) error {
 	return nil
 }
 
-func (r *run) takeNotice(m message, n notice) error {
+func (r *run) takeNotice(m jsonrpc.Message, n notice) error {
 	switch m.Method {
 	case "turn/started":
 		r.turnID = n.Turn.ID
@@ -206,12 +223,18 @@ func (r *run) takeNotice(m message, n notice) error {
 		if n.SummaryIndex > 0 {
 			r.continueItem(n.ItemID, "\n\n")
 		}
+	case "turn/plan/updated":
+		var steps []agent.Step
+		for _, s := range n.Plan {
+			steps = append(steps, agent.Step{Text: s.Step, Active: s.Status == "inProgress", Done: s.Status == "completed"})
+		}
+		r.turn.Emit(agent.Checklist(n.Explanation, steps))
 	case "thread/tokenUsage/updated":
 		usage := n.TokenUsage
 		r.turn.Emit(agent.Event{Kind: agent.Used, Usage: &agent.Usage{Tokens: usage.Total.TotalTokens, Context: usage.Last.TotalTokens, Window: usage.ModelContextWindow}})
 	case "error":
 		var retry struct{ Error turnError }
-		if n.WillRetry && loosely(m.Params, &retry) == nil {
+		if n.WillRetry && jsonrpc.Loosely(m.Params, &retry) == nil {
 			r.turn.Emit(agent.FailedAttempt(retry.Error.String() + "\nCodex is trying again."))
 		}
 	case "warning":
@@ -235,7 +258,7 @@ func (r *run) complete(n notice) {
 		return
 	}
 	if n.Turn.Status == "failed" {
-		r.result = errors.New("the model failed: " + n.Turn.Error.String())
+		r.result = r.failure(n.Turn.Error)
 	} else if !r.turn.Cancelled() && n.Turn.Status != "completed" {
 		r.result = fmt.Errorf("the turn in Codex ended by itself, as %q", n.Turn.Status)
 	}

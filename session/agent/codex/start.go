@@ -11,12 +11,15 @@ import (
 
 	"turnview/session/agent"
 	"turnview/session/agent/internal/install"
+	"turnview/session/agent/internal/jsonrpc"
 	"turnview/session/agent/internal/keeper"
 	"turnview/session/agent/internal/stamp"
 )
 
 const (
-	clientName    = "turnview"
+	clientName = "turnview"
+	// planTool is off unless somebody switches it on.
+	planTool      = "tools.update_plan.enabled"
 	missingSignIn = agent.SignedOut("Codex is not signed in. Run “codex login” in a terminal, and try again.")
 )
 
@@ -70,18 +73,18 @@ func (s *session) connect(ctx context.Context, turn agent.Turn) (catalogue agent
 	if err != nil {
 		return catalogue, err
 	}
-	s.runtime = &rpc{Runtime: process}
+	s.runtime = &jsonrpc.Peer{Runtime: process, Name: "Codex"}
 	// Ending a cancelled turn's commands is among the experimental calls.
 	hello := object{"clientInfo": object{"name": clientName, "version": "1"}, "capabilities": object{"experimentalApi": true}}
-	if err := s.runtime.call(ctx, turn.Cancel, "initialize", hello, nil); err != nil {
+	if err := s.runtime.Call(ctx, turn.Cancel, "initialize", hello, nil); err != nil {
 		return catalogue, err
 	}
-	s.runtime.write(ctx, object{"method": "initialized"})
+	s.runtime.Notify(ctx, "initialized", nil)
 	var signIn struct {
 		Account            *struct{}
 		RequiresOpenaiAuth bool
 	}
-	if err := s.runtime.call(ctx, turn.Cancel, "account/read", object{}, &signIn); err != nil {
+	if err := s.runtime.Call(ctx, turn.Cancel, "account/read", object{}, &signIn); err != nil {
 		return catalogue, err
 	} else if signIn.Account == nil && signIn.RequiresOpenaiAuth {
 		return catalogue, missingSignIn
@@ -95,15 +98,16 @@ func (s *session) catalogue(ctx context.Context, cancel <-chan struct{}) (catalo
 			Data []struct {
 				Model                     string
 				IsDefault                 bool
+				InputModalities           []string
 				SupportedReasoningEfforts []struct{ ReasoningEffort string }
 			}
 			NextCursor string
 		}
-		if err := s.runtime.call(ctx, cancel, "model/list", params, &page); err != nil {
+		if err := s.runtime.Call(ctx, cancel, "model/list", params, &page); err != nil {
 			return catalogue, err
 		}
 		for _, m := range page.Data {
-			model := agent.Model{ID: m.Model}
+			model := agent.Model{ID: m.Model, TextOnly: m.InputModalities != nil && !slices.Contains(m.InputModalities, "image")}
 			for _, effort := range m.SupportedReasoningEfforts {
 				model.Efforts = append(model.Efforts, effort.ReasoningEffort)
 			}
@@ -115,9 +119,12 @@ func (s *session) catalogue(ctx context.Context, cancel <-chan struct{}) (catalo
 			params = object{"cursor": page.NextCursor}
 		}
 	}
-	var settings struct{ Config struct{ Model string } }
-	err = s.runtime.call(ctx, cancel, "config/read", object{"cwd": s.folder}, &settings)
-	catalogue.Default = cmp.Or(settings.Config.Model, catalogue.Default)
+	var settings struct {
+		Config  struct{ Model string }
+		Origins map[string]any
+	}
+	err = s.runtime.Call(ctx, cancel, "config/read", object{"cwd": s.folder}, &settings)
+	catalogue.Default, s.planChosen = cmp.Or(settings.Config.Model, catalogue.Default), settings.Origins[planTool] != nil
 	if _, listed := catalogue.Find(""); !listed {
 		// Codex knows nothing of another provider's model, and these are the efforts that all take.
 		catalogue.Models = slices.Insert(catalogue.Models, 0, agent.Model{ID: catalogue.Default, Efforts: []string{"low", "medium", "high"}})
@@ -128,6 +135,9 @@ func (s *session) catalogue(ctx context.Context, cancel <-chan struct{}) (catalo
 // config is sent with every start and resume, since Codex forgets it in between.
 func (s *session) config(ctx context.Context, turn agent.Turn) (object, error) {
 	config := object{"features.default_mode_request_user_input": true, "suppress_unstable_features_warning": true}
+	if !s.planChosen {
+		config[planTool] = true
+	}
 	if s.options.Effort != "" {
 		config["model_reasoning_effort"] = s.options.Effort
 	}
@@ -140,7 +150,7 @@ func (s *session) config(ctx context.Context, turn agent.Turn) (object, error) {
 			Errors []struct{ Path, Message string }
 		}
 	}
-	if err := s.runtime.call(ctx, turn.Cancel, "skills/list", object{"cwds": []string{s.folder}}, &found); err != nil {
+	if err := s.runtime.Call(ctx, turn.Cancel, "skills/list", object{"cwds": []string{s.folder}}, &found); err != nil {
 		return nil, err
 	}
 	// Codex loads a project's skills whether it is trusted or not.
@@ -195,7 +205,7 @@ func (s *session) start(ctx context.Context, turn agent.Turn) error {
 		method, params["threadId"], params["excludeTurns"] = "thread/resume", s.native.ID, true
 	}
 	var thread opened
-	if err := s.runtime.call(ctx, turn.Cancel, method, params, &thread); err != nil {
+	if err := s.runtime.Call(ctx, turn.Cancel, method, params, &thread); err != nil {
 		if found := brokenServer.FindStringSubmatch(err.Error()); found != nil {
 			return agent.Broken{Name: found[1], Err: install.Advice(found[2])}
 		}
@@ -214,7 +224,8 @@ func (s *session) start(ctx context.Context, turn agent.Turn) error {
 		return err
 	}
 	s.native, s.name = agent.Native{ID: thread.Thread.ID, Record: thread.Thread.Path}, thread.Thread.Name
-	s.model, s.effort, s.overrides = thread.Model, thread.ReasoningEffort, config
+	model, _ := catalogue.Find(thread.Model)
+	s.model, s.effort, s.overrides, s.textOnly = thread.Model, thread.ReasoningEffort, config, model.TextOnly
 	s.runtime.Started()
 	return nil
 }
@@ -230,5 +241,5 @@ func (s *session) inject(ctx context.Context, cancel <-chan struct{}, thread str
 	if err != nil || len(past.context) == 0 {
 		return err
 	}
-	return s.runtime.call(ctx, cancel, "thread/inject_items", object{"threadId": thread, "items": past.context}, nil)
+	return s.runtime.Call(ctx, cancel, "thread/inject_items", object{"threadId": thread, "items": past.context}, nil)
 }

@@ -105,6 +105,8 @@ func holdIf(ctx context.Context, turn agent.Turn, prompt string) error {
 	return agent.ErrCancelled
 }
 
+func (*session) TakesImages() bool { return false }
+
 // Examine finds the demo ready, as it needs nothing.
 func (Adapter) Examine(context.Context, agent.Options) agent.Report { return agent.Report{Ready: true} }
 

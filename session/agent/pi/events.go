@@ -32,7 +32,7 @@ func (r *run) handle(ctx context.Context, rec record) error {
 	case "message_end":
 		return r.endMessage(rec.Message)
 	case "tool_execution_start":
-		r.turn.Emit(toolStarted(rec.ToolCallID, rec.ToolName, rec.Args))
+		r.startTool(rec)
 	case "tool_execution_update":
 		return r.updateTool(rec)
 	case "tool_execution_end":
@@ -134,10 +134,6 @@ func (r *run) delta(rec record) {
 	r.turn.Emit(event)
 }
 
-func modelFailure(reason string) error {
-	return errors.New("the model failed: " + cmp.Or(reason, "no reason was given"))
-}
-
 func (r *run) endMessage(raw json.RawMessage) error {
 	var message struct{ Role, StopReason, ErrorMessage string }
 	if err := json.Unmarshal(raw, &message); err != nil {
@@ -152,7 +148,7 @@ func (r *run) endMessage(raw json.RawMessage) error {
 	r.messages++
 	r.stopReason, r.failure = message.StopReason, nil
 	if message.StopReason == "error" && (!r.marked || !r.aborting) {
-		r.failure = modelFailure(message.ErrorMessage)
+		r.failure = agent.ModelFailure(message.ErrorMessage)
 	}
 	r.marked = false
 	return nil

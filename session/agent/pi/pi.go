@@ -48,13 +48,14 @@ func (Adapter) Describe(options agent.Options) (agent.Description, error) {
 		Notice: "Your prompts, this conversation and whatever Pi reads are sent to the model that Pi is signed in to. " +
 			"That uses your allowance. Do not enter secrets.",
 		Access: []agent.Access{agent.Sample, agent.Read, agent.Ask, agent.Edit, agent.Full}, Enforces: enforced[options.Access],
-		Remote: true, Trial: true, Models: true, Steer: true, Compact: !options.NoRetries, OwnUI: options.Model != LocalModel,
+		Remote: true, Trial: true, Models: true, Images: true, Steer: true, Compact: !options.NoRetries, OwnUI: options.Model != LocalModel,
 		// Pi takes an id only for a session that it then writes late; it is given an empty file instead.
 		Traits: agent.Traits{StartsWithoutInput: true, EmptyIsDurable: true},
 	}
 	if options.Model == LocalModel {
 		description.Title, description.Notice = "Pi with the demo model", "The real Pi, on the demo's scripted model. It needs no sign-in, and nothing leaves this computer."
-		description.Remote, description.Models, description.Compact, description.Access = false, false, false, []agent.Access{agent.Sample}
+		description.Remote, description.Models, description.Images, description.Compact = false, false, false, false
+		description.Access = []agent.Access{agent.Sample}
 	}
 	return description, nil
 }
@@ -161,6 +162,11 @@ func (s *session) quiet(ctx context.Context, turn agent.Turn) error {
 
 func (s *session) Native() agent.Native { return s.native }
 
+func (s *session) TakesImages() bool {
+	model, _ := s.catalogue.Find("")
+	return !model.TextOnly
+}
+
 // SetName does not wait, since what Pi sends before its reply is for the next turn to read.
 func (s *session) SetName(ctx context.Context, name string) error {
 	if s.ready && name != s.name {
@@ -174,7 +180,7 @@ func (s *session) Run(ctx context.Context, turn agent.Turn) error {
 	if turn.Cancelled() {
 		return agent.ErrCancelled
 	}
-	return (&run{session: s, turn: turn, outputs: map[string]string{}, steers: map[string]string{}}).follow(ctx)
+	return (&run{session: s, turn: turn, outputs: map[string]string{}, written: map[string]string{}, steers: map[string]string{}}).follow(ctx)
 }
 
 func (s *session) Live() bool { return s.runtime != nil && !s.runtime.Exited() }

@@ -171,6 +171,6 @@ func (r *replayer) reply(m storedMessage) {
 	case "aborted":
 		turn.Result = agent.ErrCancelled
 	case "error":
-		turn.Result = modelFailure(m.ErrorMessage)
+		turn.Result = agent.ModelFailure(m.ErrorMessage)
 	}
 }

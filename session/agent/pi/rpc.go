@@ -25,10 +25,17 @@ type command struct {
 	ID        string  `json:"id"`
 	Type      string  `json:"type"`
 	Message   string  `json:"message,omitempty"`
+	Images    []image `json:"images,omitempty"`
 	Name      string  `json:"name,omitempty"`
 	Value     *string `json:"value,omitempty"`
 	Confirmed bool    `json:"confirmed,omitempty"`
 	Cancelled bool    `json:"cancelled,omitempty"`
+}
+
+type image struct {
+	Type      string `json:"type"`
+	Data      []byte `json:"data"`
+	MediaType string `json:"mimeType"`
 }
 
 // A record is any line from Pi. Fields whose shape depends on Type stay raw.

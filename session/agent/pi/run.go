@@ -36,8 +36,8 @@ type run struct {
 	failure    error
 	// overflow is a failure that Pi is trying to mend by compacting.
 	overflow error
-	// outputs holds what each running tool has put out.
-	outputs map[string]string
+	// outputs holds what each running tool has put out, and written the diff of each write, for which Pi gives none.
+	outputs, written map[string]string
 }
 
 func (r *run) follow(ctx context.Context) error {
@@ -51,7 +51,11 @@ func (r *run) follow(ctx context.Context) error {
 	if r.turn.Compact {
 		r.promptID = pi.send(ctx, command{Type: "compact"})
 	} else {
-		r.promptID = pi.send(ctx, command{Type: "prompt", Message: r.asText(r.turn.Prompt)})
+		prompt := command{Type: "prompt", Message: r.asText(r.turn.Prompt)}
+		for _, attached := range r.turn.Images {
+			prompt.Images = append(prompt.Images, image{"image", attached.Data, attached.MediaType})
+		}
+		r.promptID = pi.send(ctx, prompt)
 	}
 	for !r.settled {
 		rec, err := pi.next(ctx, r.listening())

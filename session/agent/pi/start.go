@@ -22,6 +22,7 @@ const (
 type model struct {
 	Provider, ID     string
 	Reasoning        bool
+	Input            []string
 	ThinkingLevelMap map[string]*string
 }
 
@@ -67,7 +68,7 @@ func (s *session) start(ctx context.Context, turn agent.Turn) error {
 		s.catalogue.Default = "" // Pi reports a placeholder
 	}
 	for _, m := range f.Models {
-		offer := agent.Model{ID: m.String(), Efforts: m.efforts()}
+		offer := agent.Model{ID: m.String(), Efforts: m.efforts(), TextOnly: !slices.Contains(m.Input, "image")}
 		if offer.ID == s.catalogue.Default {
 			offer.Efforts = f.Levels
 		}

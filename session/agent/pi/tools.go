@@ -44,6 +44,19 @@ func diffIn(raw json.RawMessage) string {
 	return cmp.Or(details.Patch, details.Diff)
 }
 
+func (r *run) startTool(rec record) {
+	var write struct{ Path, Content string }
+	if rec.ToolName == "write" && json.Unmarshal(rec.Args, &write) == nil {
+		// Pi may have written it by now, and then all of it shows as new.
+		before, _ := contentOf(resolve(r.session.workingFolder(), write.Path))
+		if before == write.Content {
+			before = ""
+		}
+		r.written[rec.ToolCallID] = unified(write.Path, before, write.Content)
+	}
+	r.turn.Emit(toolStarted(rec.ToolCallID, rec.ToolName, rec.Args))
+}
+
 // updateTool gets all output so far, or only its end once there is much.
 func (r *run) updateTool(rec record) error {
 	output, _, err := readResult(rec.PartialResult)
@@ -61,7 +74,11 @@ func (r *run) endTool(rec record) error {
 	if err != nil {
 		return err
 	}
+	if !rec.IsError {
+		diff = cmp.Or(diff, r.written[rec.ToolCallID])
+	}
 	delete(r.outputs, rec.ToolCallID)
+	delete(r.written, rec.ToolCallID)
 	if !rec.IsError && rec.ToolName == demo.Tool {
 		r.session.sampleReads++
 	}

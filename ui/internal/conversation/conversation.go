@@ -4,6 +4,7 @@ package conversation
 
 import (
 	"cmp"
+	"errors"
 	"sync"
 	"time"
 
@@ -190,14 +191,23 @@ func (c *Conversation) Connect() {
 	})
 }
 
-// Send starts a turn with the form's prompt, on a new connection if there is none.
-func (c *Conversation) Send(text string) {
-	c.change(func() { c.send(store.Prompt{Text: text, Operation: c.desk.form.Operation}, true) })
+// promptOf leaves out the images' data, which the child reads from the conversation's folder.
+func promptOf(operation, text string, images []string) store.Prompt {
+	prompt := store.Prompt{Text: text, Operation: operation}
+	for _, name := range images {
+		prompt.Images = append(prompt.Images, store.Attachment{Name: name})
+	}
+	return prompt
+}
+
+// Send starts a turn with the form's prompt, on a new connection if there is none. The images are the names of attachments.
+func (c *Conversation) Send(text string, images ...string) {
+	c.change(func() { c.send(promptOf(c.desk.form.Operation, text, images), true) })
 }
 
 // SendAside starts a turn that leaves the form alone.
-func (c *Conversation) SendAside(text string) {
-	c.change(func() { c.send(store.Prompt{Text: text, Operation: store.NewID()}, false) })
+func (c *Conversation) SendAside(text string, images ...string) {
+	c.change(func() { c.send(promptOf(store.NewID(), text, images), false) })
 }
 
 // Compact starts a turn in which the agent summarises the conversation.
@@ -216,6 +226,9 @@ func (c *Conversation) send(prompt store.Prompt, fromForm bool) {
 	}
 	// Checked here as well, since an oversized command would end the connection.
 	if err := c.plan.Limits.CheckPrompt(prompt.Text); err != nil {
+		if prompt.Text == "" && len(prompt.Images) > 0 {
+			err = errors.New("write a few words to go with the image")
+		}
 		c.state.Note, c.state.Trouble = "prompt not accepted: "+err.Error(), true
 		return
 	}

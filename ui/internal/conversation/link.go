@@ -44,11 +44,15 @@ func (c *Conversation) command(command control.Command) {
 }
 
 func (c *Conversation) sendPending() {
-	if p := c.pending; p.Compact {
-		c.command(control.Command{Type: control.Compact, OperationID: p.Operation})
-	} else {
-		c.command(control.Command{Type: control.Prompt, Text: p.Text, OperationID: p.Operation, Fresh: p.Fresh})
+	p := c.pending
+	command := control.Command{Type: control.Prompt, Text: p.Text, OperationID: p.Operation, Fresh: p.Fresh}
+	for _, image := range p.Images {
+		command.Images = append(command.Images, c.config.Store.AttachmentPath(c.config.ID, image.Name))
 	}
+	if p.Compact {
+		command = control.Command{Type: control.Compact, OperationID: p.Operation}
+	}
+	c.command(command)
 }
 
 func (c *Conversation) remark(text string, failure bool) {

@@ -18,22 +18,22 @@ type desk struct {
 }
 
 func sameForm(a, b store.Form) bool {
-	blank := func(f store.Form) bool { return f.Typed == "" && len(f.Pastes) == 0 }
-	return a.Typed == b.Typed && slices.Equal(a.Pastes, b.Pastes) && (a.Operation == b.Operation || blank(a))
+	blank := func(f store.Form) bool { return f.Typed == "" && len(f.Pastes)+len(f.Images) == 0 }
+	return a.Typed == b.Typed && slices.Equal(a.Pastes, b.Pastes) && slices.Equal(a.Images, b.Images) && (a.Operation == b.Operation || blank(a))
 }
 
 // Form returns the unsent prompt, as it was stored or last kept.
-func (c *Conversation) Form() (typed string, pastes []string) {
+func (c *Conversation) Form() store.Form {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.desk.form.Typed, c.desk.form.Pastes
+	return c.desk.form
 }
 
 // Keep has the unsent prompt and the reading position stored soon, if they have changed.
-func (c *Conversation) Keep(typed string, pastes []string) {
+func (c *Conversation) Keep(typed string, pastes []string, images ...string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.desk.form.Typed, c.desk.form.Pastes = typed, pastes
+	c.desk.form.Typed, c.desk.form.Pastes, c.desk.form.Images = typed, pastes, images
 	if s := c.shown; c.next == nil && s.Following() && (s == c.live || s.last >= c.ended) {
 		c.desk.place = store.Place{}
 	} else if c.next == nil {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -39,6 +40,9 @@ type State struct {
 	Model, Effort string
 	Commands      []control.SlashCommand
 	Usage         control.Usage
+	// Limits are those of the agent's account, as it reported them at the time Metered.
+	Limits  []control.Limit
+	Metered time.Time
 	// Questions are the agent's, oldest first. Broken is what kept it from starting.
 	Questions []*Question
 	Broken    string

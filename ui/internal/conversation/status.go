@@ -50,6 +50,8 @@ func (c *Conversation) apply(l *link, status control.Status) {
 		s.Note = status.Text
 	case control.Used:
 		s.Usage = *status.Usage
+	case control.Metered:
+		s.Limits, s.Metered = status.Limits, time.Now()
 	case control.Ready:
 		s.Turn, s.TurnLimit, s.Holder, s.BusyElsewhere = status.Turn, status.TurnLimit, "", false
 		c.becomeReady(l)

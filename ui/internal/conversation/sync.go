@@ -80,6 +80,9 @@ type Unfinished struct {
 	Tools int
 	// Prompt is the turn's, and Continuation one that asks the model to go on with it.
 	Prompt, Continuation string
+	// Images are the Prompt's, and Unseen is whether the Continuation needs them too.
+	Images []string
+	Unseen bool
 }
 
 // quotedAnswer is how many characters of a cut answer remind the model, which has not kept it.
@@ -95,10 +98,12 @@ func (c *Conversation) unfinished(stored store.Conversation, known *Unfinished) 
 	if err != nil {
 		return nil
 	}
-	u := &Unfinished{Turn: turn.Number, Outcome: control.Outcome(turn.Status), Prompt: turn.Prompt}
+	u := &Unfinished{Turn: turn.Number, Outcome: control.Outcome(turn.Status), Prompt: turn.Prompt, Images: turn.Images(), Unseen: turn.Delivery != store.Received}
 	var cut []rune
 	for _, item := range turn.Items {
-		if cut = nil; item.Kind == store.Tool {
+		if item.Kind == store.Changes {
+			continue
+		} else if cut = nil; item.Kind == store.Tool {
 			u.Tools++
 		} else if item.Kind == store.Answer {
 			cut = []rune(strings.ToValidUTF8(item.Text[max(len(item.Text)-4*quotedAnswer, 0):], ""))
@@ -117,7 +122,7 @@ func (c *Conversation) unfinished(stored store.Conversation, known *Unfinished) 
 }
 
 // Prompt returns the prompt of a stored turn.
-func (c *Conversation) Prompt(number int) (string, error) {
+func (c *Conversation) Prompt(number int) (store.Form, error) {
 	turn, err := c.config.Store.Turn(c.config.ID, number)
-	return turn.Prompt, err
+	return store.Form{Typed: turn.Prompt, Images: turn.Images()}, err
 }

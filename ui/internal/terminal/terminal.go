@@ -34,7 +34,7 @@ type State struct {
 	Failed bool
 }
 
-// A Terminal's methods are safe for concurrent use, and only Close waits.
+// A Terminal is one tab's. Its methods are safe for concurrent use, and only Close waits.
 type Terminal struct {
 	History *history.History
 	config  Config

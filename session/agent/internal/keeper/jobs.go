@@ -23,14 +23,26 @@ func (r *Runtime) Processes() []int {
 }
 
 // KillOrphans ends the processes that have outlived what started them, and are not among known.
-func (r *Runtime) KillOrphans(known []int) {
+func (r *Runtime) KillOrphans(known []int) { killAll(func() []int { return r.orphans(known) }) }
+
+// KillNew ends every process that is not among known, for an agent that has no way to be asked to.
+func (r *Runtime) KillNew(known []int) {
+	killAll(func() []int {
+		if r.Exited() {
+			return nil
+		}
+		return slices.DeleteFunc(r.Processes(), func(pid int) bool { return slices.Contains(known, pid) })
+	})
+}
+
+func killAll(list func() []int) {
 	// The keeper reaps them, and each may have started another since it was listed.
 	for range 20 {
-		orphans := r.orphans(known)
-		if len(orphans) == 0 {
+		left := list()
+		if len(left) == 0 {
 			return
 		}
-		for _, pid := range orphans {
+		for _, pid := range left {
 			killProcess(pid)
 		}
 		time.Sleep(5 * time.Millisecond)
