@@ -192,11 +192,7 @@ func (d *draft) setChips(chips []*chip) {
 	}
 	d.chips, d.chipRow.Objects = slices.Clone(chips), nil
 	for _, c := range chips {
-		remove := func() {
-			d.setChips(slices.DeleteFunc(slices.Clone(d.chips), func(other *chip) bool { return other == c }))
-			d.entry.window.discardImage(c.image)
-			d.entry.window.focusPrompt()
-		}
+		remove := func() { d.remove(c) }
 		if c.image != "" {
 			d.chipRow.Add(d.entry.window.imageChip(c.image, remove))
 			continue
@@ -208,6 +204,12 @@ func (d *draft) setChips(chips []*chip) {
 	d.chipScroll.Refresh()
 	d.entry.window.form.Refresh()
 	d.onChange()
+}
+
+func (d *draft) remove(c *chip) {
+	d.setChips(slices.DeleteFunc(slices.Clone(d.chips), func(other *chip) bool { return other == c }))
+	d.entry.window.discardImage(c.image)
+	d.entry.window.focusPrompt()
 }
 
 func formatBytes(n int) string {

@@ -2,6 +2,7 @@ package settings
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -79,6 +80,30 @@ func TestWrongValueIsNamedAndNeverOverwritten(t *testing.T) {
 		}
 		if f.Save(Default()) == nil || f.text(t) != text {
 			t.Errorf("%s: the file was overwritten", line)
+		}
+	}
+}
+
+func TestAgentsAreReadAndOutlastASave(t *testing.T) {
+	const tables = "\n# Mine\n[agents.one]\ncommand = \"run 'two words' --acp\"\n[agents.two]\ncommand = ['C:\\bin', '']\nmodes = { ask = 'careful' }\n"
+	f := fileWith(t, "theme = 'dark'\n"+tables)
+	s, err := f.Load()
+	s.Editor = "code --goto {file}:{line}"
+	testkit.Check(t, errors.Join(err, f.Save(s)))
+	if f.text(t) != "theme = 'dark'\neditor = \"code --goto {file}:{line}\"\n"+tables {
+		t.Errorf("the file is %q", f.text(t))
+	}
+	if got := fmt.Sprintf("%q", f.Agents()); got != `map["one":{["run" "two words" "--acp"] map[]} "two":{["C:\\bin" ""] map["ask":"careful"]}]` {
+		t.Errorf("agents = %s", got)
+	}
+	for bad, cause := range map[string]string{
+		"[agents.Pi]\ncommand = 'x'": "needs another name", "[agents.x]": "needs a command", "[agents.x]\ncommand = [1]": "must be in quotes",
+		"[agents.x]\ncommand = \"'\"": "left open", "[agents.x]\ncommand = 'x'\ntheme = 'dark'": "go above the first agent",
+		"[agents.x]\ncommand = 'x'\nmodes = { read = 'y' }": "must have modes like",
+	} {
+		f := fileWith(t, tables+bad)
+		if _, err := f.Load(); err == nil || !strings.Contains(err.Error(), cause) || !strings.Contains(err.Error(), "line 8") || len(f.Agents()) != 2 {
+			t.Errorf("%q: %v, leaving %v", bad, err, f.Agents())
 		}
 	}
 }

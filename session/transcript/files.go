@@ -106,13 +106,16 @@ func (t *Turn) showChanges(event agent.Event) error {
 	return err
 }
 
-// Patch returns one file's part of a diff as two Blocks: a heading, and the patch with every line that it has.
+// Patch returns one file's part of a diff as two Blocks: a heading, and its hunks. A patch with none shows git's own lines.
 func Patch(patch changes.Patch) (heading, body protocol.Content) {
 	head := paragraph(patch.Path, protocol.Style{Bold: true})
 	head.Write(" · "+string(patch.Verb), rich.Quiet)
 	writeCounts(&head, patch.Entry)
 	var text rich.Piece
 	inHunks := false
+	if at := strings.Index(patch.Text, "\n@@"); at >= 0 {
+		patch.Text = patch.Text[at+1:]
+	}
 	for line := range strings.Lines(strings.ToValidUTF8(patch.Text, "\uFFFD")) {
 		style := rich.Quiet
 		switch {

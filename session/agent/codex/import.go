@@ -195,7 +195,12 @@ func (r *rollout) takeItem(raw json.RawMessage, p payload) bool {
 	case "reasoning":
 		r.add(agent.Event{Kind: agent.Thinking, Item: id, Text: textOf(p.Summary)})
 	case "function_call", "custom_tool_call":
-		r.add(callOf(p))
+		var update plan
+		if p.Name == "update_plan" && json.Unmarshal([]byte(p.Arguments), &update) == nil {
+			r.add(update.event())
+		} else {
+			r.add(callOf(p))
+		}
 	case "function_call_output", "custom_tool_call_output":
 		var output string
 		var parts []part

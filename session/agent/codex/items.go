@@ -50,6 +50,20 @@ func textOf(parts []part) string {
 	return strings.Join(texts, "\n")
 }
 
+// A plan has the same shape in a notification and in a rollout.
+type plan struct {
+	Explanation string
+	Plan        []struct{ Step, Status string }
+}
+
+func (p plan) event() agent.Event {
+	var steps []agent.Step
+	for _, s := range p.Plan {
+		steps = append(steps, agent.Step{Text: s.Step, Active: s.Status == "inProgress" || s.Status == "in_progress", Done: s.Status == "completed"})
+	}
+	return agent.Checklist(p.Explanation, steps)
+}
+
 type change struct {
 	Path string
 	Kind struct {

@@ -152,9 +152,8 @@ type notice struct {
 		ModelContextWindow int
 	}
 	FromModel, ToModel string
-	Explanation        string
-	Plan               []struct{ Step, Status string }
-	RateLimits         rateLimits
+	plan
+	RateLimits rateLimits
 }
 
 type turnError struct {
@@ -224,11 +223,7 @@ func (r *run) takeNotice(m jsonrpc.Message, n notice) error {
 			r.continueItem(n.ItemID, "\n\n")
 		}
 	case "turn/plan/updated":
-		var steps []agent.Step
-		for _, s := range n.Plan {
-			steps = append(steps, agent.Step{Text: s.Step, Active: s.Status == "inProgress", Done: s.Status == "completed"})
-		}
-		r.turn.Emit(agent.Checklist(n.Explanation, steps))
+		r.turn.Emit(n.event())
 	case "thread/tokenUsage/updated":
 		usage := n.TokenUsage
 		r.turn.Emit(agent.Event{Kind: agent.Used, Usage: &agent.Usage{Tokens: usage.Total.TotalTokens, Context: usage.Last.TotalTokens, Window: usage.ModelContextWindow}})

@@ -1,0 +1,52 @@
+//go:build unix
+
+package editor
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"testing"
+
+	"turnview/fixtures/testkit"
+)
+
+func TestWordsNameOnlyFilesOfTheProject(t *testing.T) {
+	home := testkit.NewHome(t)
+	file, project := home.Write("project/src/parser.go", ""), home.Dir+"/project"
+	testkit.Check(t, os.Symlink(home.Write("secret.txt", ""), project+"/link.txt"))
+	for word, want := range map[string]Place{
+		"src/parser.go:42": {file, 42}, "./src/parser.go:42:7": {file, 42}, "@src/parser.go": {file, 0}, "b/src/parser.go#L3-L9": {file, 3}, file + ":1": {file, 1},
+		"../secret.txt:2": {"", 2}, "link.txt:2": {"", 2}, home.Dir + "/secret.txt": {}, "src": {}, "10:41": {},
+	} {
+		if p := Parse(word); (Place{Locate(project, p.File), p.Line}) != want {
+			t.Errorf("%s is line %d of %q", word, p.Line, Locate(project, p.File))
+		}
+	}
+}
+
+func TestCommands(t *testing.T) {
+	home := testkit.NewHome(t)
+	for _, name := range []string{"code", "nvim", "my editor", "code.cmd"} {
+		home.Write("bin/"+name, "")
+	}
+	home.Enter()
+	const file = "/p/$(x) {line};'.go"
+	if _, _, err := Command("", Place{file, 4}); !errors.Is(err, ErrNone) {
+		t.Errorf("with no editor: %v", err)
+	}
+	t.Setenv("EDITOR", "nvim")
+	for line, want := range map[string][]any{
+		"": {true, "+4", file}, "code -r": {false, "-r", "--goto", file + ":4"}, "'my editor' --at={line} {file}": {false, "--at=4", file},
+		"absent": nil, "code.cmd": nil, "code '": nil,
+	} {
+		command, terminal, err := Command(line, Place{file, 4})
+		got := []any{terminal}
+		for _, word := range command[min(1, len(command)):] {
+			got = append(got, word)
+		}
+		if (err != nil) != (want == nil) || err == nil && fmt.Sprintf("%#v", got) != fmt.Sprintf("%#v", want) {
+			t.Errorf("%q gives %q, %v, %v", line, command, terminal, err)
+		}
+	}
+}
