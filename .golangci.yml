@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [ci, migrated_fynedo, live, wine]
+  build-tags: [ci, migrated_fynedo, live, wine, bench]
 
 formatters:
   enable: [gofmt]
@@ -48,7 +48,7 @@ linters:
           deny: [{pkg: turnview}]
         agent:
           list-mode: lax
-          files: ["${base-path}/session/agent/**", "!$test"]
+          files: ["${base-path}/session/agent/**", "!${base-path}/session/agent/internal/eventtest/**", "!$test"]
           allow: [turnview/session/agent$, turnview/session/agent/demo, turnview/session/agent/internal, turnview/session/internal, turnview/ptyhost/job, turnview/assets, turnview/fixtures$]
           deny: [{pkg: turnview}]
         store:

@@ -12,7 +12,7 @@ TEST_TAGS := ci,$(APP_TAGS)
 # These property tests use one goroutine, and take ten times as long under the race detector.
 SEQUENTIAL := ptyhost/history session/transcript
 
-.PHONY: build run install uninstall package package-windows test test-windows live-check lint bench fuzz tools clean
+.PHONY: build run install uninstall package package-windows test test-windows live-check lint bench soak fuzz tools clean
 
 build:
 	@scripts/setup.sh build
@@ -55,8 +55,16 @@ live-check:
 lint: tools
 	scripts/lint.sh
 
-bench:
-	go test -tags $(TEST_TAGS) -run '^$$' -bench . ./ptyhost/... ./session/transcript ./ui/...
+# Beside the peers, under Xvfb. BENCH picks some by name.
+bench: build
+	@scripts/setup.sh bench
+	go build -tags bench,$(APP_TAGS) -o bin/bench-peer ./ui/internal/bench/peer
+	go test -tags bench,$(TEST_TAGS) -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 60m ./ui/internal/bench
+
+# What `make test` does briefly, at full length.
+soak: tools
+	go test -tags $(TEST_TAGS) -count=1 -timeout 60m -v -run '^TestSoak$$' ./ui -args -turns 5000
+	go test -count=1 -timeout 60m -v -run '^TestKills$$' ./cmd/internal/cli -args -kills 500
 
 fuzz:
 	scripts/fuzz.sh

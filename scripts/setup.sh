@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing to build Turnview ("build"), to test it too ("test"), or for "windows" or "wine".
+# Installs what is missing to build Turnview ("build"), to test it too ("test"), or for "bench", "windows" or "wine".
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=scripts/common.sh
@@ -87,12 +87,16 @@ windows)
 	command -v npm >/dev/null || install_packages npm
 	;;
 wine) install_packages "${test_packages[@]}" wine wine64 libgl1-mesa-dri unzip ;;
+bench)
+	install_packages "${test_packages[@]}" alacritty kitty
+	install_tools
+	;;
 test)
 	install_packages "${build_packages[@]}" "${test_packages[@]}"
 	install_tools
 	;;
 *)
-	say "usage: $0 build|test|windows|wine"
+	say "usage: $0 build|test|bench|windows|wine"
 	exit 2
 	;;
 esac

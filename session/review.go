@@ -76,9 +76,13 @@ func Diff(ctx context.Context, s *store.Store, id string, number int) (patches [
 	return append(patches, reported...), slices.Compact(notes), nil
 }
 
+const errTurnRunning = store.Refusal("a turn is running; wait for its end, or cancel it")
+
 // An Undoing takes back one turn's changes to a project.
 type Undoing struct {
-	Turn    int
+	Turn int
+	// Notes are those that the turn ended with.
+	Notes   []string
 	store   *store.Store
 	id      string
 	project string
@@ -102,10 +106,16 @@ func Undo(s *store.Store, id string, number int) (Undoing, error) {
 		if err != nil {
 			return Undoing{}, err
 		}
-		if set, _, err := changesOf(s, id, turn); err != nil {
+		switch set, summary, err := changesOf(s, id, turn); {
+		case err != nil:
 			return Undoing{}, err
-		} else if set != nil {
-			return Undoing{last, s, id, c.Project, *set}, nil
+		case set != nil:
+			return Undoing{last, summary.Notes, s, id, c.Project, *set}, nil
+		case turn.Status == store.Running:
+			return Undoing{}, errTurnRunning
+		case turn.Status == store.Interrupted || len(summary.Notes) > 0:
+			// Going further back would undo another turn than the one that is meant.
+			return Undoing{}, store.Refusal(fmt.Sprintf("what turn %d changed was not recorded, so it cannot be undone", last))
 		}
 	}
 	return Undoing{}, store.Refusal(problem)
@@ -125,7 +135,7 @@ func (u Undoing) Apply() ([]changes.Step, error) {
 	if c, err := u.store.Get(u.id); err != nil {
 		return nil, err
 	} else if c.Last == store.Running {
-		return nil, store.Refusal("a turn is running; wait for its end, or cancel it")
+		return nil, errTurnRunning
 	}
 	return u.set.Undo(u.project)
 }

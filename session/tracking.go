@@ -4,13 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"turnview/session/agent"
 	"turnview/session/changes"
 	"turnview/session/store"
+	"turnview/session/transcript"
 )
 
 // snapshotTime bounds the look at a project before a turn, and that after it.
@@ -83,12 +86,12 @@ func (t *tracker) end(ctx context.Context) agent.Event {
 		notes = append(notes, "These are only the edits that the agent reported, since the changes could not be worked out: "+t.trouble.Error())
 	case t.trouble != nil:
 		notes = append(notes, "The changes could not be worked out: "+t.trouble.Error())
-	case len(patches) == 0:
-		return event
-	case t.before == nil:
+	case t.before != nil:
+		if notes = t.unseen(patches); len(patches) > 0 {
+			notes = append(notes, t.neighbours()...)
+		}
+	case len(patches) > 0:
 		notes = append(notes, reportedNote)
-	default:
-		notes = t.neighbours()
 	}
 	summary := changes.Summarise(patches)
 	summary.Notes = notes
@@ -111,6 +114,27 @@ func (t *tracker) compare(ctx context.Context) (attachment string, patches []cha
 		return "", nil, err
 	}
 	return record.Name, patches, nil
+}
+
+// unseen tells of the reported edits to files that no snapshot has.
+func (t *tracker) unseen(found []changes.Patch) []string {
+	var names []string
+	project := t.holder.plan.Options.Project
+	for _, e := range changes.Summarise(t.reported).Entries {
+		path := e.Path
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(project, path)
+		}
+		name, _ := filepath.Rel(project, withoutLinks(path))
+		name = filepath.ToSlash(name)
+		if _, err := os.Lstat(path); err == nil && !t.before.Has(name) && !slices.ContainsFunc(found, func(p changes.Patch) bool { return p.Path == name }) {
+			names = append(names, e.Path)
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return []string{"The agent also edited what git ignores or is outside the project, which cannot be undone: " + transcript.Clip(strings.Join(names, ", "), maxCause)}
 }
 
 func (t *tracker) neighbours() []string {

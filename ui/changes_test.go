@@ -72,7 +72,7 @@ func TestChangesAreShownAndUndoneFromAStoredTurn(t *testing.T) {
 	p.confirms("Make the changes of turn 1 again?")
 	p.app.Until("the redo", func() bool { return p.home.Read("project/src/parser.go") == "needle\n" })
 
-	editor := p.home.Write("editor", "#!/bin/sh\necho \"$@\" >~/opened")
+	editor := p.home.Write("opener", "#!/bin/sh\necho \"$@\" >~/opened")
 	p.home.Write("settings.toml", "editor = '"+editor+"'")
 	if p.namesFile("needle") || p.namesFile("absent.go") || !p.namesFile("parser.go:42") {
 		t.Error("the wrong words are links")

@@ -158,7 +158,14 @@ func (f *findBar) search() {
 	f.window.refresh()
 }
 
-func (f *findBar) searchFrom(place history.Place) { f.find(f.asked(), place, f.window.history.Count) }
+func (f *findBar) searchFrom(place history.Place) {
+	w, h := f.window, f.window.history
+	f.find(f.asked(), place, func() {
+		h.Seek()
+		w.invalidate()
+		h.Count()
+	})
+}
 
 // takeUp goes on with the find in another History, and leaves its view alone.
 func (f *findBar) takeUp() { f.find(f.asked(), history.Place{}, f.window.history.CountInPlace) }

@@ -36,9 +36,9 @@ func (w *window) offerUndo(turn int) {
 			case err != nil:
 				w.tell("Nothing can be undone", conversation.Sentence(err.Error())+".")
 			case slices.ContainsFunc(back, changes.Step.Acts):
-				w.confirmUndo(undoing, back, false)
+				w.confirmUndo(undoing, back, forth, false)
 			case slices.ContainsFunc(forth, changes.Step.Acts):
-				w.confirmUndo(undoing.Reversed(), forth, true)
+				w.confirmUndo(undoing.Reversed(), forth, nil, true)
 			default:
 				w.ask(dialog.NewCustom("Nothing can be undone", "Close", stepList(back), w))
 			}
@@ -46,12 +46,17 @@ func (w *window) offerUndo(turn int) {
 	})
 }
 
-func (w *window) confirmUndo(undoing session.Undoing, steps []changes.Step, redo bool) {
-	title, verb, note := "Undo the changes of turn %d?", "Undo", "You can take this back. Git's index and commits stay as they are, and the agent is not told."
+func (w *window) confirmUndo(undoing session.Undoing, steps, otherWay []changes.Step, redo bool) {
+	title, verb, note := "Undo the changes of turn %d?", "Undo", strings.Join(append(slices.Clone(undoing.Notes),
+		"Anything that you changed while the turn ran is among these. Git's index and commits stay as they are, the agent is not told, and you can take this back."), "\n")
 	if redo {
 		title, verb, note = "Make the changes of turn %d again?", "Redo", "They have been undone. This brings the files back to how the turn left them."
 	}
-	w.ask(dialog.NewCustomConfirm(fmt.Sprintf(title, undoing.Turn), verb, "Cancel", container.NewVBox(stepList(steps), wrapped(note)), func(confirmed bool) {
+	content := container.NewVBox(stepList(steps), scrollingText(note))
+	if slices.ContainsFunc(otherWay, changes.Step.Acts) {
+		content.Add(widget.NewButtonWithIcon("Redo what has been undone instead…", theme.ContentRedoIcon(), func() { w.confirmUndo(undoing.Reversed(), otherWay, nil, true) }))
+	}
+	w.ask(dialog.NewCustomConfirm(fmt.Sprintf(title, undoing.Turn), verb, "Cancel", content, func(confirmed bool) {
 		if confirmed {
 			w.background.Go(func() {
 				done, err := undoing.Apply()

@@ -40,7 +40,7 @@ func (h *History) Find(query Query) error {
 	}
 	s := &search{
 		matcher: m, tallies: map[*chunk]*tally{}, inBlock: map[int64]int{}, inPage: map[int64]int{},
-		counting: true, frontier: h.whole().from,
+		counting: true,
 	}
 	if h.blocks.front() != nil {
 		rows := h.rowsFrom(h.top())
@@ -54,46 +54,74 @@ func (h *History) Find(query Query) error {
 	return nil
 }
 
-// Count goes through the history for the query given to Find, and then shows
-// the nearest match. It is meant for a goroutine of its own: it works in short
+// Count goes through the history for the query given to Find, and shows the nearest
+// match as soon as it has that. It is meant for a goroutine of its own: it works in short
 // slices, and returns early if the query changes. Later edits keep the count right.
-func (h *History) Count() { h.count(h.reveal) }
+func (h *History) Count() { h.count(h.reveal, false) }
+
+// Seek is the part of Count up to showing that match.
+func (h *History) Seek() { h.count(h.reveal, true) }
 
 // CountInPlace is Count for a find that is only being taken up again: the view stays.
-func (h *History) CountInPlace() { h.count(func() {}) }
+func (h *History) CountInPlace() { h.count(func() {}, false) }
 
-func (h *History) count(done func()) {
+func (h *History) count(show func(), untilShown bool) {
 	h.mu.Lock()
 	s := h.search
 	h.mu.Unlock()
 	for more := s != nil; more; {
-		more = h.countSlice(s, done)
+		more = h.countSlice(s, show, untilShown)
 	}
 }
 
-func (h *History) countSlice(s *search, done func()) (more bool) {
+func (h *History) countSlice(s *search, show func(), untilShown bool) (more bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.search != s || !s.counting {
+	if h.search != s || !s.counting || untilShown && s.shown {
 		return false
 	}
-	budget := countBudget
-	for b, c := range h.chunksFrom(s.frontier) {
-		if budget <= 0 {
-			s.frontier = b.at(c.start)
+	if !s.begun {
+		s.begun, s.start, s.frontier = true, s.origin, s.origin
+	}
+	chunks, budget := h.chunksFrom(s.frontier), countBudget
+	if s.turnedBack {
+		chunks = h.chunksBefore(s.frontier)
+	}
+	for b, c := range chunks {
+		if s.frontier = b.at(c.start); budget <= 0 {
 			return true
 		}
 		s.count(b, c, budget)
-		if t := s.tallies[c]; c.long() && t.scanned < len(c.data) {
-			s.frontier = b.at(c.start)
+		t := s.tallies[c]
+		if c.long() && t.scanned < len(c.data) {
 			return true
+		} else if t != nil && !s.shown && s.pickNearest(b, c) {
+			s.shown = true
+			show()
 		}
 		budget -= c.size()
 	}
+	if !s.turnedBack {
+		s.turnedBack, s.frontier = true, s.start
+		return true
+	}
 	s.counting = false
-	s.settle(h)
-	done()
+	if s.settle(h); !s.shown {
+		show()
+	}
 	return false
+}
+
+// pickNearest reports whether there is a current match, having looked for one in a chunk that has just been counted.
+func (s *search) pickNearest(b *Block, c *chunk) bool {
+	switch matches, before := s.split(b, c, s.origin); {
+	case !s.current.empty():
+	case !s.turnedBack && before < len(matches):
+		s.setCurrent(b, c, matches[before])
+	case s.turnedBack && before > 0:
+		s.setCurrent(b, c, matches[before-1])
+	}
+	return !s.current.empty()
 }
 
 // Reveal shows the current match, which may have come since Count.

@@ -2,6 +2,8 @@ package history
 
 import (
 	"bytes"
+	"encoding/binary"
+	"slices"
 	"sort"
 	"unicode/utf8"
 
@@ -18,6 +20,8 @@ type folded struct {
 	shifts []shift
 	// known saves folding the same character again, which is slow.
 	known map[string]string
+	// simple has the folded form of each character of the first plane that keeps its size and joins nothing before it.
+	simple *[1 << 16]uint16
 }
 
 type shift struct {
@@ -27,20 +31,19 @@ type shift struct {
 	label bool
 }
 
-const maxKnown = 1 << 14
+const (
+	maxKnown = 1 << 14
+	// These two stand in simple for what has no form there.
+	notYetKnown, notSimple = 0, 1
+)
 
 func (f *folded) fold(source []byte) {
 	f.text, f.shifts = f.text[:0], f.shifts[:0]
 	for i := 0; i < len(source); {
-		b := source[i]
-		if (b >= ' ' && b < 0x7F || b == '\n') && (i+1 == len(source) || source[i+1] < utf8.RuneSelf) {
-			if b >= 'A' && b <= 'Z' && !f.keepCase {
-				b += 'a' - 'A'
-			}
-			f.text = append(f.text, b)
-			i++
-			continue
+		if i += f.foldSimple(source[i:]); i == len(source) {
+			break
 		}
+		b := source[i]
 		at := len(f.text)
 		text, size := label(source[i:])
 		switch {
@@ -57,6 +60,77 @@ func (f *folded) fold(source []byte) {
 		}
 		i += size
 	}
+}
+
+const eachByte, highBits = 0x0101010101010101, 0x8080808080808080
+
+// between sets the high bit of each byte of ASCII that is in a range. Adding does that for those from a value upward.
+func between(x uint64, from, to byte) uint64 {
+	return (x + eachByte*uint64(0x80-from)) &^ (x + eachByte*uint64(0x7F-to)) & highBits
+}
+
+// foldSimple is the fast path, for as long as no character needs a shift. It returns how many bytes it took.
+func (f *folded) foldSimple(source []byte) (n int) {
+	start, last, lower := len(f.text), 0, uint64(highBits)
+	if f.keepCase {
+		lower = 0
+	}
+	if f.simple == nil {
+		f.simple = new([1 << 16]uint16)
+	}
+	f.text = slices.Grow(f.text, len(source))
+	out, simple := f.text[start:start+len(source)], f.simple
+	for n < len(source) {
+		r, size := uint16(source[n]), 1
+		switch {
+		case r < utf8.RuneSelf:
+			from := n
+			for ; n+8 <= len(source); n += 8 {
+				x := binary.LittleEndian.Uint64(source[n:])
+				if x&highBits != 0 || between(x, ' ', '~')|between(x, '\t', '\n') != highBits {
+					break
+				}
+				binary.LittleEndian.PutUint64(out[n:], x|(between(x, 'A', 'Z')&lower)>>2)
+			}
+			if n > from {
+				last = n - 1
+				continue
+			}
+		case r < 0xE0:
+			r, size = r&0x1F<<6|uint16(source[n+1]&0x3F), 2
+		case r < 0xF0:
+			r, size = r<<12|uint16(source[n+1]&0x3F)<<6|uint16(source[n+2]&0x3F), 3
+		default:
+			r = 0 // which has a label
+		}
+		form := simple[r]
+		if form == notYetKnown {
+			form = f.learn(r)
+		}
+		switch {
+		case form == notSimple:
+			f.text = f.text[:start+last] // it may be an accent of the last
+			return last
+		case size == 3:
+			out[n], out[n+1], out[n+2] = 0xE0|byte(form>>12), 0x80|byte(form>>6)&0x3F, 0x80|byte(form)&0x3F
+		default:
+			utf8.EncodeRune(out[n:], rune(form))
+		}
+		last, n = n, n+size
+	}
+	f.text = f.text[:start+n]
+	return n
+}
+
+func (f *folded) learn(r uint16) uint16 {
+	text := []byte(string(rune(r)))
+	result := f.foldCharacter(text)
+	form, size := utf8.DecodeRuneInString(result)
+	if control, _ := label(text); control != nil || size != len(text) || size != len(result) || !norm.NFC.Properties(text).BoundaryBefore() {
+		form = notSimple
+	}
+	f.simple[r] = uint16(form)
+	return uint16(form)
 }
 
 // foldCharacter takes a base character with its combining marks.

@@ -6,7 +6,6 @@
 package history
 
 import (
-	"cmp"
 	"sync"
 
 	"turnview/ptyhost/protocol"
@@ -45,11 +44,9 @@ type pos struct {
 	cell   int // inside a tab or a control's label, else 0
 }
 
-func (p pos) compare(q pos) int {
-	return cmp.Or(cmp.Compare(p.block, q.block), cmp.Compare(p.offset, q.offset), cmp.Compare(p.cell, q.cell))
+func (p pos) before(q pos) bool {
+	return p.block < q.block || p.block == q.block && (p.offset < q.offset || p.offset == q.offset && p.cell < q.cell)
 }
-
-func (p pos) before(q pos) bool { return p.compare(q) < 0 }
 
 // A span runs up to, but not including, its end.
 type span struct{ from, to pos }

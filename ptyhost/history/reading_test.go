@@ -164,11 +164,12 @@ func TestCountOfAnOldQueryIsDropped(t *testing.T) {
 	plain(h, strings.Repeat("old new ", 200_000))
 	testkit.Check(t, h.Find(Query{Text: "old"}))
 	old := h.search
-	if more := h.countSlice(old, h.reveal); !more || old.total == 0 || old.total == 200_000 {
+	old.origin = pos{}
+	if more := h.countSlice(old, h.reveal, false); !more || old.total == 0 || old.total == 200_000 {
 		t.Fatalf("one slice counted %d", old.total)
 	}
 	find(h, "d ne")
-	if counted := old.total; h.countSlice(old, h.reveal) || old.total != counted || h.Matches().Total != 200_000 {
+	if counted := old.total; h.countSlice(old, h.reveal, false) || old.total != counted || h.Matches().Total != 200_000 {
 		t.Errorf("the old count went on, or the new one is %+v", h.Matches())
 	}
 }

@@ -13,12 +13,16 @@ type search struct {
 	matcher *matcher
 	tallies map[*chunk]*tally // only for chunks that match or are long
 	total   int
+	// spare is room for matches that a tally has let go of.
+	spare []match
 	// inBlock and inPage add the tallies up, for the scrollbar.
 	inBlock, inPage map[int64]int
 
-	// frontier is how far the first count has come.
-	frontier pos
-	counting bool
+	// The first count goes from start to the end, and then backward from there, so that it meets the nearest match first.
+	start, frontier             pos
+	counting, begun, turnedBack bool
+	// shown is whether that match has been.
+	shown bool
 
 	current span
 	// earlier counts the matches in chunks that start before boundary, which is
@@ -53,6 +57,9 @@ func (s *search) matches(b *Block, c *chunk, budget int) []match {
 	if t == nil {
 		t = &tally{block: b}
 	}
+	if t.matches == nil {
+		t.matches, s.spare = s.spare, nil
+	}
 	t.matches, t.scanned = s.matcher.scan(c.data, t.matches, t.scanned, budget)
 	s.setCount(c, t, len(t.matches))
 	if t.count > 0 || c.long() {
@@ -66,7 +73,8 @@ func (s *search) matches(b *Block, c *chunk, budget int) []match {
 // count brings a chunk's count up to date, keeping no more than it must.
 func (s *search) count(b *Block, c *chunk, budget int) {
 	if s != nil && len(s.matches(b, c, budget)) > 0 && !c.long() && s.total > keptMatches {
-		s.tallies[c].matches, s.tallies[c].scanned = nil, 0
+		t := s.tallies[c]
+		s.spare, t.matches, t.scanned = t.matches[:0], nil, 0
 	}
 }
 
@@ -203,18 +211,29 @@ func (s *search) seekForward(h *History, p pos) bool {
 	return false
 }
 
+// chunksBefore yields the chunk that holds p, and all earlier ones.
+func (h *History) chunksBefore(p pos) iter.Seq2[*Block, *chunk] {
+	return func(yield func(*Block, *chunk) bool) {
+		for b := h.blocks.at(min(p.block, h.blocks.end-1)); b != nil; b = h.blocks.at(b.seq - 1) {
+			chunks := b.chunks
+			if b.seq == p.block {
+				chunks = chunks[:b.chunkIndex(p.offset)+1]
+			}
+			for _, c := range slices.Backward(chunks) {
+				if !yield(b, c) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // seekBackward makes the last match before p current.
 func (s *search) seekBackward(h *History, p pos) bool {
-	for b := h.blocks.at(min(p.block, h.blocks.end-1)); b != nil; b = h.blocks.at(b.seq - 1) {
-		chunks := b.chunks
-		if b.seq == p.block {
-			chunks = chunks[:b.chunkIndex(p.offset)+1]
-		}
-		for _, c := range slices.Backward(chunks) {
-			if matches, before := s.split(b, c, p); before > 0 {
-				s.setCurrent(b, c, matches[before-1])
-				return true
-			}
+	for b, c := range h.chunksBefore(p) {
+		if matches, before := s.split(b, c, p); before > 0 {
+			s.setCurrent(b, c, matches[before-1])
+			return true
 		}
 	}
 	return false

@@ -63,6 +63,10 @@ func (b *Block) wrap(l line, from cursor, cols int) row {
 			cols -= l.width
 		}
 	}
+	if rest := l.from(from.offset); len(rest) <= cols && isPlain(rest) {
+		r.end, r.last = cursor{l.end, 0, from.column + len(rest)}, true
+		return r
+	}
 	var breakEnd, breakNext, wordEnd cursor
 	canBreak, hasWord, afterSpace, afterWide := false, false, false, false
 	c := from
@@ -91,6 +95,16 @@ func (b *Block) wrap(l line, from cursor, cols int) row {
 	}
 	r.end, r.last = c, true
 	return r
+}
+
+// isPlain reports whether each byte is one column.
+func isPlain(text []byte) bool {
+	for _, b := range text {
+		if b-' ' >= 0x7F-' ' {
+			return false
+		}
+	}
+	return true
 }
 
 func (l line) skipSpaces(c cursor) (end cursor, seen int) {

@@ -167,6 +167,11 @@ func TestUndoLeavesWhatItCannotAnswerFor(t *testing.T) {
 	want(t, p.sh("tail -qn1 a b new"), "mine\n60\nmine\n")
 }
 
+func TestUndoKeepsAFileThatWasMovedOutOfHiding(t *testing.T) {
+	p := newProject(t, committed+"echo .env >.gitignore; echo key >.env; touch -t 202001010000 .env b")
+	want(t, p.undo(p.turn("mv .env config; mv b c")), []string{"bring back b", "remove c", "leave config, which may have been moved here, and be the only copy"})
+}
+
 func TestUndoWritesThroughNoLink(t *testing.T) {
 	p := newProject(t, committed+"mkdir d; echo x >d/pre-commit")
 	set := p.turn("rm -r d")

@@ -15,24 +15,27 @@ type listing struct {
 	project string
 	files   map[string]fs.FileInfo
 	// ignored has files, and folders with a slash at the end.
-	ignored map[string]bool
+	ignored, untracked map[string]bool
 	// folders says of each that has been looked at whether it is one, with no link on the way.
 	folders map[string]bool
 }
 
 func newListing(project string) listing {
-	return listing{project, map[string]fs.FileInfo{}, map[string]bool{}, map[string]bool{".": true}}
+	return listing{project, map[string]fs.FileInfo{}, map[string]bool{}, map[string]bool{}, map[string]bool{".": true}}
 }
 
 // addRepository goes on into submodules and other repositories inside. The prefix is empty or ends in a slash.
 func (l listing) addRepository(ctx context.Context, prefix string, withIgnored bool) error {
 	g := theirs(filepath.Join(l.project, prefix))
-	names, err := g.list(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	names, err := g.list(ctx, "ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard")
 	if err == nil && withIgnored {
 		err = l.addIgnored(ctx, g, prefix)
 	}
 	for _, name := range names {
-		name = prefix + strings.TrimSuffix(name, "/")
+		tag, name, _ := strings.Cut(name, " ")
+		if name = prefix + strings.TrimSuffix(name, "/"); tag == "?" {
+			l.untracked[name] = true
+		}
 		if info := l.add(name); err == nil && info != nil && info.IsDir() {
 			if _, missing := os.Lstat(filepath.Join(l.project, name, ".git")); missing == nil {
 				if _ = l.addRepository(ctx, name+"/", withIgnored); ctx.Err() != nil { // a broken one is left out

@@ -35,6 +35,8 @@ type file struct {
 	Path   []byte  `json:"path"`
 	Before version `json:"before"`
 	After  version `json:"after"`
+	// Moved marks a new file that is older than the turn, and whose content no other had. It may be the only copy.
+	Moved bool `json:"moved,omitzero"`
 }
 
 // The zero version is a file that is not there.

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 const (
@@ -18,6 +19,10 @@ const (
 	maxNew = 2 << 30
 	// maxFiles is how many changed files have their content kept.
 	maxFiles = 5000
+	// indexedAtOnce lets a snapshot that runs out of time leave the next less to do.
+	indexedAtOnce = 10_000
+	// clockSlack covers the coarsest times that file systems keep.
+	clockSlack = 2 * time.Second
 )
 
 // ErrNoRepository is the result of [Take] for a folder that git does not look after, or where there is no git.
@@ -26,8 +31,9 @@ var ErrNoRepository = errors.New("the folder is not in a git repository")
 // A Snapshot is a project's files at one moment.
 type Snapshot struct {
 	listing
-	git  git
-	tree string
+	git   git
+	tree  string
+	taken time.Time
 	// unread holds the files that are known only by their size and time.
 	unread map[string]bool
 }
@@ -44,7 +50,7 @@ func Take(ctx context.Context, project, repository string) (*Snapshot, error) {
 	if len(fields) < 3 || fields[0] != "true" {
 		return nil, ErrNoRepository
 	}
-	s := &Snapshot{listing: newListing(project), git: ours(repository, project)}
+	s := &Snapshot{listing: newListing(project), git: ours(repository, project), taken: time.Now()}
 	if err := s.addRepository(ctx, "", true); len(s.files) == 0 && ctx.Err() == nil {
 		if _, notIgnored := theirs(project).run(ctx, nil, "check-ignore", "--quiet", "."); notIgnored == nil {
 			return nil, ErrNoRepository // as under a home folder that is a repository
@@ -57,6 +63,7 @@ func Take(ctx context.Context, project, repository string) (*Snapshot, error) {
 	if !filepath.IsAbs(fields[2]) {
 		fields[2] = filepath.Join(project, fields[2])
 	}
+	_ = os.Remove(filepath.Join(repository, "index.lock")) // only a git that was killed can have left one
 	// With the person's objects to fall back on, only what they have not committed is copied.
 	alternates := filepath.Join(repository, "objects", "info", "alternates")
 	if old, _ := os.ReadFile(alternates); string(old) == fields[2] && s.record(ctx) == nil && s.isWhole(ctx) {
@@ -64,7 +71,7 @@ func Take(ctx context.Context, project, repository string) (*Snapshot, error) {
 	} else if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	// It is new, or was left locked, or an object that it relied on has been pruned.
+	// It is new or damaged, or an object that it relied on has been pruned.
 	if err = os.RemoveAll(repository); err == nil {
 		err = create(ctx, repository, fields[1])
 	}
@@ -95,17 +102,20 @@ func (s *Snapshot) record(ctx context.Context) error {
 		if info.Size() > MaxFile || (!stale[name] || info.Mode()&0o400 == 0) && !s.canRead(name) {
 			s.unread[name] = true
 			continue
-		} else if !stale[name] {
+		} else if !stale[name] && s.untracked[name] {
 			added += info.Size()
 		}
 		present = append(present, name)
 		delete(stale, name)
 	}
 	if added > maxNew {
-		return fmt.Errorf("the project has more than %d GiB of files that git does not ignore", maxNew>>30)
+		return fmt.Errorf("the project has more than %d GiB of files that git neither tracks nor ignores", maxNew>>30)
 	}
-	if err = s.git.feed(ctx, slices.Collect(maps.Keys(stale)), "update-index", "--force-remove"); err == nil {
-		err = s.git.feed(ctx, present, "update-index", "--add", "--remove", "--replace")
+	err = s.git.feed(ctx, slices.Collect(maps.Keys(stale)), "update-index", "--force-remove")
+	for batch := range slices.Chunk(present, max(indexedAtOnce, len(indexed))) {
+		if err == nil {
+			err = s.git.feed(ctx, batch, "update-index", "--add", "--remove", "--replace")
+		}
 	}
 	if err == nil {
 		s.tree, err = s.git.run(ctx, nil, "write-tree")
@@ -126,6 +136,9 @@ func (s *Snapshot) canRead(name string) bool {
 	f, err := os.Open(filepath.Join(s.project, name))
 	return err == nil && f.Close() == nil
 }
+
+// Has reports whether the Snapshot has a file, by its path from the project with slashes.
+func (s *Snapshot) Has(name string) bool { return s.files[name] != nil }
 
 // Since returns what has changed since the Snapshot. A change to the rules for what is ignored makes no file new or gone.
 func (s *Snapshot) Since(ctx context.Context) (Set, error) {
@@ -204,7 +217,10 @@ func (s *Snapshot) collect(ctx context.Context, now *Snapshot, changed map[strin
 		}
 	}
 	objects, err := s.read(ctx, slices.DeleteFunc(wanted, func(object string) bool { return object == "" }))
-	set := Set{contents: map[string][]byte{}}
+	set, earlier := Set{contents: map[string][]byte{}}, map[string]bool{}
+	for _, pair := range changed {
+		earlier[pair[0]] = true
+	}
 	for _, name := range names {
 		var versions [2]version
 		for i, side := range sides {
@@ -218,7 +234,10 @@ func (s *Snapshot) collect(ctx context.Context, now *Snapshot, changed map[strin
 				set.contents[versions[i].Hash] = content
 			}
 		}
-		set.files = append(set.files, file{[]byte(name), versions[0], versions[1]})
+		set.files = append(set.files, file{Path: []byte(name), Before: versions[0], After: versions[1]})
+		if info := now.files[name]; !versions[0].Exists && info != nil && !earlier[changed[name][1]] && info.ModTime().Before(s.taken.Add(-clockSlack)) {
+			set.files[len(set.files)-1].Moved = true
+		}
 	}
 	return set, err
 }

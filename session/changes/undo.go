@@ -21,6 +21,7 @@ const (
 	Already      Effect = "is that way already"
 	ChangedSince Effect = "has changed since"
 	TooLarge     Effect = "was too large to keep"
+	MovedIn      Effect = "may have been moved here, and be the only copy"
 	Failed       Effect = "could not be changed"
 )
 
@@ -101,6 +102,8 @@ func judge(root *os.Root, f file) (Effect, error) {
 		return Already, nil
 	case !now.is(f.After):
 		return ChangedSince, nil
+	case f.Moved && !f.Before.Exists:
+		return MovedIn, nil
 	default:
 		return map[Verb]Effect{Created: Remove, Deleted: BringBack, Edited: Restore}[verbOf(f.Before.Exists, f.After.Exists)], nil
 	}

@@ -2,6 +2,7 @@ package control
 
 import (
 	"bytes"
+	"encoding/base64"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -47,6 +48,23 @@ func FuzzTextStaysText(f *testing.F) {
 		status, ok := ParseStatus(sequence[2 : len(sequence)-2])
 		if !ok || bytes.Count(sequence, []byte{0x1b}) != 2 || status.Text != command.Text {
 			t.Errorf("%q went as %q and came back as %q", text, sequence, status.Text)
+		}
+	})
+}
+
+func FuzzCommands(f *testing.F) {
+	f.Add(`{"type":"prompt","text":"a","images":["b"],"fresh":true,"operation_id":"c"}`)
+	f.Add(`{"type":"answer","id":"1","decision":"deny","text":"\u00e9"}`)
+	f.Add(`{"type":"asked","question":{"id":"1","options":["a"]},"regions":{"keep":1,"add":[{"kind":"link"}]},"usage":{},"limits":[{}]}`)
+	f.Fuzz(func(t *testing.T, line string) {
+		if command, err := ParseCommand([]byte(line)); err == nil {
+			if again, err := ParseCommand(command.Line()); err != nil || !bytes.Equal(again.Line(), command.Line()) {
+				t.Errorf("%+v came back as %+v, %v", command, again, err)
+			}
+		}
+		status, ok := ParseStatus(base64.StdEncoding.AppendEncode([]byte(statusPrefix), []byte(line)))
+		if ok && ((status.Type == Asked || status.Type == Withdrawn) && status.Question == nil || status.Type == Used && status.Usage == nil) {
+			t.Errorf("%+v lacks what its reader relies on", status)
 		}
 	})
 }

@@ -99,5 +99,6 @@ func ParseStatus(payload []byte) (Status, bool) {
 	encoded, ours := bytes.CutPrefix(payload, []byte(statusPrefix))
 	data, err := base64.StdEncoding.AppendDecode(nil, encoded)
 	ok := ours && err == nil && json.Unmarshal(data, &status) == nil
-	return status, ok
+	lacking := (status.Type == Asked || status.Type == Withdrawn) && status.Question == nil || status.Type == Used && status.Usage == nil
+	return status, ok && !lacking
 }

@@ -34,7 +34,7 @@ func TestSaveAndLoad(t *testing.T) {
 	if got, err := f.Load(); got != Default() || err != nil {
 		t.Errorf("with no file: %+v, %v", got, err)
 	}
-	want := Settings{Theme: DarkTheme, Font: `Odd "語" $1`, FontSize: 15, Enter: EnterNewLine, Runtime: PerTurn, LoginShell: Never, CodexProgram: "~/my codex"}
+	want := Settings{Theme: DarkTheme, Font: `Odd "語" $1`, FontSize: 15, Enter: EnterNewLine, Runtime: PerTurn, LoginShell: Never, TerminalClipboard: Write, CodexProgram: "~/my codex"}
 	testkit.Check(t, f.Save(want))
 	if got, err := f.Load(); got != want || err != nil {
 		t.Errorf("got %+v, %v", got, err)

@@ -11,6 +11,9 @@ import (
 	"github.com/clipperhouse/uax29/v2/graphemes"
 )
 
+// FirstPage is how many Hits fill a screen.
+const FirstPage = 20
+
 const (
 	candidatesAtOnce = 128
 	// indexedAtOnce is in bytes of grams. It keeps each write short, for the sake of running turns.

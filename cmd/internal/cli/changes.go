@@ -63,6 +63,9 @@ func undoCommand() *cobra.Command {
 			} else if redo {
 				undoing = undoing.Reversed()
 			}
+			for _, note := range append([]string{fmt.Sprintf("These are the changes of turn %d.", undoing.Turn)}, undoing.Notes...) {
+				fmt.Fprintln(os.Stderr, "turnview:", session.Inert(note))
+			}
 			run := undoing.Apply
 			if dryRun {
 				run = undoing.Preview

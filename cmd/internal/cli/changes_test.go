@@ -98,6 +98,10 @@ func TestChangesOfACancelledTurnBesideAnother(t *testing.T) {
 	if u.does("changes", u.does("fork", id)) != diff || elsewhere.does("changes", id) != diff || strings.Count(diff, "new file") != 2 {
 		t.Errorf("the diff is %s", diff)
 	}
+	u.sh("echo own >.gitignore")
+	c.completes("edit: own|own|theirs")
+	c.wantText("The agent also edited what git ignores or is outside the project, which cannot be undone: own")
+	u.fails(2, "what turn 3 changed was not recorded", "undo", id)
 	wantIn(t, u.does("export", id), "**Changes:** 1 file · +1 −0\n\n- created second +1 −0")
 }
 
@@ -111,7 +115,7 @@ func TestOutsideGitTheReportedEditsAreListed(t *testing.T) {
 		c.wantText("Changes · 1 file · +1 −1\nedited  edited  +1 −1\nThese are the edits that the agent reported.")
 		c.wantCount("Undo", 0)
 		wantIn(t, u.does("changes", id), "TWO", "!made")
-		u.fails(2, "no turn has changes", "undo", id)
+		u.fails(2, "what turn 1 changed was not recorded", "undo", id)
 		if s.agent == "pi" {
 			c.completes(`call: write|{"path":"written","content":"a\nb\n"}`)
 			c.wantText("edited  written  +2")

@@ -1,11 +1,13 @@
 package acp
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -62,33 +64,71 @@ func (r *run) askPermission(ctx context.Context, m jsonrpc.Message) {
 	r.turn.Emit(agent.Event{Kind: agent.Asked, Item: string(m.ID), Question: &q})
 }
 
-// question trusts no title to say what will happen, where the call's own input says it.
+// bookkeeping is the fields of an input that do not bear on what a call does. Some differ each time, which would spoil allowing it again.
+var bookkeeping = strings.Fields("call_id turn_id process_id started_at_ms reason description source parsed_cmd available_decisions proposed_execpolicy_amendment")
+
+// question trusts no title to say what will happen, and shows all that the request has on that.
 func (c *call) question(folder string) agent.Question {
-	q := agent.Question{Title: c.tool(), Why: c.text()}
-	var input struct {
-		Command     any
-		Cwd, Reason string
-	}
+	var input map[string]any
 	_ = jsonrpc.Loosely(c.RawInput, &input) // each agent has its own shape
-	q.Why = cmp.Or(input.Reason, q.Why)
+	reason, _ := input["reason"].(string)
+	q := agent.Question{Form: agent.UseTool, Title: cmp.Or(c.Title, c.tool()), Why: cmp.Or(reason, c.text())}
+	if maps.DeleteFunc(input, func(name string, value any) bool { return value == nil || slices.Contains(bookkeeping, name) }); input["cwd"] == folder {
+		delete(input, "cwd")
+	}
 	diff, paths := c.diff(folder)
-	switch command := commandLine(input.Command); {
-	case c.Kind == sdk.ToolKindExecute && command != "":
-		if q.Form, q.Detail = agent.RunCommand, command; input.Cwd != "" && input.Cwd != folder {
-			q.Detail = fmt.Sprintf("# In %q\n%s", input.Cwd, command)
-		}
+	switch command := commandLine(input["command"]); {
 	case c.Kind == sdk.ToolKindEdit && diff != "":
-		q.Form, q.Detail, q.Paths = agent.ChangeFiles, diff, paths
+		q.Form, q.Title, q.Paths = agent.ChangeFiles, c.tool(), slices.Concat(paths, pathsIn("", input))
+		q.Detail = c.sideEffects(q.Paths) + diff
+	case c.Kind == sdk.ToolKindExecute && command != "":
+		delete(input, "command")
+		q.Form, q.Title, q.Detail = agent.RunCommand, c.tool(), spellFields("# With ", input)+command
 	default:
-		var arguments bytes.Buffer
-		_ = json.Indent(&arguments, c.RawInput, "", "  ") // there may be none
-		if q.Detail = strings.TrimSpace(c.Title + "\n" + arguments.String()); c.Kind == sdk.ToolKindExecute {
-			q.Form = agent.RunCommand
-		} else {
-			q.Form, q.Title, q.Detail = agent.UseTool, cmp.Or(c.Title, q.Title), strings.TrimSpace(arguments.String()+"\n"+diff)
+		if q.Detail = spellFields("", input); len(input) == 0 {
+			q.Detail, q.Why = strings.TrimSpace(c.text()+"\n"+strings.Trim(string(c.RawInput), "{}"))+"\n", ""
+		}
+		if q.Detail = strings.TrimSpace(q.Detail + strings.Join(paths, "\n") + "\n" + diff); c.Kind == sdk.ToolKindExecute {
+			q.Form, q.Title, q.Detail = agent.RunCommand, c.tool(), c.Title+"\n"+q.Detail
 		}
 	}
 	return q
+}
+
+func spellFields(prefix string, fields map[string]any) (lines string) {
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		var value strings.Builder
+		encoder := json.NewEncoder(&value)
+		encoder.SetEscapeHTML(false)
+		_ = encoder.Encode(fields[name]) // it has come from JSON
+		lines += prefix + name + ": " + value.String()
+	}
+	return lines
+}
+
+// pathsIn finds the files that an input names, such as where one is to be moved.
+func pathsIn(name string, value any) (paths []string) {
+	if text, isText := value.(string); isText && strings.Contains(strings.ToLower(name), "path") && filepath.IsAbs(text) {
+		return []string{text}
+	}
+	fields, _ := value.(map[string]any)
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		paths = slices.Concat(paths, pathsIn("path", name), pathsIn(name, fields[name]))
+	}
+	return paths
+}
+
+// sideEffects has a line for what an edit's diff does not show.
+func (c *call) sideEffects(paths []string) (lines string) {
+	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
+		i := slices.IndexFunc(c.Content, func(content sdk.ToolCallContent) bool { return content.Diff != nil && content.Diff.Path == path })
+		if i < 0 {
+			lines += fmt.Sprintf("# It also touches %q\n", path)
+		} else if _, err := os.Lstat(path); err == nil && c.Content[i].Diff.OldText == nil {
+			lines += fmt.Sprintf("# It replaces all that is in %q\n", path)
+		}
+	}
+	return lines
 }
 
 var (

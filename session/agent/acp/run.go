@@ -152,6 +152,8 @@ func (r *run) finishPrompt(ctx context.Context, m jsonrpc.Message) error {
 		return nil
 	} else if err := r.markSent(); err != nil {
 		return err
+	} else if m.Error != nil && m.Error.Code == requestCancelled && r.recancel != nil {
+		m.Result = []byte(`{"stopReason":"cancelled"}`)
 	} else if m.Error != nil {
 		r.result = agent.ModelFailure(m.Error.Error())
 		return nil

@@ -20,9 +20,11 @@ import (
 )
 
 const (
-	signInRequired = -32000
-	modelChoice    = sdk.SessionConfigOptionCategoryModel
-	effortChoice   = sdk.SessionConfigOptionCategoryThoughtLevel
+	signInRequired   = -32000
+	notFound         = -32002
+	requestCancelled = -32800
+	modelChoice      = sdk.SessionConfigOptionCategoryModel
+	effortChoice     = sdk.SessionConfigOptionCategoryThoughtLevel
 )
 
 var errCannotResume = errors.New("it cannot resume a session")
@@ -105,8 +107,10 @@ func (s *session) open(ctx context.Context, turn agent.Turn) (opened sdk.NewSess
 		method = sdk.AgentMethodSessionResume
 	}
 	err = s.runtime.Call(ctx, turn.Cancel, method, sdk.LoadSessionRequest{SessionId: s.id(), Cwd: s.folder, McpServers: []sdk.McpServer{}}, &opened)
-	if refusal, refused := errors.AsType[*jsonrpc.Failure](err); refused && refusal.Code != signInRequired {
+	if refusal, refused := errors.AsType[*jsonrpc.Failure](err); refused && refusal.Code == notFound {
 		err = s.lost(refusal)
+	} else if refused && refusal.Code != signInRequired {
+		err = fmt.Errorf("%w; if that lasts, a fork of the conversation goes on in a fresh session", err)
 	}
 	return opened, err
 }

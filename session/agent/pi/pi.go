@@ -180,7 +180,7 @@ func (s *session) Run(ctx context.Context, turn agent.Turn) error {
 	if turn.Cancelled() {
 		return agent.ErrCancelled
 	}
-	return (&run{session: s, turn: turn, outputs: map[string]string{}, written: map[string]string{}, steers: map[string]string{}}).follow(ctx)
+	return newRun(s, turn).follow(ctx)
 }
 
 func (s *session) Live() bool { return s.runtime != nil && !s.runtime.Exited() }

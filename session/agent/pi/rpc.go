@@ -89,16 +89,7 @@ func (r *rpc) next(ctx context.Context, turn agent.Turn) (record, error) {
 		if !open {
 			return rec, r.Err()
 		}
-		if len(bytes.TrimSpace(line)) == 0 {
-			return rec, nil
-		}
-		if err := json.Unmarshal(line, &rec); err != nil {
-			return rec, fmt.Errorf("cannot read the line %.120q from Pi: %w", line, err)
-		}
-		if rec.Type == "extension_ui_request" {
-			r.openDialog(ctx, turn, rec)
-		}
-		return rec, nil
+		return r.decode(ctx, turn, line)
 	case reply := <-turn.Replies:
 		r.answer(ctx, reply)
 		return rec, nil
@@ -108,6 +99,19 @@ func (r *rpc) next(ctx context.Context, turn agent.Turn) (record, error) {
 	case <-ctx.Done():
 	}
 	return rec, agent.ErrCancelled
+}
+
+func (r *rpc) decode(ctx context.Context, turn agent.Turn, line []byte) (rec record, err error) {
+	if len(bytes.TrimSpace(line)) == 0 {
+		return rec, nil
+	}
+	if err := json.Unmarshal(line, &rec); err != nil {
+		return rec, fmt.Errorf("cannot read the line %.120q from Pi: %w", line, err)
+	}
+	if rec.Type == "extension_ui_request" {
+		r.openDialog(ctx, turn, rec)
+	}
+	return rec, nil
 }
 
 // ask sends a command, and decodes its data into answer, if there is one.

@@ -40,6 +40,10 @@ type run struct {
 	outputs, written map[string]string
 }
 
+func newRun(s *session, turn agent.Turn) *run {
+	return &run{session: s, turn: turn, outputs: map[string]string{}, written: map[string]string{}, steers: map[string]string{}}
+}
+
 func (r *run) follow(ctx context.Context) error {
 	pi := r.session.runtime
 	known := pi.Processes()

@@ -1,0 +1,122 @@
+//go:build bench && linux
+
+package bench
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"turnview/fixtures/testkit"
+	"turnview/session/exchange"
+	"turnview/session/store"
+	"turnview/ui/internal/conversation"
+)
+
+func importTurns(b *testing.B, s *store.Store, turns int, answer func(n int) string) string {
+	in := store.Import{Origin: store.NewID(), Record: []byte(`{"id":"seeded"}`), Conversation: store.Conversation{Name: "Seeded", Updated: time.Now()}}
+	for n := 1; n <= turns; n++ {
+		in.Turns = append(in.Turns, store.Turn{
+			Prompt: fmt.Sprint("Prompt ", n), Status: store.Completed, Delivery: store.Received, Items: []store.Item{{Kind: store.Answer, Text: answer(n)}},
+		})
+	}
+	id, _, err := s.Import(b.Context(), in)
+	testkit.Check(b, err)
+	return id
+}
+
+func seed(b *testing.B, s *store.Store, turns int) string {
+	return importTurns(b, s, turns, func(int) string { return strings.Repeat("Some **words** of an answer, with `code` in them.\n", 30) })
+}
+
+func BenchmarkOpen(b *testing.B) {
+	s := storeOf(b, b.TempDir())
+	open := func(id string) func() float64 {
+		return func() float64 {
+			changed := make(chan struct{}, 1)
+			began := time.Now()
+			c, err := conversation.Open(conversation.Config{Store: s, ID: id, OnChange: func() {
+				select {
+				case changed <- struct{}{}:
+				default:
+				}
+			}})
+			testkit.Check(b, err)
+			defer c.Close()
+			for h := c.History(); ; h = c.History() {
+				if h.Resize(cols, rows); len(h.Frame().Rows) == rows {
+					return time.Since(began).Seconds()
+				}
+				<-changed
+			}
+		}
+	}
+	times := medians(21, open(seed(b, s, 10_000)), open(seed(b, s, 10)))
+	report("first screen of 10,000 turns", spell(times[0]), "of 10, "+spell(times[1]), times[0]/times[1], atMost(2))
+}
+
+// passages returns real prose and code: the Go library's own source, less its tables.
+func passages(b *testing.B) (text []byte) {
+	root, err := exec.Command("go", "env", "GOROOT").Output()
+	testkit.Check(b, err)
+	generated := regexp.MustCompile(`(?m)^// Code generated`)
+	for _, pattern := range []string{"*/*.go", "*/*/*.go"} {
+		names, _ := filepath.Glob(filepath.Join(strings.TrimSpace(string(root)), "src", pattern))
+		for _, name := range names {
+			if data, _ := os.ReadFile(name); !strings.HasSuffix(name, "_test.go") && !generated.Match(data) {
+				text = append(text, data...)
+			}
+		}
+	}
+	return text
+}
+
+// corpus is kept among the tools, since it takes minutes to make and 2.5 GB to keep.
+func corpus(b *testing.B) (s *store.Store, exports string) {
+	folder := filepath.Join(testkit.Tool(b, ""), "bench-corpus")
+	if exports = folder + "/exports"; testkit.Exists(folder + "/whole") {
+		return storeOf(b, folder), exports
+	}
+	testkit.Check(b, os.RemoveAll(folder))
+	testkit.Check(b, os.MkdirAll(exports, 0o700))
+	s = storeOf(b, folder)
+	text, random := passages(b), rand.New(rand.NewPCG(1, 2))
+	for c := range 1000 {
+		id := importTurns(b, s, 100, func(n int) string {
+			passage := text[random.IntN(len(text)-8000):][:8000]
+			return fmt.Sprintf("See ticket_%d_%d.\n\n````go\n%s\n````", c, n, strings.ToValidUTF8(string(passage), ""))
+		})
+		var export bytes.Buffer
+		testkit.Check(b, exchange.ExportMarkdown(s, id, &export))
+		testkit.Check(b, os.WriteFile(filepath.Join(exports, id+".md"), export.Bytes(), 0o600))
+	}
+	testkit.Check(b, s.Index(b.Context()))
+	testkit.Check(b, os.WriteFile(folder+"/whole", nil, 0o600))
+	return s, exports
+}
+
+func BenchmarkSearch(b *testing.B) {
+	s, exports := corpus(b)
+	for _, c := range [][2]string{
+		{"a common word", "Error"}, {"a rare word", "Karatsuba"}, {"a name in one turn", "ticket_314_15."}, {"a phrase", "must not be modified"}, {"common words that are never together", "return the error string"},
+	} {
+		times := medians(3, func() float64 {
+			return timed(func() {
+				_, err := s.Search(b.Context(), c[1], store.FirstPage)
+				testkit.Check(b, err)
+			})
+		}, func() float64 {
+			grep := exec.Command("grep", "-rciF", c[1], exports)
+			grep.Env = []string{"LANG=C.UTF-8"}
+			return timed(func() { _, _ = grep.Output() })
+		})
+		report("search for "+c[0], spell(times[0]), "grep, "+spell(times[1]), times[1]/times[0], atLeast(20))
+	}
+}
