@@ -9,8 +9,6 @@ import (
 	"turnview/ptyhost/protocol"
 )
 
-const readSize = 32 << 10
-
 // read applies the child's output until it ends.
 func (h *Host) read(endpoint *protocol.Endpoint) error {
 	var fault error
@@ -47,13 +45,14 @@ func (h *Host) read(endpoint *protocol.Endpoint) error {
 		h.terminal.End()
 		stop()
 	}()
-	buffer := make([]byte, readSize)
+	ahead := newReadAhead(h.child)
+	defer ahead.stop()
 	for fault == nil {
-		n, err := h.child.Read(buffer)
+		output, err := ahead.next()
 		if h.dropFrame.Swap(false) {
 			decoder.Flush()
 		}
-		_, _ = decoder.Write(buffer[:n])
+		_, _ = decoder.Write(output)
 		h.answer(answers)
 		if answers = nil; errors.Is(err, io.EOF) {
 			break

@@ -15,8 +15,10 @@ import (
 )
 
 const (
-	// flushDelay gathers streamed text into about 30 operations a second.
-	flushDelay   = 33 * time.Millisecond
+	// Streamed text goes out at once, unless the last did so just now. Text that is costly to render is gathered for longer.
+	minFlushGap, maxFlushGap = 8 * time.Millisecond, 100 * time.Millisecond
+	// flushShare is the gap as a multiple of that cost.
+	flushShare   = 3
 	queuedEvents = 16
 )
 
@@ -40,8 +42,9 @@ type turn struct {
 
 	cancel chan struct{}
 	// overdue fires when a cancelled agent has had its time. It is nil until the cancel.
-	overdue <-chan time.Time
-	flush   <-chan time.Time
+	overdue   <-chan time.Time
+	flush     <-chan time.Time
+	nextFlush time.Time
 	// killed is whether the agent was, for ignoring the cancel.
 	killed bool
 	output int
@@ -191,7 +194,9 @@ func (t *turn) relay(ctx context.Context, events <-chan agent.Event, replies cha
 			}
 			err = t.take(event)
 		case <-t.flush:
+			began := time.Now()
 			t.flush, err = nil, t.screen.flush()
+			t.nextFlush = time.Now().Add(min(max(flushShare*time.Since(began), minFlushGap), maxFlushGap))
 		case next := <-t.commands:
 			err = t.obey(next)
 		case <-t.overdue:
@@ -245,7 +250,7 @@ func (t *turn) show(event agent.Event) error {
 	}
 	t.recorder.Add(event)
 	if t.flush == nil {
-		t.flush = time.After(flushDelay)
+		t.flush = time.After(time.Until(t.nextFlush))
 	}
 	return t.screen.add(event)
 }

@@ -20,6 +20,8 @@ import (
 // shownHits is a screenful many times over. Typing more is the way to the rest.
 const shownHits = 200
 
+const lookingForMore = "Looking for more…"
+
 // A picker is a dialog with a query over a list of what it finds.
 type picker struct {
 	dialog.Dialog
@@ -30,6 +32,8 @@ type picker struct {
 	selected int
 	// waiting is whether the picks are those of an older query, and eager whether Enter came meanwhile.
 	waiting, eager bool
+	// partial is whether they are a first page, which the rest will leave in place.
+	partial bool
 }
 
 type pick struct {
@@ -76,11 +80,14 @@ func (p *picker) choose(index int) {
 }
 
 func (p *picker) show(picks []pick, summary string, color fyne.ThemeColorName) {
-	p.picks, p.selected, p.waiting = picks, 0, false
-	p.list.UnselectAll()
-	p.list.Refresh()
-	p.list.Select(0)
-	p.list.ScrollToTop()
+	continued := p.partial && !p.waiting && len(picks) >= len(p.picks)
+	p.picks, p.waiting, p.partial = picks, false, summary == lookingForMore
+	if p.list.Refresh(); !continued {
+		p.selected = 0
+		p.list.UnselectAll()
+		p.list.Select(0)
+		p.list.ScrollToTop()
+	}
 	if p.summary.set(summary, color); p.eager {
 		p.choose(0)
 	}
@@ -131,12 +138,18 @@ func (w *window) searchAll() {
 		ctx, cancel := context.WithCancel(w.running)
 		abandon, p.waiting = cancel, true
 		w.background.Go(func() {
-			hits, err := w.store.Search(ctx, query, shownHits+1)
-			w.post(func() {
-				if ctx.Err() == nil {
-					w.showHits(p, query, hits, err)
+			// The first page shows while the rest is looked for.
+			for _, limit := range []int{store.FirstPage, shownHits + 1} {
+				hits, err := w.store.Search(ctx, query, limit)
+				w.post(func() {
+					if ctx.Err() == nil {
+						w.showHits(p, query, hits, err, len(hits) == store.FirstPage && limit == store.FirstPage)
+					}
+				})
+				if len(hits) < limit {
+					break
 				}
-			})
+			}
 		})
 	}
 	p.query.Text = cmp.Or(firstLine(w.history.Selection()), w.lastSearch)
@@ -145,7 +158,7 @@ func (w *window) searchAll() {
 	p.query.Entry.TypedShortcut(&fyne.ShortcutSelectAll{})
 }
 
-func (w *window) showHits(p *picker, query string, hits []store.Hit, err error) {
+func (w *window) showHits(p *picker, query string, hits []store.Hit, err error, more bool) {
 	var picks []pick
 	for _, hit := range hits[:min(len(hits), shownHits)] {
 		where := fmt.Sprint(" · turn ", hit.Turn)
@@ -162,6 +175,8 @@ func (w *window) showHits(p *picker, query string, hits []store.Hit, err error) 
 		p.show(nil, err.Error(), theme.ColorNameError)
 	case len(hits) == 0:
 		p.show(nil, "No matches", theme.ColorNameError)
+	case more:
+		p.show(picks, lookingForMore, colorQuietText)
 	case len(hits) > shownHits:
 		p.show(picks, fmt.Sprintf("The newest %d turns that match. Type more to narrow them down.", shownHits), colorQuietText)
 	default:

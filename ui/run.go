@@ -11,6 +11,7 @@ import (
 	"turnview/session"
 	"turnview/session/settings"
 	"turnview/ui/internal/logfile"
+	"turnview/ui/termview"
 )
 
 // A Child says how conversations are run.
@@ -33,6 +34,7 @@ type Opening struct {
 // Run shows the window. It returns when that has been closed and every
 // child has gone, or at once if it could hand the Opening to one that is open.
 func Run(app fyne.App, child Child, opening Opening) error {
+	go termview.LoadFonts()
 	var env environment
 	if path, err := settings.Path(); err == nil {
 		chosen, _ := settings.File{Path: path}.Load() // the window shows what is wrong with it

@@ -409,24 +409,3 @@ func TestLeavingAConversationFreesIt(t *testing.T) {
 		return freed.Load() == 20 && runtime.NumGoroutine() <= baseline
 	})
 }
-
-// BenchmarkOpen is until the last turn is on view, and then until all are loaded.
-func BenchmarkOpen(b *testing.B) {
-	for _, turns := range []int{10, 10_000} {
-		home := testkit.NewHome(b)
-		s := storeOf(b, home)
-		id, other := seed(b, s, "opened", turns, func(n int) string { return strings.Repeat("Some **words** of an answer.\n", 30) + short(n) }), seed(b, s, "other", 1, short)
-		for _, whole := range []bool{false, true} {
-			b.Run(fmt.Sprintf("%d turns, all loaded: %v", turns, whole), func(b *testing.B) {
-				p := launch(b, home, Opening{}, 0)
-				for b.Loop() {
-					p.goTo(id)
-					if p.looksAt(short(turns)); whole {
-						p.loaded()
-					}
-					p.goTo(other)
-				}
-			})
-		}
-	}
-}

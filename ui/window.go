@@ -25,8 +25,12 @@ import (
 	"turnview/ui/termview"
 )
 
-// framePeriod is the least time between repaints that output causes.
-const framePeriod = 33 * time.Millisecond
+const (
+	// framePeriod is the least time between refreshes that output causes. It is under Fyne's, so that none misses a frame.
+	framePeriod = 8 * time.Millisecond
+	// In a flood nobody can read along, and drawing would take the time that the output needs.
+	floodPeriod, floodLines = 100 * time.Millisecond, 200
+)
 
 var icon = fyne.NewStaticResource("turnview.png", assets.Icon)
 
@@ -107,9 +111,11 @@ type window struct {
 	stop       context.CancelFunc
 	background sync.WaitGroup
 	// obstructed is whether the conversation on view lacks a folder or a file, which may come back.
-	obstructed  atomic.Bool
-	pending     atomic.Bool
-	lastRefresh atomic.Int64
+	obstructed atomic.Bool
+	pending    atomic.Bool
+	// nextRefresh is in Unix nanoseconds, and linesSeen is how many the History had had at the last.
+	nextRefresh atomic.Int64
+	linesSeen   int
 }
 
 func dress(app fyne.App) {
@@ -211,10 +217,14 @@ func (w *window) invalidate() {
 	if !w.pending.CompareAndSwap(false, true) {
 		return
 	}
-	wait := framePeriod - time.Since(time.Unix(0, w.lastRefresh.Load()))
-	time.AfterFunc(min(wait, framePeriod), func() {
+	time.AfterFunc(min(time.Until(time.Unix(0, w.nextRefresh.Load())), floodPeriod), func() {
 		w.post(func() {
-			w.lastRefresh.Store(time.Now().UnixNano())
+			period, lines := framePeriod, w.history.LinesAdded()
+			if lines-w.linesSeen > floodLines {
+				period = floodPeriod
+			}
+			w.linesSeen = lines
+			w.nextRefresh.Store(time.Now().Add(period).UnixNano())
 			w.pending.Store(false)
 		})
 	})

@@ -4,6 +4,7 @@ package main
 import (
 	"os"
 	"runtime/debug"
+	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/app"
@@ -13,9 +14,13 @@ import (
 	"turnview/ui"
 )
 
-// gcPercent is low because the heap is mostly text, which costs nothing to
-// scan; Go's default would let a long history take twice its size.
-const gcPercent = 30
+const (
+	// gcPercent is low because the heap is mostly text, which costs nothing to
+	// scan; Go's default would let a long history take twice its size.
+	gcPercent = 30
+	// At the start nearly all that is made stays, so collecting then only costs time.
+	startGCPercent, startTime = 800, 600 * time.Millisecond
+)
 
 func main() {
 	os.Exit(cli.Program{Name: "turnview", OpenWindow: openWindow}.Main(os.Args[1:]))
@@ -23,7 +28,11 @@ func main() {
 
 func openWindow(opening cli.Opening) error {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
+		debug.SetGCPercent(startGCPercent)
+		time.AfterFunc(startTime, func() {
+			debug.SetGCPercent(gcPercent)
+			debug.FreeOSMemory()
+		})
 	}
 	details := turnview.App()
 	app.SetMetadata(fyne.AppMetadata{ID: details.ID, Name: details.Name, Version: details.Version, Migrations: map[string]bool{"fyneDo": true}})

@@ -80,10 +80,11 @@ func (h *History) replace(b *Block, cut int, add func()) {
 	h.search.forget(b.chunks[b.chunkIndex(cut)+1:]...)
 	b.dropCheckpointsFrom(cut)
 	h.account(b, -1)
-	h.newLines -= b.lastLine()
+	before := b.lastLine()
 	b.truncate(cut)
 	add()
-	h.newLines += b.lastLine()
+	h.newLines += b.lastLine() - before
+	h.linesAdded += b.lastLine() - before
 	h.account(b, 1)
 	h.search.rescan(b, cut)
 }

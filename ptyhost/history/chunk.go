@@ -23,6 +23,8 @@ type chunk struct {
 	indents   []indent
 	indentSum int // bytes held by indents
 	links     *links
+	// plain is how much of data is known to be plain text.
+	plain int
 }
 
 type lineHead struct {
@@ -65,9 +67,12 @@ func (c *chunk) size() int {
 		len(c.lines)*int(unsafe.Sizeof(lineHead{})) + len(c.runs)*int(unsafe.Sizeof(run{}))
 }
 
-// compact gives back the slack that growing has left, which size does not count.
+// compact gives back the slack that growing has left, which size does not count, and readies the text for find.
 func (c *chunk) compact() {
 	c.data, c.lines, c.runs = slices.Clone(c.data), slices.Clone(c.lines), slices.Clone(c.runs)
+	if isPlainText(c.data[c.plain:]) {
+		c.plain = len(c.data)
+	}
 }
 
 func (c *chunk) end() int { return c.start + len(c.data) }
@@ -145,7 +150,7 @@ func (c *chunk) truncate(n int) {
 	}
 	c.lines = c.lines[:c.lineIndex(n)+1]
 	c.runs = c.runs[:c.runIndex(n-1)+1]
-	c.data = c.data[:n]
+	c.data, c.plain = c.data[:n], min(c.plain, n)
 	c.links.truncate(uint32(n))
 	if cap(c.data) > 4*max(n, chunkBytes) {
 		c.data = slices.Clone(c.data)
@@ -181,7 +186,7 @@ func (c *chunk) cutFront(n int) {
 		c.runs[i].start -= min(c.runs[i].start, uint32(n))
 	}
 	c.links.cutFront(uint32(n))
-	c.data = slices.Clone(c.data[n:])
+	c.data, c.plain = slices.Clone(c.data[n:]), max(c.plain-n, 0)
 	c.start += n
 	c.firstLine += firstLine
 }

@@ -69,6 +69,10 @@ func between(x uint64, from, to byte) uint64 {
 	return (x + eachByte*uint64(0x80-from)) &^ (x + eachByte*uint64(0x7F-to)) & highBits
 }
 
+func isUnlabelledASCII(x uint64) bool {
+	return x&highBits == 0 && between(x, ' ', '~')|between(x, '\t', '\n') == highBits
+}
+
 // foldSimple is the fast path, for as long as no character needs a shift. It returns how many bytes it took.
 func (f *folded) foldSimple(source []byte) (n int) {
 	start, last, lower := len(f.text), 0, uint64(highBits)
@@ -87,7 +91,7 @@ func (f *folded) foldSimple(source []byte) (n int) {
 			from := n
 			for ; n+8 <= len(source); n += 8 {
 				x := binary.LittleEndian.Uint64(source[n:])
-				if x&highBits != 0 || between(x, ' ', '~')|between(x, '\t', '\n') != highBits {
+				if !isUnlabelledASCII(x) {
 					break
 				}
 				binary.LittleEndian.PutUint64(out[n:], x|(between(x, 'A', 'Z')&lower)>>2)
@@ -105,7 +109,8 @@ func (f *folded) foldSimple(source []byte) (n int) {
 		}
 		form := simple[r]
 		if form == notYetKnown {
-			form = f.learn(r)
+			form = uint16(f.simpleForm(rune(r)))
+			simple[r] = form
 		}
 		switch {
 		case form == notSimple:
@@ -122,15 +127,14 @@ func (f *folded) foldSimple(source []byte) (n int) {
 	return n
 }
 
-func (f *folded) learn(r uint16) uint16 {
-	text := []byte(string(rune(r)))
+func (f *folded) simpleForm(r rune) rune {
+	text := []byte(string(r))
 	result := f.foldCharacter(text)
 	form, size := utf8.DecodeRuneInString(result)
 	if control, _ := label(text); control != nil || size != len(text) || size != len(result) || !norm.NFC.Properties(text).BoundaryBefore() {
-		form = notSimple
+		return notSimple
 	}
-	f.simple[r] = uint16(form)
-	return uint16(form)
+	return form
 }
 
 // foldCharacter takes a base character with its combining marks.

@@ -33,8 +33,9 @@ type History struct {
 	drag   *drag
 	search *search
 	// newLines counts the lines added since the reader left the tail.
-	newLines int
-	overview overview
+	newLines   int
+	linesAdded int
+	overview   overview
 }
 
 // A pos is a place in the text. The anchor, the selection and matches all use it.
@@ -80,6 +81,7 @@ func (h *History) push(b *Block) {
 		previous.tail().compact()
 	}
 	h.newLines += b.amount().lines
+	h.linesAdded += b.amount().lines
 	h.blocks.pushBack(b)
 	h.admit(b)
 }
@@ -128,6 +130,13 @@ func (h *History) admit(b *Block) {
 func (h *History) account(b *Block, sign int) {
 	h.size += sign * b.size()
 	h.blocks.resize(b, sign)
+}
+
+// LinesAdded grows with each line of output, whatever has been trimmed since.
+func (h *History) LinesAdded() int {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.linesAdded
 }
 
 // A Record is a Block as it stands, with its raw text: line terminators and

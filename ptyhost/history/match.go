@@ -48,6 +48,8 @@ type matcher struct {
 	word    bool
 	// overlap is longer than any match of the needle.
 	overlap int
+	// window is the text that is being searched: folded, or plain.
+	window []byte
 }
 
 func newMatcher(query Query) (*matcher, error) {
@@ -84,7 +86,8 @@ func (m *matcher) rewind(c *chunk, offset int) int {
 
 // scan adds to matches, which are all those that start before scanned. It stops
 // early, and says where, once it has been through budget bytes.
-func (m *matcher) scan(data []byte, matches []match, scanned, budget int) ([]match, int) {
+func (m *matcher) scan(c *chunk, matches []match, scanned, budget int) ([]match, int) {
+	data := c.data
 	for start := scanned; scanned < len(data) && scanned-start < max(budget, 2*scanWindow); {
 		if len(matches) >= maxChunkMatches {
 			return matches, len(data)
@@ -96,7 +99,10 @@ func (m *matcher) scan(data []byte, matches []match, scanned, budget int) ([]mat
 		} else if end < len(data) {
 			end, reach = characterStart(data, end), characterStart(data, min(end+m.overlap, len(data)))
 		}
-		m.fold(data[scanned:reach])
+		if m.window, m.shifts = data[scanned:reach], m.shifts[:0]; reach > c.plain {
+			m.fold(m.window)
+			m.window = m.text
+		}
 		accept := func(from, to int) bool {
 			found, ok := m.matchAt(data, scanned, from, to)
 			ok = ok && int(found.from.offset) < end && (len(matches) == 0 || !found.from.before(matches[len(matches)-1].to))
@@ -116,8 +122,13 @@ func (m *matcher) scan(data []byte, matches []match, scanned, budget int) ([]mat
 }
 
 func (m *matcher) findNeedle(accept func(from, to int) bool) {
-	for at := 0; ; {
-		gap := bytes.Index(m.text[at:], m.needle)
+	first, second := rarest(m.needle)
+	for at, gap := 0, 0; ; {
+		if m.keepCase {
+			gap = bytes.Index(m.window[at:], m.needle)
+		} else {
+			gap = indexPlain(m.window[at:], m.needle, first, second)
+		}
 		if gap < 0 {
 			return
 		}
@@ -130,12 +141,12 @@ func (m *matcher) findNeedle(accept func(from, to int) bool) {
 }
 
 func (m *matcher) findPattern(accept func(from, to int) bool) {
-	for at := 0; at < len(m.text); {
-		length := bytes.IndexAny(m.text[at:], "\r\n")
+	for at := 0; at < len(m.window); {
+		length := bytes.IndexAny(m.window[at:], "\r\n")
 		if length < 0 {
-			length = len(m.text) - at
+			length = len(m.window) - at
 		}
-		for _, found := range m.pattern.FindAllIndex(m.text[at:at+length], -1) {
+		for _, found := range m.pattern.FindAllIndex(m.window[at:at+length], -1) {
 			if found[0] < found[1] {
 				accept(at+found[0], at+found[1])
 			}
@@ -153,11 +164,11 @@ func (m *matcher) matchAt(data []byte, base, from, to int) (match, bool) {
 		return match{}, false
 	}
 	if m.word {
-		before, _ := utf8.DecodeLastRune(m.text[:from])
+		before, _ := utf8.DecodeLastRune(m.window[:from])
 		if from == 0 {
 			before, _ = utf8.DecodeLastRune(data[:base])
 		}
-		if after, _ := utf8.DecodeRune(m.text[to:]); isWordRune(before) || isWordRune(after) {
+		if after, _ := utf8.DecodeRune(m.window[to:]); isWordRune(before) || isWordRune(after) {
 			return match{}, false
 		}
 	}

@@ -60,7 +60,7 @@ func (s *search) matches(b *Block, c *chunk, budget int) []match {
 	if t.matches == nil {
 		t.matches, s.spare = s.spare, nil
 	}
-	t.matches, t.scanned = s.matcher.scan(c.data, t.matches, t.scanned, budget)
+	t.matches, t.scanned = s.matcher.scan(c, t.matches, t.scanned, budget)
 	s.setCount(c, t, len(t.matches))
 	if t.count > 0 || c.long() {
 		s.tallies[c] = t

@@ -135,9 +135,12 @@ func (t *text) breakLine(terminator string) {
 func (t *text) startLine() {
 	c := t.tail()
 	if c.endsWith('\n') && len(c.data) >= chunkBytes {
+		next := &chunk{start: c.end(), firstLine: c.firstLine + len(c.lines)}
+		if !c.long() { // the room that it has grown passes on, so that a flood makes no garbage
+			next.data, next.lines, next.runs = c.data[:0], c.lines[:0], c.runs[:0]
+		}
 		c.compact()
-		c = &chunk{start: c.end(), firstLine: c.firstLine + len(c.lines)}
-		t.chunks = append(t.chunks, c)
+		c, t.chunks = next, append(t.chunks, next)
 	}
 	c.startLine()
 }

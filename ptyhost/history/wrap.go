@@ -63,7 +63,7 @@ func (b *Block) wrap(l line, from cursor, cols int) row {
 			cols -= l.width
 		}
 	}
-	if rest := l.from(from.offset); len(rest) <= cols && isPlain(rest) {
+	if rest := l.from(from.offset); len(rest) <= cols && isNarrow(rest) {
 		r.end, r.last = cursor{l.end, 0, from.column + len(rest)}, true
 		return r
 	}
@@ -97,8 +97,8 @@ func (b *Block) wrap(l line, from cursor, cols int) row {
 	return r
 }
 
-// isPlain reports whether each byte is one column.
-func isPlain(text []byte) bool {
+// isNarrow reports whether each byte is one column.
+func isNarrow(text []byte) bool {
 	for _, b := range text {
 		if b-' ' >= 0x7F-' ' {
 			return false

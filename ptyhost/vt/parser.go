@@ -166,17 +166,22 @@ func (t *Terminal) feedCSI(b byte) {
 	case b > ';':
 		t.malformed, t.private = t.malformed || t.count > 0 || t.private != 0, b
 	default:
-		if t.count == 0 {
-			t.params[0], t.count = 0, 1
-		}
-		if value := &t.params[t.count-1]; b <= '9' {
-			*value = min(*value*10+int(b-'0'), maxParam)
-			return
-		}
-		t.count = min(t.count+1, len(t.params))
-		if t.params[t.count-1] = 0; b == ':' {
-			t.joined |= 1 << (t.count - 1)
-		}
+		t.feedParameter(b)
+	}
+}
+
+// feedParameter takes a digit, a colon or a semicolon.
+func (s *sequence) feedParameter(b byte) {
+	if s.count == 0 {
+		s.params[0], s.count = 0, 1
+	}
+	if value := &s.params[s.count-1]; b <= '9' {
+		*value = min(*value*10+int(b-'0'), maxParam)
+		return
+	}
+	s.count = min(s.count+1, len(s.params))
+	if s.params[s.count-1] = 0; b == ':' {
+		s.joined |= 1 << (s.count - 1)
 	}
 }
 

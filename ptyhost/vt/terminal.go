@@ -49,6 +49,7 @@ type Terminal struct {
 	// last is the character that REP repeats, or 0.
 	last rune
 	mirror
+	bulk
 	colors Colors
 	titles []string // the last is the current one
 	bells  int
@@ -84,7 +85,14 @@ func (t *Terminal) Feed(output []byte) (reply []byte) {
 		if t.stale && t.grid == &t.normal {
 			t.load()
 		}
-		output = output[t.parse(output):]
+		taken := 0
+		if t.canTakeBulk() {
+			taken = t.takeBulk(output)
+		}
+		if taken == 0 {
+			taken = t.parse(output)
+		}
+		output, t.skip = output[taken:], max(t.skip-taken, 0)
 		if t.unstored > maxUnstored && (t.syncStart.IsZero() || t.unstored > maxUnstoredInSync) {
 			t.store()
 		}

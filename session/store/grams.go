@@ -1,7 +1,9 @@
 package store
 
 import (
+	"hash/crc32"
 	"regexp"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -40,7 +42,18 @@ func (f folder) next(out []byte, text string) ([]byte, int) {
 	return append(out, folded...), len(character)
 }
 
+func isASCII(text string) bool {
+	var all byte
+	for i := range len(text) {
+		all |= text[i]
+	}
+	return all < utf8.RuneSelf
+}
+
 func (f folder) fold(text string) string {
+	if isASCII(text) {
+		return strings.ToLower(text)
+	}
 	out := make([]byte, 0, len(text))
 	for size := 0; text != ""; text = text[size:] {
 		out, size = f.next(out, text)
@@ -53,6 +66,8 @@ func (f folder) find(text, query string) (from, to int, found bool) {
 	at := strings.Index(f.fold(text), query)
 	if at < 0 {
 		return 0, 0, false
+	} else if isASCII(text) {
+		return at, at + len(query), true
 	}
 	var character []byte
 	for folded, size := 0, 0; folded < at+len(query); folded, to = folded+len(character), to+size {
@@ -110,20 +125,50 @@ func gramsOf(folded string) string {
 			seen[ending], out = true, append(ending.appendTo(out), ' ')
 		}
 	}
+	for _, seam := range seamsOf(folded) {
+		out = append(append(out, seam...), ' ')
+	}
 	return string(out)
+}
+
+const (
+	// A seam is the bytes around the end of a word.
+	seamBefore, seamAfter = 3, 5
+	// Seams are hashed to one of seamHashes numbers from firstSeam on, which in base 36 are longer than any gram.
+	seamHashes, firstSeam = 1 << 18, 36 * 36 * 36
+)
+
+// seamsOf returns each seam in a folded text once. Nearly any long text has all the grams of a phrase of common words, but few have its seams.
+func seamsOf(folded string) (seams []string) {
+	inWord := func(b byte) bool { return b >= utf8.RuneSelf || b >= 'a' && b <= 'z' || b >= '0' && b <= '9' }
+	seen := map[uint32]bool{}
+	for at := seamBefore; at+seamAfter <= len(folded); at++ {
+		if !inWord(folded[at-1]) || inWord(folded[at]) {
+			continue
+		}
+		if hash := crc32.ChecksumIEEE([]byte(folded[at-seamBefore:at+seamAfter])) % seamHashes; !seen[hash] {
+			seen[hash], seams = true, append(seams, strconv.FormatUint(uint64(firstSeam+hash), 36))
+		}
+	}
+	return seams
 }
 
 // maxQueryGrams narrow the candidates enough, and each is checked in full anyway.
 const maxQueryGrams = 48
 
-// matchExpression asks for the items that have all of a folded query's grams.
+// matchExpression asks for the items that have all of a folded query's seams and grams.
 // Nothing of FTS5's syntax is left in a gram.
 func matchExpression(folded string) string {
 	var terms []string
+	seams := seamsOf(folded)
+	for _, seam := range seams[:min(len(seams), maxQueryGrams)] {
+		terms = append(terms, `"`+seam+`"`)
+	}
 	var current gram
-	length := min(utf8.RuneCountInString(folded), gramLength)
-	for i, r := range []rune(folded) {
-		if current = current.push(r); i+1 >= length && len(terms) < maxQueryGrams {
+	count := utf8.RuneCountInString(folded)
+	length := min(count, gramLength)
+	for i, r := range []rune(folded) { // beside seams, grams that do not overlap are enough
+		if current = current.push(r); i+1 >= length && len(terms) < maxQueryGrams && (len(seams) == 0 || (i+1)%gramLength == 0 || i+1 == count) {
 			terms = append(terms, `"`+string(current.appendTo(nil))+`"`)
 		}
 	}

@@ -2,11 +2,9 @@ package store
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
@@ -60,13 +58,19 @@ func TestSearchAgreesWithReadingEverything(t *testing.T) {
 	var prompts []string
 	rapid.Check(t, func(t *rapid.T) {
 		for range 3 {
-			prompts = append(prompts, text(12).Draw(t, "prompt"))
+			prompts = append(prompts, text(30).Draw(t, "prompt"))
 			w.turn(prompts[len(prompts)-1])
 		}
 		if rapid.Bool().Draw(t, "index") {
 			must(0, s.Index(t.Context()))
 		}
 		query, limit := text(4).Filter(func(q string) bool { return strings.TrimSpace(q) != "" }).Draw(t, "query"), rapid.IntRange(0, 3).Draw(t, "limit")
+		if whole := []rune(prompts[len(prompts)-1]); len(whole) > 12 && rapid.Bool().Draw(t, "phrase") {
+			query += string(whole[2:])
+			prompts = append(prompts, "before "+query)
+			w.turn("before " + query)
+			must(0, s.Index(t.Context()))
+		}
 		plain := strings.NewReplacer("A", "a", "ß", "ss", "Ġ", "ġ")
 		var got, want []int
 		for i, prompt := range slices.Backward(prompts) {
@@ -104,45 +108,6 @@ func FuzzMatch(f *testing.F) {
 			t.Errorf("snippet = %q %q %q", before, match, after)
 		}
 	})
-}
-
-// prose returns text whose words are as unevenly common as those of a language.
-func prose(random *rand.Rand, size int) string {
-	var text strings.Builder
-	for words := rand.NewZipf(random, 1.1, 2, 50_000); text.Len() < size; text.WriteByte(' ') {
-		letters := rand.New(rand.NewPCG(words.Uint64(), 0))
-		for range 2 + letters.IntN(7) {
-			text.WriteByte("eeeettaaooiinnsshrrdlcumwfgypbvk"[letters.IntN(32)])
-		}
-	}
-	return text.String()
-}
-
-// BenchmarkSearch has 100 conversations of 100 turns, of 8 kB each.
-func BenchmarkSearch(b *testing.B) {
-	s, random := openIn(b, b.TempDir()), rand.New(rand.NewPCG(1, 2))
-	var indexing time.Duration
-	for n := range 100 {
-		in := Import{Origin: fmt.Sprint(n)}
-		for turn := range 100 {
-			in.Turns = append(in.Turns, Turn{Prompt: fmt.Sprintf("prompt %d.%d;", n, turn), Items: []Item{{Kind: Answer, Text: prose(random, 8000)}}})
-		}
-		_, _, err := s.Import(b.Context(), in)
-		began := time.Now()
-		testkit.Check(b, err)
-		testkit.Check(b, s.Index(b.Context()))
-		indexing += time.Since(began)
-	}
-	size := must(column[float64](s.db, "SELECT page_count * page_size / 1e6 FROM pragma_page_count, pragma_page_size"))[0]
-	for name, query := range map[string]string{"common": "te", "in one turn": "prompt 3.14;", "absent": "東京", "absent but of common letters": "estate on it"} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				must(s.Search(b.Context(), query, 50))
-			}
-			b.ReportMetric(indexing.Seconds(), "s-to-index")
-			b.ReportMetric(size, "MB-stored")
-		})
-	}
 }
 
 // BenchmarkTimeToDisk is from an event to when another connection can read it.

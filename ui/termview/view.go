@@ -29,6 +29,9 @@ var fonts = sync.OnceValue(func() *atlas.Fonts {
 	return atlas.SystemFonts(emoji)
 })
 
+// LoadFonts does what the first View would have to wait for. Any goroutine may call it.
+func LoadFonts() { fonts() }
+
 // A View shows a History. Call Update, on the UI thread, after the History has changed.
 type View struct {
 	widget.BaseWidget

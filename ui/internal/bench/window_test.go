@@ -70,7 +70,7 @@ func BenchmarkLatency(b *testing.B) {
 	}))
 	_, stop := d.launch(home.Command("", built(b, "turnview"), "--agent", "pi"))
 	defer stop()
-	answer, prompt := image.Rect(270, 100, 1100, 560), image.Rect(255, 620, 800, 660)
+	answer, prompt := image.Rect(270, 100, 1100, 606), image.Rect(255, 620, 800, 660)
 	random := rand.New(rand.NewPCG(1, 2))
 	pause := func() { time.Sleep(time.Duration(60+random.IntN(60)) * time.Millisecond) }
 	beginTurn := func() {
@@ -89,8 +89,8 @@ func BenchmarkLatency(b *testing.B) {
 	}
 	var events []float64
 	beginTurn()
-	for n := range 200 {
-		pause()
+	for n := range 500 {
+		time.Sleep(time.Duration(random.IntN(40)) * time.Millisecond)
 		events = append(events, d.untilChange(answer, func() { pieces <- fmt.Sprint(" word", n) }))
 	}
 	cancel()

@@ -6,7 +6,7 @@ import (
 	"turnview/ptyhost/history"
 )
 
-// firstScreen is how long a new sheet gathers turns before it shows, so that it does not shift as it fills.
+// firstScreen is how long a new sheet gathers turns, if they do not fill the view, before it shows. So it does not shift as it fills.
 const firstScreen = 50 * time.Millisecond
 
 // A sheet is a History with a run of the conversation's turns: all of them,
@@ -72,10 +72,15 @@ func (c *Conversation) fill(s *sheet) {
 func (c *Conversation) advance(s *sheet) int {
 	number := c.wanted(s)
 	s.loading = number > 0
-	if ready := s.place.Block == "" && !s.Empty() && time.Now().After(s.due); s == c.next && (ready || !s.loading) {
+	if ready := s.place.Block == "" && !s.Empty(); s == c.next && (!s.loading || ready && (s.fillsView() || time.Now().After(s.due))) {
 		c.shown, c.next = s, nil
 	}
 	return number
+}
+
+func (s *sheet) fillsView() bool {
+	more, _ := s.Below()
+	return more || s.Following() && !s.AtStart()
 }
 
 func (c *Conversation) place(s *sheet, number int, drawn *history.History) {

@@ -1,0 +1,125 @@
+package ui
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"runtime"
+	"strings"
+	"testing"
+
+	"fyne.io/fyne/v2"
+
+	"turnview/fixtures/testkit"
+	"turnview/ptyhost/history"
+	"turnview/session"
+	"turnview/ui/internal/conversation"
+)
+
+var soakTurns = flag.Int("turns", 40, "how many turns TestSoak runs")
+
+type footprint struct{ heap, goroutines, descriptors, processes int }
+
+// atRest ends every session, and goes to an empty conversation.
+func (p person) atRest(home string) footprint {
+	p.goTo(home)
+	p.find.hide()
+	for _, t := range p.tabs {
+		t.conversation.End()
+	}
+	p.app.Until("every conversation to be let go of", func() bool {
+		p.refresh()
+		return len(p.tabs) == 1 && len(p.home.Processes()) == 0
+	})
+	p.Canvas().Capture()
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	descriptors, _ := os.ReadDir("/proc/self/fd")
+	return footprint{int(stats.HeapAlloc), runtime.NumGoroutine(), len(descriptors), len(p.home.Processes())}
+}
+
+// soak runs turns in three conversations at once. Each gives way to a new one before the agent's own context grows costly.
+func (p person) soak(random *rand.Rand, turns int) {
+	ids := make([]string, 3)
+	for n := range turns {
+		slot := random.IntN(len(ids))
+		if ids[slot] == "" || n%250 == 0 {
+			testkit.Check(p.t, p.begin(session.Options{Agent: []string{"pi", "pi", "codex"}[slot]}))
+			ids[slot] = p.id
+		}
+		p.goTo(ids[slot])
+		p.app.Until("the last turn to end", func() bool { return p.conversation.State().CanSend() })
+		if p.refresh(); p.conversation.State().Trouble {
+			p.t.Fatalf("turn %d: %s", n, p.conversation.State())
+		}
+		cancelled := random.IntN(6) == 0
+		p.form.draft.replace(parts{typed: fmt.Sprint(map[bool]string{false: "turn ", true: "hang "}[cancelled], n)})
+		p.send()
+		p.app.Until("the prompt to be taken", func() bool { return p.conversation.State().Phase != conversation.Sending })
+		switch random.IntN(8) {
+		case 0:
+			p.history.Resize(20+random.IntN(120), 5+random.IntN(50))
+			p.conversation.Resize(p.history.Size())
+		case 1:
+			p.find.openWith([]string{"turn", "words", fmt.Sprint(random.IntN(n + 1))}[random.IntN(3)])
+			p.find.step(-1)
+		case 2:
+			p.history.ScrollTo(random.Float64())
+			p.history.Press(history.Point{Row: 2}, history.Line)
+			p.history.Release()
+		}
+		if n%100 == 0 {
+			p.Resize(fyne.NewSize(float32(800+random.IntN(300)), float32(500+random.IntN(200))))
+			p.Canvas().Capture()
+		}
+		if cancelled && random.IntN(2) == 0 {
+			p.reads(fmt.Sprintf("About hang %d:", n))
+		}
+		if cancelled {
+			p.cancel()
+		}
+	}
+	p.Resize(fyne.NewSize(900, 600))
+}
+
+func TestSoak(t *testing.T) {
+	home := testkit.NewHome(t)
+	model := testkit.NewModel(t, func(request testkit.Request, reply *testkit.Reply) {
+		reply.Think("Let me see.")
+		if reply.Text("About " + request.Prompt() + ": some **words**.\n\n"); strings.HasPrefix(request.Prompt(), "hang") {
+			reply.Hang()
+		} else {
+			reply.Answer("```go\nfunc main() {}\n```\n\n| a | b |\n|---|---|\n| 1 | 語 |\n")
+		}
+	})
+	model.Forget()
+	home.AddPi(testkit.NewPi, model)
+	home.AddCodex(model)
+	p, random := open(t, home, session.Options{}), rand.New(rand.NewPCG(2026, 12))
+	empty := p.id
+	testkit.Check(t, p.store.Rename(empty, "Empty"))
+	p.examinedAll()
+	p.soak(random, max(*soakTurns/25, 12)) // which fills the caches that have a bound
+	before := p.atRest(empty)
+	p.soak(random, *soakTurns)
+	after := p.atRest(empty)
+	// Fyne lets go of what it has cached only in time, and the list has more rows now.
+	const heapSlack, descriptorSlack = 8 << 20, 2
+	testkit.Eventually(t, "goroutines to end", func() bool { return runtime.NumGoroutine() <= before.goroutines })
+	after.goroutines = runtime.NumGoroutine()
+	if t.Logf("before %+v, after %+v", before, after); after.heap > before.heap+heapSlack || after.descriptors > before.descriptors+descriptorSlack {
+		t.Error("something has leaked")
+	}
+	stored, err := p.store.List()
+	testkit.Check(t, err)
+	turns := 0
+	for _, c := range stored {
+		turns += c.Turns
+	}
+	if want := *soakTurns + max(*soakTurns/25, 12); turns != want {
+		t.Errorf("%d turns are stored, of %d", turns, want)
+	}
+}
