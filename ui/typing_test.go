@@ -39,9 +39,9 @@ func TestPastesAreSentWhole(t *testing.T) {
 		p.pastes(text)
 	}
 	chips := p.form.draft.chipRow
-	test.Tap(chips.Objects[0].(*widget.Button))
-	if p.types("Look:"); len(chips.Objects) != 3 || chips.Objects[0].(*widget.Button).Text != "Pasted text · 800 lines · 8 kB" {
-		t.Errorf("%d chips, the first saying %q", len(chips.Objects), chips.Objects[0].(*widget.Button).Text)
+	test.Tap(chips.Objects[0].(*fyne.Container).Objects[0].(*widget.Button))
+	if p.types("Look:"); len(chips.Objects) != 3 || chips.Objects[0].(*fyne.Container).Objects[0].(*widget.Button).Text != "Pasted text · 800 lines · 8 kB" {
+		t.Errorf("%d chips, the first saying %q", len(chips.Objects), chips.Objects[0].(*fyne.Container).Objects[0].(*widget.Button).Text)
 	}
 	want := "Look:\n\n" + strings.Join(largePastes, "\n\n")
 	p.sees(p.form.usage, fmt.Sprintf("%d of 1048576 bytes", len(want)))
@@ -80,7 +80,7 @@ func TestSettingsDialog(t *testing.T) {
 	home := testkit.NewHome(t)
 	p := open(t, home, session.Options{})
 	p.press(fyne.KeyComma, ctrl)
-	choices := []string{"Light", "Go Mono", "18", "Starts a new line", "Start for each turn, and use less memory"}
+	choices := []string{"Light", "Go Mono", "18", "Starts a new line", "Start for each turn, and use less memory", "Programs may set the clipboard"}
 	for _, object := range test.LaidOutObjects(p.Canvas().Overlays().Top()) {
 		if choice, ok := object.(*dialogSelect); ok {
 			choice.SetSelected(choices[0])
@@ -89,7 +89,7 @@ func TestSettingsDialog(t *testing.T) {
 		}
 	}
 	p.press(fyne.KeyReturn, 0)
-	if saved, _ := os.ReadFile(p.settingsFile.Path); string(saved) != "theme = \"light\"\nfont = \"Go Mono\"\nfont_size = 18\nenter = \"newline\"\nruntime = \"per-turn\"\n" {
+	if saved, _ := os.ReadFile(p.settingsFile.Path); string(saved) != "theme = \"light\"\nfont = \"Go Mono\"\nfont_size = 18\nenter = \"newline\"\nruntime = \"per-turn\"\nterminal_clipboard = \"write\"\n" {
 		t.Errorf("saved %q", saved)
 	}
 	p.shutDown()
