@@ -6,18 +6,27 @@ import (
 	"turnview/session/store"
 )
 
-// watchPeriod is how soon the window notices what other processes have done.
-const watchPeriod = 250 * time.Millisecond
+const (
+	// watchPeriod is how soon the window notices what other processes have done.
+	watchPeriod = 250 * time.Millisecond
+	// A store that has not been written to for quietTime is asked only that often, which is how a killed writer is noticed.
+	quietTime = 3 * time.Second
+)
 
 // watch follows the store. It waits for each update to be shown, so that none pile up.
 func (w *window) watch() {
 	seen := -1
+	var asked time.Time
 	for ticks := time.Tick(watchPeriod); w.running.Err() == nil; {
 		select {
 		case <-ticks:
 		case <-w.running.Done():
 			return
 		}
+		if time.Since(asked) < quietTime && time.Since(w.store.Written()) > quietTime && !w.obstructed.Load() {
+			continue
+		}
+		asked = time.Now()
 		launches, _ := w.store.TakeLaunches() // the launch reports that nobody answered
 		revision, err := w.store.Revision()
 		if err == nil && revision == seen && len(launches) == 0 && !w.obstructed.Load() {

@@ -7,9 +7,11 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
@@ -116,6 +118,15 @@ func (s *Store) Revision() (int, error) {
 	var number int
 	err := s.db.QueryRow("SELECT number FROM revision").Scan(&number)
 	return number, s.explain(err)
+}
+
+// Written returns when anybody last wrote, as far as the file system tells. It costs far less than a query.
+func (s *Store) Written() time.Time {
+	info, err := os.Stat(s.Path() + "-wal")
+	if err != nil {
+		return time.Now()
+	}
+	return info.ModTime()
 }
 
 func exec(tx *sql.Tx, statement string, args ...any) error {
