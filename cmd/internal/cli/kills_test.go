@@ -20,7 +20,7 @@ import (
 	"turnview/session/control"
 )
 
-var kills = flag.Int("kills", 10, "how often TestKills kills, with room on the disk and again without")
+var kills = flag.Int("kills", 15, "how often TestKills kills, with room on the disk and again without")
 
 // TestKills shares the kills among the agents. The demo asks no model, but dies most often inside Turnview's own code.
 func TestKills(t *testing.T) {
@@ -43,9 +43,10 @@ type victim struct {
 	fresh    bool
 }
 
-func (v *victim) connect(u user, id string) (host *ptyhost.Host, ready <-chan struct{}) {
-	isReady := make(chan struct{})
-	nowReady := sync.OnceFunc(func() { close(isReady) })
+// connect closes reached at the first status of a type.
+func (v *victim) connect(u user, id string, awaited control.StatusType) (host *ptyhost.Host, reached chan struct{}) {
+	reached = make(chan struct{})
+	reach := sync.OnceFunc(func() { close(reached) })
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	host, err := ptyhost.Start(ptyhost.Config{
@@ -53,7 +54,11 @@ func (v *victim) connect(u user, id string) (host *ptyhost.Host, ready <-chan st
 		OnOSC: func(payload []byte) {
 			v.mu.Lock()
 			defer v.mu.Unlock()
-			switch status, _ := control.ParseStatus(payload); status.Type {
+			status, _ := control.ParseStatus(payload)
+			if status.Type == awaited {
+				reach()
+			}
+			switch status.Type {
 			case control.Accepted:
 				v.accepted, v.fresh = v.accepted+1, false
 				return
@@ -63,7 +68,6 @@ func (v *victim) connect(u user, id string) (host *ptyhost.Host, ready <-chan st
 				v.fresh = true // a kill can cost the agent its own record
 				time.Sleep(5 * time.Millisecond)
 			case control.Ready:
-				nowReady()
 			default:
 				return
 			}
@@ -72,21 +76,24 @@ func (v *victim) connect(u user, id string) (host *ptyhost.Host, ready <-chan st
 		},
 	})
 	testkit.Check(u.t, err)
-	return host, isReady
+	return host, reached
 }
 
 func killOften(t *testing.T, s subject, rounds int, full bool) {
 	u, model := s.install(t, byPrompt)
 	id, random, v := u.does("new", "--agent", s.agent), seeded(t), &victim{}
-	// This is about how long the agent takes to start and to end its first turn.
-	span := map[string]time.Duration{"demo": 30 * time.Millisecond, "codex": 1200 * time.Millisecond, "pi": 3 * time.Second}[s.agent]
 	for round := range rounds {
-		host, ready := v.connect(u, id)
-		if round%8 != 7 { // those die while they open the store
+		// The delay runs from the child's start, from its being ready, or from the agent's: so kills fall into each step on any machine.
+		from, span := []control.StatusType{"", control.Ready, control.Model, control.Model, control.Model}[round%5], 400*time.Millisecond
+		if s.agent == "demo" && from != "" {
+			from, span = control.Ready, 30*time.Millisecond
+		}
+		host, reached := v.connect(u, id, from)
+		if from != "" {
 			select {
-			case <-ready:
+			case <-reached:
 			case <-host.Done():
-				t.Fatalf("in round %d the child did not start: %+v", round, host.Wait())
+				t.Fatalf("in round %d the child did not get that far: %+v", round, host.Wait())
 			}
 		}
 		time.Sleep(time.Duration(random.Float64() * float64(span)))
