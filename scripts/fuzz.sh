@@ -3,5 +3,5 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 grep -rHo --include '*_test.go' '^func Fuzz[A-Za-z]*' . | while IFS=: read -r file declaration; do
-	go test -run '^$' -fuzz "^${declaration#func }\$" -fuzztime "${FUZZTIME:-30s}" -fuzzminimizetime 2s "$(dirname "$file")"
+	go test -run '^$' -fuzz "^${declaration#func }\$" -fuzztime "${FUZZTIME:-30s}" -fuzzminimizetime 50x "$(dirname "$file")"
 done
