@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	_ "golang.org/x/image/webp"
+	_ "golang.org/x/image/webp" // and so does this
 
 	"turnview/session/agent"
 	"turnview/session/store"
@@ -117,9 +117,10 @@ func (h *holder) checkImages(ctx context.Context) error {
 	defer cancel()
 	model := "the model"
 	err := h.agent.Start(ctx, agent.Turn{Emit: func(event agent.Event) {
-		if event.Kind == agent.Notice {
+		switch event.Kind {
+		case agent.Notice:
 			h.early = append(h.early, event)
-		} else if event.Kind == agent.ModelChosen {
+		case agent.ModelChosen:
 			model = strings.TrimSpace("the model " + event.Text)
 		}
 	}})

@@ -62,9 +62,10 @@ func (t *tracker) begin(ctx context.Context, turn agent.Turn) {
 }
 
 func (t *tracker) note(event agent.Event) {
-	if event.Kind == agent.ToolStarted {
+	switch event.Kind {
+	case agent.ToolStarted:
 		t.subjects[event.Item] = event.Text
-	} else if event.Kind == agent.ToolEnded {
+	case agent.ToolEnded:
 		if event.Diff && !event.Failed {
 			t.reported = append(t.reported, changes.Reported(t.subjects[event.Item], event.Text)...)
 		}

@@ -78,11 +78,12 @@ func (w *window) newView() *termview.View {
 }
 
 func (w *window) escape() {
-	if w.find.Visible() {
+	switch {
+	case w.find.Visible():
 		w.find.close()
-	} else if w.review != nil && !w.history.HasSelection() {
+	case w.review != nil && !w.history.HasSelection():
 		w.leaveReview()
-	} else {
+	default:
 		w.history.ClearSelection()
 	}
 }

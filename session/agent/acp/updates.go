@@ -127,12 +127,14 @@ func (r *run) amend(u sdk.ToolCallUpdate) *call {
 }
 
 func (c *call) tool() string {
-	if c.Kind == sdk.ToolKindExecute {
+	switch c.Kind {
+	case sdk.ToolKindExecute:
 		return "shell"
-	} else if c.Kind == "" || c.Kind == sdk.ToolKindOther {
+	case "", sdk.ToolKindOther:
 		return "tool"
+	default:
+		return string(c.Kind)
 	}
-	return string(c.Kind)
 }
 
 func (r *run) begin(c *call) {

@@ -59,7 +59,7 @@ func BenchmarkFind(b *testing.B) {
 	}
 }
 
-func BenchmarkAtAMillionLines(b *testing.B) {
+func BenchmarkAtAMillionLines(*testing.B) {
 	small, smallBlocks := filled(linesOf("plain", 1000))
 	large, largeBlocks := filled(linesOf("plain", 1e6))
 	const steps = 200
