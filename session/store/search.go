@@ -41,6 +41,11 @@ func (s *Store) Search(ctx context.Context, query string, limit int) ([]Hit, err
 	}
 	f := folder{}
 	query = f.fold(query)
+	texts, err := s.prepareTexts(ctx)
+	if err != nil {
+		return nil, s.explain(err)
+	}
+	defer func() { _ = texts.Close() }()
 	var hits []Hit
 	inTurn := map[int64]int{} // indexes in hits
 	for before := int64(math.MaxInt64); ; {
@@ -52,7 +57,7 @@ func (s *Store) Search(ctx context.Context, query string, limit int) ([]Hit, err
 			return hits, s.explain(err)
 		}
 		for _, before = range candidates {
-			hit, turn, err := s.examine(f, before, query)
+			hit, turn, err := s.examine(texts, f, before, query)
 			switch index, known := inTurn[turn]; {
 			case err != nil:
 				return nil, s.explain(err)
@@ -71,8 +76,8 @@ func (s *Store) Search(ctx context.Context, query string, limit int) ([]Hit, err
 }
 
 // examine returns a turn of 0 unless the item really has the query.
-func (s *Store) examine(f folder, item int64, query string) (hit Hit, turn int64, err error) {
-	text, err := s.searchedText(item)
+func (s *Store) examine(texts itemTexts, f folder, item int64, query string) (hit Hit, turn int64, err error) {
+	text, err := texts.of(item)
 	from, to, found := f.find(text, query)
 	if err != nil || !found {
 		return hit, 0, err
@@ -84,12 +89,22 @@ func (s *Store) examine(f folder, item int64, query string) (hit Hit, turn int64
 	return hit, turn, optional(err)
 }
 
-func (s *Store) searchedText(item int64) (string, error) {
+// itemTexts reads what is searched of an item. Preparing its query anew for each would take longer than running it.
+type itemTexts struct{ *sql.Stmt }
+
+func (s *Store) prepareTexts(ctx context.Context) (itemTexts, error) {
+	statement, err := s.db.PrepareContext(context.WithoutCancel(ctx), "SELECT kind, subject, ifnull(text, '') FROM items LEFT JOIN pieces ON item = items.id WHERE items.id = ? ORDER BY pieces.id")
+	return itemTexts{statement}, err
+}
+
+func (t itemTexts) of(item int64) (string, error) {
 	var kind Kind
 	var subject, piece string
 	var text strings.Builder
-	err := each(s.db, "SELECT kind, subject, ifnull(text, '') FROM items LEFT JOIN pieces ON item = items.id WHERE items.id = ? ORDER BY pieces.id",
-		[]any{item}, []any{&kind, &subject, &piece}, func() { text.WriteString(piece) })
+	rows, err := t.Query(item)
+	if err == nil {
+		err = scanEach(rows, []any{&kind, &subject, &piece}, func() { text.WriteString(piece) })
+	}
 	if kind == Tool {
 		return subject + "\n" + WithoutColours(text.String()), err
 	}
@@ -138,6 +153,11 @@ func oneLine(text string) string {
 // until ctx ends. Search is right without it, but has to read what is not indexed.
 func (s *Store) Index(ctx context.Context) error {
 	f := folder{}
+	texts, err := s.prepareTexts(ctx)
+	if err != nil {
+		return s.explain(err)
+	}
+	defer func() { _ = texts.Close() }()
 	for ctx.Err() == nil {
 		items, err := column[int64](s.db, `SELECT item FROM unindexed CROSS JOIN items ON items.id = item CROSS JOIN turns ON turns.id = turn
 			WHERE status != ? ORDER BY item LIMIT ?`, Running, 4*candidatesAtOnce)
@@ -146,7 +166,7 @@ func (s *Store) Index(ctx context.Context) error {
 		}
 		var grams []string
 		for size := 0; size < indexedAtOnce && len(grams) < len(items); size += len(grams[len(grams)-1]) {
-			text, err := s.searchedText(items[len(grams)])
+			text, err := texts.of(items[len(grams)])
 			if err != nil {
 				return s.explain(err)
 			}

@@ -146,6 +146,10 @@ func each(from reader, query string, args, fields []any, use func()) error {
 	if err != nil {
 		return err
 	}
+	return scanEach(rows, fields, use)
+}
+
+func scanEach(rows *sql.Rows, fields []any, use func()) error {
 	defer func() { _ = rows.Close() }()
 	for rows.Next() {
 		if err := rows.Scan(fields...); err != nil {

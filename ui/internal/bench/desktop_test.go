@@ -100,13 +100,26 @@ func (d *desktop) await(what string, ok func() bool) {
 	}
 }
 
-// launch returns once the program has painted the middle of its window, and says how long that took.
-func (d *desktop) launch(cmd *exec.Cmd) (seconds float64, stop func()) {
-	middle := image.Rect(500, 300, 520, 310)
-	bare := d.look(middle)
-	seconds = d.untilChange(middle, func() { testkit.Check(d.b, cmd.Start()) })
+// hasText reports whether an area has both dark and light in it.
+func (d *desktop) hasText(area image.Rectangle) bool {
+	var darkest, lightest byte = 255, 0
+	for y := area.Min.Y; y < area.Max.Y; y++ {
+		for x := area.Min.X; x < area.Max.X; x++ {
+			green := d.pixels[y*d.stride+4*x+1]
+			darkest, lightest = min(darkest, green), max(lightest, green)
+		}
+	}
+	return lightest-darkest > 100
+}
+
+// launch returns once the program has painted text in an area, and says how long that took.
+func (d *desktop) launch(cmd *exec.Cmd, area image.Rectangle) (seconds float64, stop func()) {
+	seconds = timed(func() {
+		testkit.Check(d.b, cmd.Start())
+		d.await("the window's text", func() bool { return d.hasText(area) })
+	})
 	return seconds, func() {
 		_, _ = cmd.Process.Kill(), cmd.Wait()
-		d.await("the window to go", func() bool { return d.look(middle) == bare })
+		d.await("the window to go", func() bool { return !d.hasText(area) })
 	}
 }

@@ -109,7 +109,7 @@ func BenchmarkRefusals(b *testing.B) {
 		{"an endless prompt", `$CLI send $id - </dev/zero`, "the limit of 1048576 bytes"},
 		{"an endless command", `tr '\0' x </dev/zero | $CLI capture -- $CLI agent`, "oversized command"},
 		{"an endless event", `$CLI send $id 'event 100000000'`, "an event of more than 64 MiB"},
-		{"an endless answer", `$CLI send $id 'line 100000000' >/dev/null`, "passed its limit of 64 MiB"},
+		{"an endless answer, once 64 MiB of it are printed and stored", `$CLI send $id 'line 100000000' >/dev/null`, "passed its limit of 64 MiB"},
 		{"a huge image", `$CLI send $id --image huge look`, "past the limit of 10 MiB"},
 		{"a huge line in an import", `$CLI import huge`, "more than 64 MiB"},
 	} {

@@ -78,7 +78,7 @@ func passages(b *testing.B) (text []byte) {
 	return text
 }
 
-// corpus is kept among the tools, since it takes minutes to make and 2.5 GB to keep.
+// corpus is kept among the tools, since it takes some twenty minutes to make.
 func corpus(b *testing.B) (s *store.Store, exports string) {
 	folder := filepath.Join(testkit.Tool(b, ""), "bench-corpus")
 	if exports = folder + "/exports"; testkit.Exists(folder + "/whole") {

@@ -40,7 +40,7 @@ func BenchmarkStartAndIdle(b *testing.B) {
 	for round := range 8 {
 		for i, command := range commands {
 			cmd := home.Command("", command[0], command[1:]...)
-			seconds, stop := d.launch(cmd)
+			seconds, stop := d.launch(cmd, []image.Rectangle{image.Rect(300, 300, 400, 360), image.Rect(5, 5, 100, 40)}[i])
 			if round > 0 { // the first fills the caches of fonts and shaders
 				starts[i] = append(starts[i], seconds)
 			}
@@ -68,7 +68,7 @@ func BenchmarkLatency(b *testing.B) {
 		reply.Relay(pieces)
 		ended <- struct{}{}
 	}))
-	_, stop := d.launch(home.Command("", built(b, "turnview"), "--agent", "pi"))
+	_, stop := d.launch(home.Command("", built(b, "turnview"), "--agent", "pi"), image.Rect(10, 5, 100, 25))
 	defer stop()
 	answer, prompt := image.Rect(270, 100, 1100, 606), image.Rect(255, 620, 800, 660)
 	random := rand.New(rand.NewPCG(1, 2))
