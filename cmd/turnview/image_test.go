@@ -36,7 +36,7 @@ func TestAScreenshotIsPastedAndAChangeIsClicked(t *testing.T) {
 	y := 560
 	testkit.Eventually(t, "the diff to open", func() bool {
 		y -= 12
-		d.xdotool("mousemove --window %s 680 %d sleep 0.1 click 1 sleep 0.1", window, max(y, 100))
+		d.xdotool("mousemove --window %s 620 %d sleep 0.1 click 1 sleep 0.1", window, max(y, 100))
 		return strings.Contains(d.xdotool("getactivewindow getwindowname"), "Changes of turn 1")
 	})
 	d.copies("ctrl+shift+a ctrl+shift+c", "the diff", func(all string) bool { return strings.HasSuffix(all, "+needle") })
