@@ -24,8 +24,12 @@ func (w *window) folderOnView() string {
 
 // namesFile is asked as the pointer moves, so it searches for nothing.
 func (w *window) namesFile(word string) bool {
-	p, folder := editor.Parse(word), w.folderOnView()
-	if folder == "" || isAddress(word) || p.Line == 0 && !strings.ContainsAny(word, `./\`) {
+	p := editor.Parse(word)
+	if isAddress(word) || p.Line == 0 && !strings.ContainsAny(word, `./\`) {
+		return false
+	}
+	folder := w.folderOnView()
+	if folder == "" {
 		return false
 	}
 	return p.Line > 0 && path.Ext(p.File) != "" && !filepath.IsAbs(p.File) || editor.Locate(folder, p.File) != ""

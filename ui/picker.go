@@ -20,8 +20,6 @@ import (
 // shownHits is a screenful many times over. Typing more is the way to the rest.
 const shownHits = 200
 
-const lookingForMore = "Looking for more…"
-
 // A picker is a dialog with a query over a list of what it finds.
 type picker struct {
 	dialog.Dialog
@@ -81,7 +79,7 @@ func (p *picker) choose(index int) {
 
 func (p *picker) show(picks []pick, summary string, color fyne.ThemeColorName) {
 	continued := p.partial && !p.waiting && len(picks) >= len(p.picks)
-	p.picks, p.waiting, p.partial = picks, false, summary == lookingForMore
+	p.picks, p.waiting, p.partial = picks, false, false
 	if p.list.Refresh(); !continued {
 		p.selected = 0
 		p.list.UnselectAll()
@@ -176,7 +174,8 @@ func (w *window) showHits(p *picker, query string, hits []store.Hit, err error, 
 	case len(hits) == 0:
 		p.show(nil, "No matches", theme.ColorNameError)
 	case more:
-		p.show(picks, lookingForMore, colorQuietText)
+		p.show(picks, "Looking for more…", colorQuietText)
+		p.partial = true
 	case len(hits) > shownHits:
 		p.show(picks, fmt.Sprintf("The newest %d turns that match. Type more to narrow them down.", shownHits), colorQuietText)
 	default:

@@ -2,9 +2,6 @@ package vt
 
 import (
 	"unicode/utf8"
-	"unsafe"
-
-	"turnview/ptyhost/history"
 )
 
 const (
@@ -64,7 +61,7 @@ func (t *Terminal) takeBulk(output []byte) (taken int) {
 	}
 	left := t.starts[(lines+1)%t.rows]
 	to.Text, to.Runs, to.pen, t.pen = to.Text[:left.text], to.Runs[:left.runs], cell{}, left.pen
-	t.unstored += len(to.Text) - len(before.Text) + (len(to.Runs)-len(before.Runs))*int(unsafe.Sizeof(history.Run{}))
+	t.unstored += to.size() - before.size()
 	for _, r := range t.change(0, t.y) {
 		r.clear(0)
 	}

@@ -3,7 +3,6 @@ package vt
 import (
 	"slices"
 	"time"
-	"unsafe"
 
 	"turnview/ptyhost/history"
 )
@@ -74,9 +73,9 @@ func (t *Terminal) overwrite(first, last int) {
 func (t *Terminal) scrollOff(r *row) {
 	from, to := t.topPart(), t.partAt(t.bottom)
 	if from.ordinary {
-		bytes, runs := len(from.text.Text), len(from.text.Runs)
+		before := from.text.size()
 		from.text.addRow(r, t.cols, -1, false)
-		t.unstored += len(from.text.Text) - bytes + (len(from.text.Runs)-runs)*int(unsafe.Sizeof(history.Run{}))
+		t.unstored += from.text.size() - before
 	}
 	from.rows--
 	to.rows++

@@ -2,6 +2,7 @@ package vt
 
 import (
 	"unicode/utf8"
+	"unsafe"
 
 	"turnview/ptyhost/history"
 	"turnview/ptyhost/protocol"
@@ -24,6 +25,9 @@ type text struct {
 }
 
 func (t *text) empty() { t.Text, t.Runs, t.pen = t.Text[:0], t.Runs[:0], cell{} }
+
+// size is the memory that the text and its styles take.
+func (t *text) size() int { return len(t.Text) + len(t.Runs)*int(unsafe.Sizeof(history.Run{})) }
 
 func (t *text) setPen(c *cell) {
 	if !c.looksLike(&t.pen) {

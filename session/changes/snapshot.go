@@ -165,10 +165,10 @@ func (s *Snapshot) Since(ctx context.Context) (Set, error) {
 // compare returns each changed file's objects, before and after. One that is not in a tree has none.
 func (s *Snapshot) compare(ctx context.Context, now *Snapshot) (changed map[string][2]string, err error) {
 	changed = map[string][2]string{}
-	for name := range maps.Keys(s.unread) {
+	for name := range s.unread {
 		changed[name] = [2]string{}
 	}
-	for name := range maps.Keys(now.unread) {
+	for name := range now.unread {
 		changed[name] = [2]string{}
 	}
 	maps.DeleteFunc(changed, func(name string, _ [2]string) bool { return s.looksAs(now, name) })

@@ -67,14 +67,13 @@ func (s *session) connect(ctx context.Context, turn agent.Turn) (err error) {
 	if err != nil {
 		return err
 	}
-	s.runtime = &jsonrpc.Peer{Runtime: process, Name: s.Name, Intercept: func(ctx context.Context, m jsonrpc.Message) bool {
+	s.runtime = &jsonrpc.Peer{Runtime: process, Name: s.Name, Intercept: func(ctx context.Context, m jsonrpc.Message) {
 		// Loading replays the history, which the store has already.
 		if m.ID != nil {
 			turn.Notify(s.runtime.Refuse(ctx, m))
 		} else if n, ok := notificationIn(m); ok {
 			s.noteSettings(n.Update)
 		}
-		return true
 	}}
 	var greeting struct {
 		ProtocolVersion   int

@@ -27,8 +27,8 @@ type Peer struct {
 	Name string
 	// Backlog holds the requests and notifications that came during calls.
 	Backlog []Message
-	// Intercept, if set, sees them first, and reports whether it has dealt with one.
-	Intercept func(context.Context, Message) bool
+	// Intercept, if set, gets them instead.
+	Intercept func(context.Context, Message)
 	lastID    int
 }
 
@@ -112,8 +112,10 @@ func (p *Peer) Call(ctx context.Context, cancel <-chan struct{}, method string, 
 			switch m, err := p.Decode(line, open); {
 			case err != nil:
 				return err
+			case m.Method != "" && p.Intercept != nil:
+				p.Intercept(ctx, m)
 			case m.Method != "":
-				if (p.Intercept == nil || !p.Intercept(ctx, m)) && (len(p.Backlog) < maxBacklog || m.ID != nil) {
+				if len(p.Backlog) < maxBacklog || m.ID != nil {
 					p.Backlog = append(p.Backlog, m)
 				}
 			case string(m.ID) != id:
