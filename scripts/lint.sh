@@ -16,6 +16,7 @@ linter=$(go_tool github.com/golangci/golangci-lint/v2/cmd/golangci-lint "$golang
 GOOS=windows "$linter" run ./ptyhost/... ./session/... ./cmd/turnview-cli ./ui
 "$(go_tool github.com/rhysd/actionlint/cmd/actionlint "$actionlint_version")" .github/workflows/*.yml
 shellcheck -x .ci/run scripts/*.sh
+scripts/check-api.sh
 
 # The extension is checked against the types of each Pi, from a folder that sees them.
 scratch=$(mktemp -d)

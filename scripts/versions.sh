@@ -7,6 +7,9 @@ golangci_version=2.15.0
 codex_version=0.177.3
 codex_acp_version=0.16.0
 actionlint_version=1.7.12
+apidiff_version=0.0.0-20261121134650-e1094eeca1b5
+# The commits whose exported Go API has to keep working.
+releases=(7b8a575b270f381d8013d4202cbd52c0ed395bb6)
 # The tools that packaging uses.
 nfpm_version=2.48.0
 winres_version=0.3.3
