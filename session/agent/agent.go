@@ -1,4 +1,4 @@
-// Package agent is what the turn loop knows of a coding agent. Each package
+// Package agent is what the engine knows of a coding agent. Each package
 // under it adapts one agent.
 package agent
 
@@ -63,42 +63,23 @@ type Native struct {
 	Record string
 }
 
-// Traits say how an agent's sessions come to be.
-type Traits struct {
-	// StartsWithoutInput: Start alone gives a Native.
-	StartsWithoutInput bool
-	// EmptyIsDurable: the Record exists from then on, before any prompt.
-	EmptyIsDurable bool
-	// CallerChoosesID: a new session takes the ID in Resume.
-	CallerChoosesID bool
-}
-
-// A Description is what people are told about an agent, and what it can do.
+// A Description is what people are told about an agent.
 type Description struct {
 	Title string
 	// Notice is shown before anything is sent.
 	Notice string
 	// Example is a prompt to offer in an empty conversation, if there is a good one.
 	Example string
-	// Remote is whether prompts may leave the machine.
-	Remote bool
-	// Access lists the levels on offer, narrowest first, and Enforces says what the chosen one comes to.
-	Access   []Access
+	// Access lists the levels on offer, narrowest first.
+	Access []Access
+	// Enforces says what the chosen level means for this agent.
 	Enforces string
-	// Trial is whether the agent can keep to the trial profile.
-	Trial bool
-	// Models is whether there is a choice of model, and so a [Catalogue].
-	Models bool
-	// Steer and Compact are whether a [Turn] can have these.
-	Steer, Compact bool
-	// Images is whether it can have those, given a model that takes them.
-	Images bool
-	// NeedsTrust is whether it loads a project's own instructions and programs in any case.
-	NeedsTrust bool
-	// ForksAfresh is whether a fork has to go on in a fresh session, since its sessions cannot be branched.
-	ForksAfresh bool
-	// OwnUI is whether its Sessions are [Opener]s.
-	OwnUI bool
+
+	// Deprecated: ask whether the Adapter is a [Remote], [Restrictable], [ModelChooser], [Steerer] or [Compactor].
+	Remote, Trial, Models, Steer, Compact bool
+	// Deprecated: ask whether the Adapter is an [ImageTaker], [TrustChecker], [ForkExplainer] or [UIProvider].
+	Images, NeedsTrust, ForksAfresh, OwnUI bool
+	// Deprecated: see [Traits].
 	Traits
 }
 

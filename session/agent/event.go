@@ -59,7 +59,41 @@ type Event struct {
 	Usage    *Usage
 	Commands []Command
 	Limits   []Limit
+
+	// Action is what a call does, and Parent the Item of the call that it is a part of. Both come with ToolStarted.
+	Action Action
+	Parent string
+	// Cause says why a call Failed, unless the tool itself failed. It also marks the Notice of a late steer.
+	Cause Cause
+	// ExitStatus is that of a command that Failed, or 0 if the agent does not report it.
+	ExitStatus int
 }
+
+// An Action is what a tool call does, in words that mean the same for every agent.
+type Action string
+
+// The actions. A call that is none of these has the empty Action.
+const (
+	Reading    Action = "read"
+	Searching  Action = "search"
+	Editing    Action = "edit"
+	Commanding Action = "command"
+	Browsing   Action = "web"
+	Delegating Action = "sub-agent"
+)
+
+// A Cause says why something did not happen.
+type Cause string
+
+// The causes.
+const (
+	// Denied: the person or the access level did not allow the call.
+	Denied Cause = "denied"
+	// Cancelled: the turn was cancelled during the call.
+	Cancelled Cause = "cancelled"
+	// Undelivered: the turn ended before the model got a steer.
+	Undelivered Cause = "undelivered"
+)
 
 // Compacted is the notice of a compaction.
 const Compacted = "Compacted. From here on the model sees only a summary of the older turns."

@@ -69,6 +69,14 @@ func (c Catalogue) Check(id, effort string) error {
 	return nil
 }
 
+// CheckOptions is [Catalogue.Check] for an agent that is ready. One that is not says why at the next prompt.
+func (r Report) CheckOptions(options Options) error {
+	if !r.Ready {
+		return nil
+	}
+	return r.Check(options.Model, options.Effort)
+}
+
 // Differs is the error for a runtime that reports something other than what it was given, or nil.
 func Differs(what, wanted, got string) error {
 	if wanted == "" || got == wanted {

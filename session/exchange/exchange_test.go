@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"turnview/fixtures/testkit"
+	"turnview/session"
 	"turnview/session/store"
 )
 
@@ -147,6 +148,39 @@ func TestExportWithOnlyTheBasicFields(t *testing.T) {
 	}
 }
 
+// asReleased is an export without the field that has been added since the first release.
+func asReleased(s *store.Store, id string) string {
+	return strings.ReplaceAll(asJSON(s, id), `      "begun_by": "person",`+"\n", "")
+}
+
+func TestReleasedStoreKeepsItsAttachmentsForkDraftAndChanges(t *testing.T) {
+	const fixture, id, fork = "../../fixtures/store-v1-work/", "4fcguri6z7sx", "rglim5ro55fi"
+	dir := t.TempDir()
+	testkit.Check(t, os.CopyFS(dir, os.DirFS(fixture+"home")))
+	s := openIn(t, dir)
+	for _, id := range []string{id, fork} {
+		if diff := cmp.Diff(string(must(os.ReadFile(fixture+id+".json"))), asReleased(s, id)); diff != "" {
+			t.Error(diff)
+		}
+	}
+	form := must(s.Form(id))
+	if form.Typed != "a draft, 語" || form.Pastes[0] != "a pasted\r\ntext" || must(s.Attachment(id, form.Images[0])).Check() != nil {
+		t.Errorf("the draft is %+v", form)
+	}
+	patches, _, err := session.Diff(t.Context(), s, id, 0)
+	testkit.Check(t, err)
+	var diff string
+	for _, patch := range patches {
+		diff += patch.Text
+	}
+	if want := string(must(os.ReadFile(fixture + "changes.diff"))); diff != want {
+		t.Errorf("the changes are %q, want %q", diff, want)
+	}
+	if branch := must(s.Get(must(session.Fork(t.Context(), s, id, 2)))); branch.Parent != id || branch.ParentTurn != 2 {
+		t.Errorf("a new fork is %+v", branch)
+	}
+}
+
 // The exports beside a released store were made by the Turnview that wrote it.
 func TestReleasedStoreOpensWholeAndItsExportsImportWithoutLoss(t *testing.T) {
 	dir := t.TempDir()
@@ -156,7 +190,7 @@ func TestReleasedStoreOpensWholeAndItsExportsImportWithoutLoss(t *testing.T) {
 	for _, c := range list {
 		want := string(must(os.ReadFile("../../fixtures/store-v1/" + c.ID + ".json")))
 		imported := must(importText(t, fresh, want))
-		if diff := cmp.Diff(want, asJSON(old, c.ID)) + cmp.Diff(want, asJSON(fresh, imported.ID)); diff != "" {
+		if diff := cmp.Diff(want, asReleased(old, c.ID)) + cmp.Diff(want, asReleased(fresh, imported.ID)); diff != "" {
 			t.Error(diff)
 		}
 		if again := must(importText(t, old, want)); again.Effect != store.Unchanged || again.ID != c.ID {

@@ -21,24 +21,33 @@ import (
 const formatVersion = 1
 
 type document struct {
-	Version  int       `json:"turnview_export"`
-	ID       string    `json:"id"`
-	Name     string    `json:"name"`
-	Agent    string    `json:"agent"`
-	Model    string    `json:"model"`
-	Effort   string    `json:"effort"`
-	Project  string    `json:"project"`
-	Access   string    `json:"access"`
-	NativeID string    `json:"native_id"`
-	Created  time.Time `json:"created"`
-	Updated  time.Time `json:"updated"`
-	Archived bool      `json:"archived"`
-	Turns    []turn    `json:"turns"`
+	Version    int       `json:"turnview_export"`
+	ID         string    `json:"id"`
+	Name       string    `json:"name"`
+	Agent      string    `json:"agent"`
+	Model      string    `json:"model"`
+	Effort     string    `json:"effort"`
+	Project    string    `json:"project"`
+	Access     string    `json:"access"`
+	NativeID   string    `json:"native_id"`
+	Created    time.Time `json:"created"`
+	Updated    time.Time `json:"updated"`
+	Archived   bool      `json:"archived"`
+	Parent     string    `json:"parent,omitempty"`
+	ParentTurn int       `json:"parent_turn,omitempty"`
+	Turns      []turn    `json:"turns"`
 	// Attachments holds the files that items name.
 	Attachments map[string][]byte `json:"attachments,omitempty"`
 }
 
+// The values of begun_by.
+const (
+	byPerson = "person"
+	byAgent  = "agent"
+)
+
 type turn struct {
+	BegunBy      string         `json:"begun_by"`
 	Prompt       string         `json:"prompt"`
 	Answer       string         `json:"answer"`
 	Status       store.Status   `json:"status"`
@@ -60,6 +69,7 @@ func ExportJSON(from *store.Store, id string, out io.Writer) error {
 	d := document{
 		Version: formatVersion, ID: c.ID, Name: c.Name, Agent: c.Agent, Model: c.Model, Effort: c.Effort, Project: c.Project, Access: c.Access,
 		NativeID: c.Native.ID, Created: c.Created.UTC(), Updated: c.Updated.UTC(), Archived: c.Archived, Turns: []turn{}, Attachments: map[string][]byte{},
+		Parent: c.Parent, ParentTurn: c.ParentTurn,
 	}
 	for number := 1; number <= c.Turns; number++ {
 		t, err := from.Turn(id, number)
@@ -73,8 +83,12 @@ func ExportJSON(from *store.Store, id string, out io.Writer) error {
 		for _, a := range attachments {
 			d.Attachments[a.Name] = a.Data
 		}
+		begunBy := byPerson
+		if t.ByAgent {
+			begunBy = byAgent
+		}
 		d.Turns = append(d.Turns, turn{
-			Prompt: t.Prompt, Answer: t.Answer(), Status: t.Status, Cause: t.Cause, Delivery: t.Delivery, Fresh: t.Fresh, Model: t.Model,
+			BegunBy: begunBy, Prompt: t.Prompt, Answer: t.Answer(), Status: t.Status, Cause: t.Cause, Delivery: t.Delivery, Fresh: t.Fresh, Model: t.Model,
 			Started: t.Started.UTC(), Milliseconds: t.Duration.Milliseconds(), Items: append([]store.Item{}, t.Items...),
 		})
 	}
@@ -126,7 +140,7 @@ func readExport(file io.Reader, ours bool) (in store.Import, skipped []string, e
 		return in, nil, errors.New("more follows the export; give each its own file")
 	}
 	in.Origin, in.Conversation = "turnview:"+d.ID, store.Conversation{
-		ID: d.ID, Name: fitName(d.Name), Archived: d.Archived, Native: agent.Native{ID: d.NativeID},
+		ID: d.ID, Name: fitName(d.Name), Archived: d.Archived, Native: agent.Native{ID: d.NativeID}, Parent: d.Parent, ParentTurn: d.ParentTurn,
 		Choices: store.Choices{Agent: cmp.Or(d.Agent, "demo"), Model: d.Model, Effort: d.Effort, Project: d.Project, Access: d.Access},
 		Created: cmp.Or(d.Created, time.Now()), Updated: cmp.Or(d.Updated, time.Now()),
 	}
@@ -158,7 +172,7 @@ func readExport(file io.Reader, ours bool) (in store.Import, skipped []string, e
 func (t turn) stored() (stored store.Turn, unknown []store.Kind, err error) {
 	stored = store.Turn{
 		Prompt: t.Prompt, Status: t.Status, Cause: t.Cause, Delivery: cmp.Or(t.Delivery, store.Received), Fresh: t.Fresh, Model: t.Model,
-		Started: cmp.Or(t.Started, time.UnixMilli(0)), Duration: time.Duration(t.Milliseconds) * time.Millisecond,
+		Started: cmp.Or(t.Started, time.UnixMilli(0)), Duration: time.Duration(t.Milliseconds) * time.Millisecond, ByAgent: t.BegunBy == byAgent,
 	}
 	if !slices.Contains([]store.Status{store.Running, store.Completed, store.Cancelled, store.Failed, store.Interrupted}, t.Status) {
 		return stored, nil, fmt.Errorf("the status %.40q is not running, completed, cancelled, failed or interrupted", t.Status)

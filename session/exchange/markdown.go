@@ -37,7 +37,11 @@ func ExportMarkdown(from *store.Store, id string, to io.Writer) error {
 			return err
 		}
 		paragraph(fmt.Sprintf("## Turn %d · %s", number, t.Started.Format("2006-01-02 15:04")))
-		paragraph("**You**\n\n" + fenced("text", t.Prompt))
+		if t.ByAgent {
+			paragraph("**The agent began this turn by itself.**")
+		} else {
+			paragraph("**You**\n\n" + fenced("text", t.Prompt))
+		}
 		for _, item := range t.Items {
 			paragraph(itemMarkdown(item))
 		}

@@ -61,6 +61,8 @@ func (s *Store) Attach(conversation string, attachments ...Attachment) error {
 		file := s.AttachmentPath(conversation, a.Name)
 		if file == "" {
 			return refuse("a conversation that is not stored takes no images")
+		} else if err := s.CheckWritable(); err != nil {
+			return err
 		} else if info, err := os.Stat(file); err == nil && info.Size() == int64(len(a.Data)) {
 			continue
 		} else if err := files.Replace(file, a.Data); err != nil {
@@ -95,10 +97,11 @@ func (s *Store) AttachmentsOf(conversation string, turns ...Turn) (found []Attac
 	return found, nil
 }
 
-// Detach removes an image that has been taken out of the Form, unless a turn has it.
+// Detach removes an image that has been taken out of the Form, unless a turn or a queued prompt has it.
 func (s *Store) Detach(conversation, name string) error {
 	var used bool
-	err := s.db.QueryRow("SELECT EXISTS (SELECT 1 FROM turns JOIN items ON turn = turns.id WHERE conversation = ? AND subject = ?)", conversation, name).Scan(&used)
+	err := s.db.QueryRow(`SELECT EXISTS (SELECT 1 FROM turns JOIN items ON turn = turns.id WHERE conversation = ?1 AND subject = ?2)
+		OR EXISTS (SELECT 1 FROM queue WHERE conversation = ?1 AND instr(images, ?2))`, conversation, name).Scan(&used)
 	if file := s.AttachmentPath(conversation, name); err == nil && !used {
 		_, _ = os.Remove(file), os.Remove(filepath.Dir(file)) // what stays goes with the conversation
 	}

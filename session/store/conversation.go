@@ -48,6 +48,16 @@ type Conversation struct {
 	// Holder describes the Writer, if there is one, and Resident is whether it has a runtime.
 	Holder   string
 	Resident bool
+
+	// Waiting is the title of the question that waits for an answer, if one does.
+	Waiting string
+	// Queued counts the prompts in the queue, and Held those of them that wait for the person.
+	Queued, Held int
+	// Parent is the conversation that this one was forked from, after ParentTurn. It may have been deleted since.
+	Parent     string
+	ParentTurn int
+	// Folder is where the agent works: the project, or else a scratch folder.
+	Folder string
 }
 
 // A State is what a conversation is doing.
@@ -139,16 +149,19 @@ func (s *Store) conversations(condition string, args ...any) (list []Conversatio
 			tokens, cost, context, context_window, project IN (SELECT path FROM projects WHERE trusted),
 			ifnull(last.number, 0), ifnull(last.status, ''), ifnull(last.model, ''), session_start,
 			EXISTS (SELECT 1 FROM turns WHERE conversation = c.id AND number >= session_start AND delivery = 'received'),
-			ifnull(who, ''), ifnull(runtime, 0),
+			ifnull(who, ''), ifnull(runtime, 0), ifnull(title, ''), ifnull(queued, 0), ifnull(held, 0), ifnull(parent, ''), ifnull(parent_turn, 0),
 			iif(name = '', ifnull((SELECT substr(typed, 1, 200) FROM drafts WHERE conversation = c.id), ''), '')
 		FROM (SELECT rowid, *, (SELECT ifnull(max(number), 1) FROM turns WHERE conversation = conversations.id AND fresh) AS session_start FROM conversations) c
 		LEFT JOIN turns last ON last.conversation = c.id AND last.number = (SELECT max(number) FROM turns WHERE conversation = c.id)
 		LEFT JOIN holders ON holders.conversation = c.id
-		WHERE `+condition+` ORDER BY updated DESC, c.rowid DESC`, args,
+		LEFT JOIN questions ON questions.conversation = c.id
+		LEFT JOIN forks ON forks.conversation = c.id
+		LEFT JOIN (SELECT conversation, count(*) AS queued, sum(held) AS held FROM queue GROUP BY conversation) q ON q.conversation = c.id
+		WHERE c.id`+visible+`AND `+condition+` ORDER BY updated DESC, c.rowid DESC`, args,
 		[]any{
 			&c.ID, &c.Name, &c.Agent, &c.Model, &c.Effort, &c.Project, &c.Access, &c.Without, &created, &updated, &c.Archived, &c.Native.ID, &c.Native.Record, &c.Edition,
 			&c.Usage.Tokens, &c.Usage.Cost, &c.Usage.Context, &c.Usage.Window, &c.Trusted,
-			&c.Turns, &c.Last, &c.LastModel, &c.SessionStart, &c.Prompted, &c.Holder, &c.Resident, &c.Opening,
+			&c.Turns, &c.Last, &c.LastModel, &c.SessionStart, &c.Prompted, &c.Holder, &c.Resident, &c.Waiting, &c.Queued, &c.Held, &c.Parent, &c.ParentTurn, &c.Opening,
 		}, func() {
 			c.Created, c.Updated, c.Durable = time.UnixMilli(created), time.UnixMilli(updated), false
 			if c.Native.Record != "" {
@@ -157,7 +170,13 @@ func (s *Store) conversations(condition string, args ...any) (list []Conversatio
 				c.Durable = err == nil && info.Size() > 0
 			}
 			if abandoned[c.ID] {
-				c.Holder, c.Resident, c.Last = "", false, c.Last.abandoned()
+				c.Holder, c.Resident, c.Waiting = "", false, ""
+				c.Last = c.Last.abandoned()
+				c.Held = c.Queued
+			}
+			c.Folder = c.Project
+			if c.Project == "" && s.dir != "" {
+				c.Folder = filepath.Join(s.folder(c.ID), "work")
 			}
 			list = append(list, c)
 		})
@@ -173,8 +192,12 @@ func (s *Store) folder(id string) string {
 }
 
 func (s *Store) update(id, assignments string, values ...any) error {
-	return s.change(func(tx *sql.Tx) error {
-		result, err := tx.Exec("UPDATE conversations SET "+assignments+" WHERE id = ?", append(values, id)...)
+	return s.change(updating(id, assignments, values...))
+}
+
+func updating(id, assignments string, values ...any) writeFunc {
+	return func(tx *sql.Tx) error {
+		result, err := tx.Exec("UPDATE conversations SET "+assignments+" WHERE id = ? AND id"+visible, append(values, id)...)
 		if err != nil {
 			return err
 		}
@@ -182,7 +205,7 @@ func (s *Store) update(id, assignments string, values ...any) error {
 			return err
 		}
 		return unknown(id)
-	})
+	}
 }
 
 // Rename needs no Writer. The agent learns of the name when it next runs.

@@ -2,19 +2,14 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
-
-	"turnview/session/internal/files"
 )
 
 // An Import is a whole conversation from elsewhere.
 type Import struct {
-	// Conversation gives the name, choices, times and native id. Its ID is kept if it is free.
+	// Conversation gives the name, choices, times, parent and native id. Its ID is kept if it is free.
 	Conversation Conversation
 	// Origin is the same for every copy and every later state of the source.
 	Origin string
@@ -39,12 +34,20 @@ var idPattern = regexp.MustCompile(`^[a-z0-9]{12}$`)
 
 // Import stores a conversation whole or not at all, and returns its id.
 func (s *Store) Import(ctx context.Context, in Import) (id string, effect Effect, err error) {
+	if err := s.CheckWritable(); err != nil {
+		return "", "", err
+	}
 	// Two imports of one source must not both find that it is new.
 	importing := s.lock("import")
 	if held, err := acquire(ctx, importing, 10*busyWait); !held {
 		return "", "", errors.Join(errors.New("cannot wait for another import"), err)
 	}
 	defer release(importing)
+	if err := s.eraseHidden(ctx); err != nil {
+		return "", "", err
+	}
+	// What stays hidden is a copy that failed, or the turns that were replaced. A later sweep retries.
+	defer func() { _ = s.eraseHidden(ctx) }()
 	related, err := column[string](s.db, "SELECT id FROM conversations WHERE origin = ? OR id = ? ORDER BY rowid", in.Origin, in.Conversation.ID)
 	if err != nil {
 		return "", "", s.explain(err)
@@ -66,7 +69,7 @@ func (s *Store) Import(ctx context.Context, in Import) (id string, effect Effect
 	if !idPattern.MatchString(in.Conversation.ID) || slices.Contains(related, in.Conversation.ID) {
 		in.Conversation.ID = NewID()
 	}
-	return in.Conversation.ID, Added, s.fill(in.Conversation.ID, in, func(tx *sql.Tx) error { return insertConversation(tx, in.Conversation) })
+	return in.Conversation.ID, Added, s.add(ctx, in)
 }
 
 func (s *Store) allTurns(id string) (turns []Turn, err error) {
@@ -88,12 +91,17 @@ func covers(later, earlier []Turn) bool {
 		turn := later[i]
 		// The last may have been running, with any of its items still to change.
 		grown := i == len(earlier)-1 && old.Status != Completed && progress(old) < progress(turn)
-		whole := len(old.Items) <= len(turn.Items) && slices.Equal(old.Items, turn.Items[:len(old.Items)])
+		whole := len(old.Items) <= len(turn.Items) && slices.EqualFunc(old.Items, turn.Items[:len(old.Items)], sameContent)
 		if turn.Prompt != old.Prompt || turn.Started.UnixMilli() != old.Started.UnixMilli() || !whole && !grown {
 			return false
 		}
 	}
 	return true
+}
+
+// sameContent leaves out the details, which an import by an earlier release lacks.
+func sameContent(a, b Item) bool {
+	return a.Kind == b.Kind && a.Tool == b.Tool && a.Subject == b.Subject && a.Result == b.Result && a.Text == b.Text
 }
 
 // progress grows as a turn runs.
@@ -104,65 +112,8 @@ func progress(t Turn) (steps int) {
 	return steps
 }
 
-func (s *Store) extend(ctx context.Context, id string, in Import) (err error) {
-	w, err := s.Hold(ctx, id, "an import")
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, w.Close()) }()
-	old, err := w.Conversation()
-	if err != nil {
-		return err
-	}
-	stored, err := s.allTurns(id)
-	if err != nil {
-		return err
-	} else if !covers(in.Turns, stored) {
-		return refuse("the conversation %s was continued during the import; try again", id)
-	}
-	err = s.fill(id, in, func(tx *sql.Tx) error { return exec(tx, "DELETE FROM turns WHERE conversation = ?", id) })
-	if err == nil && in.Record != nil && filepath.Dir(old.Native.Record) == s.folder(id) {
-		_ = os.Remove(old.Native.Record) // it would only take up room
-	}
-	return err
-}
-
-// fill writes the record first, so that no crash leaves a conversation without it.
-func (s *Store) fill(id string, in Import, prepare func(*sql.Tx) error) error {
-	if err := s.Attach(id, in.Attachments...); err != nil {
-		return err
-	}
-	var record string
-	if in.Record != nil {
-		record = "imported-" + NewID() + ".jsonl"
-		if err := files.Replace(filepath.Join(s.folder(id), record), in.Record); err != nil {
-			return err
-		}
-	}
-	err := s.change(func(tx *sql.Tx) error {
-		err := prepare(tx)
-		for i := 0; err == nil && i < len(in.Turns); i++ {
-			turn := in.Turns[i]
-			turn.Number, turn.Status = i+1, turn.Status.abandoned()
-			if turn.Mark.Record = ""; turn.Mark.Lines > 0 {
-				turn.Mark.Record = record
-			}
-			_, err = insertTurn(tx, id, turn)
-		}
-		if err != nil {
-			return err
-		}
-		return exec(tx, "UPDATE conversations SET origin = iif(origin = '', ?, origin), native_id = ?, record = ?, updated = ?, edition = edition + 1 WHERE id = ?",
-			in.Origin, in.Conversation.Native.ID, record, in.Conversation.Updated.UnixMilli(), id)
-	})
-	if err != nil && record != "" {
-		_ = os.Remove(filepath.Join(s.folder(id), record))
-	}
-	return err
-}
-
 // Origins returns the origin of each imported conversation.
 func (s *Store) Origins() ([]string, error) {
-	origins, err := column[string](s.db, "SELECT DISTINCT origin FROM conversations WHERE origin != ''")
+	origins, err := column[string](s.db, "SELECT DISTINCT origin FROM conversations WHERE origin != '' AND id"+visible)
 	return origins, s.explain(err)
 }

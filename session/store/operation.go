@@ -24,14 +24,14 @@ func newOperation(id string, content ...string) operation {
 	return operation{id, hash.Sum(nil)}
 }
 
-// result returns what the operation made the first time, if it has been done.
+// result returns what the operation made the first time, if it has been done. For a queued prompt the turn is 0.
 func (o operation) result(from reader) (conversation string, turn int, err error) {
 	if len(o.id) > maxOperationID || !utf8.ValidString(o.id) {
 		return "", 0, refuse("an operation id is at most %d bytes of UTF-8", maxOperationID)
 	}
 	var digest []byte
 	var exists bool
-	err = from.QueryRow("SELECT digest, conversation, turn, conversation IN (SELECT id FROM conversations) FROM operations WHERE id = ?", o.id).
+	err = from.QueryRow("SELECT digest, conversation, turn, conversation IN (SELECT id FROM conversations) AND conversation"+visible+"FROM operations WHERE id = ?", o.id).
 		Scan(&digest, &conversation, &turn, &exists)
 	switch {
 	case err != nil:
@@ -48,7 +48,7 @@ func (o operation) record(tx *sql.Tx, conversation string, turn int) error {
 	if o.id == "" {
 		return nil
 	}
-	return exec(tx, "INSERT INTO operations VALUES (?, ?, ?, ?)", o.id, o.digest, conversation, turn)
+	return exec(tx, "INSERT OR REPLACE INTO operations VALUES (?, ?, ?, ?)", o.id, o.digest, conversation, turn)
 }
 
 // A Prompt is a request for a turn.

@@ -42,14 +42,18 @@ func (s *Store) setProject(path, column string, value any) error {
 
 // RecentProjects returns folders, the most recently used first.
 func (s *Store) RecentProjects(limit int) ([]string, error) {
-	paths, err := column[string](s.db, `SELECT path FROM (SELECT path, used FROM projects UNION ALL SELECT project, updated FROM conversations)
+	paths, err := column[string](s.db, `SELECT path FROM (SELECT path, used FROM projects UNION ALL SELECT project, updated FROM conversations WHERE id`+visible+`)
 		WHERE path != '' GROUP BY path ORDER BY max(used) DESC LIMIT ?`, limit)
 	return paths, s.explain(err)
 }
 
 // Grant allows what a key stands for, for the rest of the conversation or until its access changes.
 func (w *Writer) Grant(key string) error {
-	return w.store.write(func(tx *sql.Tx) error { return exec(tx, "INSERT OR IGNORE INTO grants VALUES (?, ?)", w.id, key) })
+	return w.change(func(tx *sql.Tx) error { return grant(tx, w.id, key) })
+}
+
+func grant(tx *sql.Tx, conversation, key string) error {
+	return exec(tx, "INSERT OR IGNORE INTO grants VALUES (?, ?)", conversation, key)
 }
 
 // Granted is false on an error too.
@@ -66,7 +70,7 @@ func (s *Store) Neighbours(conversation, folder string, since time.Time) (names 
 		return err == nil && filepath.IsLocal(path)
 	}
 	var name, project string
-	err = each(s.db, `SELECT name, project FROM conversations c WHERE id != ? AND project != '' AND
+	err = each(s.db, `SELECT name, project FROM conversations c WHERE id != ? AND id`+visible+`AND project != '' AND
 		(SELECT status = ? OR started + duration >= ? FROM turns WHERE conversation = c.id ORDER BY number DESC LIMIT 1)`,
 		[]any{conversation, Running, since.UnixMilli()}, []any{&name, &project}, func() {
 			if within(project, folder) || within(folder, project) {

@@ -6,29 +6,30 @@ import (
 	"time"
 
 	"turnview/session/agent"
+	"turnview/session/internal/item"
 )
 
 // SavePeriod is how long anything may wait to be written. With the write
 // itself, that keeps the loss in a crash under a second.
 const SavePeriod = 400 * time.Millisecond
 
-// A Recorder stores a running turn. It writes from a goroutine of its own, so
-// that neither a slow disk nor a slow terminal holds the other up.
+// A Recorder stores a running turn. It writes from a goroutine of its own, so a slow
+// disk holds nobody up. While the store is busy it keeps what it has, and tries again.
 type Recorder struct {
 	// Number and Started are the turn's.
 	Number  int
 	Started time.Time
 
-	store        *Store
-	conversation string
-	id           int64
+	writer *Writer
+	id     int64
 
-	mu       sync.Mutex
-	gatherer gatherer
-	delivery Delivery
-	model    string
-	mark     Mark
-	usage    *agent.Usage
+	mu sync.Mutex
+	// builder numbers the turn's items.
+	builder item.Builder
+	backlog backlog
+	facts   turnFacts
+	// saved is closed when the next save has been committed.
+	saved chan struct{}
 
 	// saving keeps writes in order. After err, more would leave a gap in the text.
 	saving sync.Mutex
@@ -38,32 +39,86 @@ type Recorder struct {
 	failed                             chan error
 }
 
-func newRecorder(s *Store, conversation string, id int64, turn Turn) *Recorder {
+// turnFacts is what a save writes beside the items.
+type turnFacts struct {
+	delivery Delivery
+	model    string
+	mark     Mark
+	usage    *agent.Usage
+	// question is the title of the question that waits. It is nil if that has not changed.
+	question *string
+	grants   []string
+}
+
+func newRecorder(w *Writer, id int64, turn Turn) *Recorder {
 	r := &Recorder{
-		Number: turn.Number, Started: turn.Started, store: s, conversation: conversation, id: id, delivery: turn.Delivery, gatherer: gatherer{items: len(turn.Items)},
-		changed: make(chan struct{}, 1), urgent: make(chan struct{}, 1),
-		finished: make(chan struct{}), stopped: make(chan struct{}), failed: make(chan error, 1),
+		Number:   turn.Number,
+		Started:  turn.Started,
+		writer:   w,
+		id:       id,
+		builder:  item.Builder{Count: len(turn.Items)},
+		facts:    turnFacts{delivery: turn.Delivery},
+		saved:    make(chan struct{}),
+		changed:  make(chan struct{}, 1),
+		urgent:   make(chan struct{}, 1),
+		finished: make(chan struct{}),
+		stopped:  make(chan struct{}),
+		failed:   make(chan error, 1),
 	}
 	go r.keepSaving()
 	return r
 }
 
-// Add takes the turn's next event, and does not wait for the disk.
-func (r *Recorder) Add(event agent.Event) {
+// Add is [Recorder.Record] for a caller that has no use for the result.
+func (r *Recorder) Add(event agent.Event) { _, _ = r.Record(event) }
+
+// Record takes the turn's next event, and does not wait for the disk. It returns
+// the change that the event makes to the turn's items, if any, for the screen to make too.
+func (r *Recorder) Record(event agent.Event) (*item.Change, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	switch r.gatherer.add(event); event.Kind {
+	change, err := r.builder.Add(event)
+	if change != nil {
+		r.backlog.add(*change)
+	}
+	switch event.Kind {
 	case agent.ModelChosen:
-		r.model = event.Text
+		r.facts.model = event.Text
 	case agent.Used:
-		r.usage = event.Usage
+		r.facts.usage = event.Usage
 	case agent.Sent:
-		r.delivery = Received
+		r.facts.delivery = Received
 		notify(r.urgent)
 	case agent.ToolStarted:
 		notify(r.urgent) // whoever resends after a crash needs to know that it ran
 	}
 	notify(r.changed)
+	return change, err
+}
+
+// SetQuestion stores the title of the question that waits, or "" if none does.
+func (r *Recorder) SetQuestion(title string) {
+	r.mu.Lock()
+	r.facts.question = &title
+	r.mu.Unlock()
+	r.SaveSoon()
+}
+
+// Grant is [Writer.Grant], but does not wait for the disk.
+func (r *Recorder) Grant(key string) {
+	r.mu.Lock()
+	r.facts.grants = append(r.facts.grants, key)
+	r.mu.Unlock()
+	r.SaveSoon()
+}
+
+// SaveSoon starts a save, and returns a channel that is closed once all that has been added is committed.
+func (r *Recorder) SaveSoon() <-chan struct{} {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	notify(r.urgent)
+	notify(r.changed)
+	return r.saved
 }
 
 func notify(c chan struct{}) {
@@ -78,8 +133,10 @@ func (r *Recorder) Failed() <-chan error { return r.failed }
 
 // Hand commits that the agent may have the prompt from now on.
 func (r *Recorder) Hand(mark Mark) error {
+	mark.Record = r.writer.store.portable(r.writer.id, mark.Record)
 	r.mu.Lock()
-	r.delivery, r.mark = Handed, Mark{r.store.portable(r.conversation, mark.Record), mark.Lines}
+	r.facts.delivery = Handed
+	r.facts.mark = mark
 	r.mu.Unlock()
 	return r.Save()
 }
@@ -91,7 +148,7 @@ func (r *Recorder) Save() error { return r.save(Running, "") }
 func (r *Recorder) Delivery() Delivery {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.delivery
+	return r.facts.delivery
 }
 
 // Finish commits the rest of the turn and its end. With unsent, the agent is known not to have the prompt.
@@ -99,11 +156,12 @@ func (r *Recorder) Finish(status Status, cause string, unsent bool) error {
 	close(r.finished)
 	<-r.stopped
 	if unsent {
-		r.delivery = Unsent
+		r.facts.delivery = Unsent
 	}
+	r.facts.question = new("")
 	if r.err != nil {
-		// What has room may still say why the rest is missing.
-		_ = r.store.change(func(tx *sql.Tx) error {
+		// A write this small may still find room, and says why the rest is missing.
+		_ = r.writer.change(func(tx *sql.Tx) error {
 			return exec(tx, "UPDATE turns SET status = ?, cause = ? WHERE id = ?", Failed, "the turn could not be saved: "+r.err.Error(), r.id)
 		})
 	}
@@ -138,27 +196,51 @@ func (r *Recorder) save(status Status, cause string) error {
 		return r.err
 	}
 	r.mu.Lock()
-	edits, delivery, model, mark, usage := r.gatherer.take(), r.delivery, r.model, r.mark, r.usage
+	items := itemWriter{turn: r.id, pending: r.backlog.take()}
+	facts, saved := r.facts, r.saved
+	r.facts.question = nil
+	r.facts.grants = nil
+	r.saved = make(chan struct{})
 	r.mu.Unlock()
-	commit := r.store.change
-	if status == Running {
-		commit = r.store.write
+
+	duration := time.Since(r.Started)
+	finish := func(tx *sql.Tx) error { return r.writeFacts(tx, facts, status, cause, duration) }
+	if status != Running || facts.question != nil {
+		finish = listed(finish)
 	}
-	r.err = commit(func(tx *sql.Tx) error {
-		for _, e := range edits {
-			if err := e.apply(tx, r.id); err != nil {
-				return err
-			}
-		}
-		if usage != nil {
-			err := exec(tx, "UPDATE conversations SET tokens = ?, cost = ?, context = ?, context_window = ? WHERE id = ?",
-				usage.Tokens, usage.Cost, usage.Context, usage.Window, r.conversation)
-			if err != nil {
-				return err
-			}
-		}
-		return exec(tx, "UPDATE turns SET status = ?, cause = ?, delivery = ?, model = ?, mark_record = ?, mark_lines = ?, duration = ? WHERE id = ?",
-			status, cause, delivery, model, mark.Record, mark.Lines, time.Since(r.Started).Milliseconds(), r.id)
-	})
+	r.err = r.writer.writeItems(&items, finish)
+	if r.err == nil {
+		close(saved)
+	}
 	return r.err
+}
+
+func (r *Recorder) writeFacts(tx *sql.Tx, facts turnFacts, status Status, cause string, duration time.Duration) error {
+	conversation := r.writer.id
+	if usage := facts.usage; usage != nil {
+		err := exec(tx, "UPDATE conversations SET tokens = ?, cost = ?, context = ?, context_window = ? WHERE id = ?",
+			usage.Tokens, usage.Cost, usage.Context, usage.Window, conversation)
+		if err != nil {
+			return err
+		}
+	}
+	if facts.question != nil {
+		if err := setQuestion(tx, conversation, *facts.question); err != nil {
+			return err
+		}
+	}
+	for _, key := range facts.grants {
+		if err := grant(tx, conversation, key); err != nil {
+			return err
+		}
+	}
+	return exec(tx, "UPDATE turns SET status = ?, cause = ?, delivery = ?, model = ?, mark_record = ?, mark_lines = ?, duration = ? WHERE id = ?",
+		status, cause, facts.delivery, facts.model, facts.mark.Record, facts.mark.Lines, duration.Milliseconds(), r.id)
+}
+
+func setQuestion(tx *sql.Tx, conversation, title string) error {
+	if title == "" {
+		return exec(tx, "DELETE FROM questions WHERE conversation = ?", conversation)
+	}
+	return exec(tx, "INSERT OR REPLACE INTO questions VALUES (?, ?)", conversation, title)
 }

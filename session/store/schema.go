@@ -3,13 +3,14 @@ package store
 import (
 	"database/sql"
 	"fmt"
+	"strings"
 )
 
 // applicationID is "TnVw", which tells our file from any other SQLite database.
 const applicationID = 0x546E5677
 
 // migrations[n] takes a store from version n to n+1. A released one never changes.
-var migrations = []string{version1}
+var migrations = []string{version1, version2}
 
 // docs/storage.md explains each table. Times are Unix milliseconds.
 const version1 = `
@@ -103,15 +104,53 @@ CREATE TABLE revision (number INTEGER NOT NULL) STRICT;
 INSERT INTO revision VALUES (0);
 `
 
+// Version 2 changes no row of version 1, so the migration takes no longer for a large store,
+// and a store of version 1 can be read through empty stand-ins for them.
+const version2 = tablesOfVersion2 + `
+-- Left on, this merges the index in the middle of a delete, for as long as that takes.
+INSERT INTO search (search, rank) VALUES ('deletemerge', 0);
+CREATE INDEX queue_by_conversation ON queue (conversation);
+CREATE TRIGGER turn_not_completed AFTER UPDATE OF status ON turns WHEN new.status NOT IN ('running', 'completed') BEGIN
+	UPDATE queue SET held = TRUE WHERE conversation = new.conversation;
+END;
+`
+
+const tablesOfVersion2 = `
+CREATE TABLE queue (
+	id INTEGER PRIMARY KEY,
+	conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
+	operation TEXT NOT NULL UNIQUE, text TEXT NOT NULL, images TEXT NOT NULL,
+	fresh INTEGER NOT NULL, compact INTEGER NOT NULL, held INTEGER NOT NULL DEFAULT 0
+) STRICT;
+CREATE TABLE questions (conversation TEXT PRIMARY KEY REFERENCES holders ON DELETE CASCADE, title TEXT NOT NULL) STRICT;
+CREATE TABLE forks (
+	conversation TEXT PRIMARY KEY REFERENCES conversations ON DELETE CASCADE,
+	parent TEXT NOT NULL, parent_turn INTEGER NOT NULL
+) STRICT;
+CREATE TABLE hidden (conversation TEXT PRIMARY KEY REFERENCES conversations ON DELETE CASCADE) STRICT;
+CREATE TABLE agent_turns (turn INTEGER PRIMARY KEY REFERENCES turns ON DELETE CASCADE) STRICT;
+CREATE TABLE item_details (
+	item INTEGER PRIMARY KEY REFERENCES items ON DELETE CASCADE,
+	action TEXT NOT NULL, cause TEXT NOT NULL, exit_status INTEGER NOT NULL, parent INTEGER NOT NULL
+) STRICT;
+`
+
+// standIns returns the statements that let a connection read a store which cannot be migrated.
+func standIns(version int) []string {
+	if version > 1 {
+		return nil
+	}
+	return []string{"PRAGMA temp_store = memory", strings.ReplaceAll(tablesOfVersion2, "CREATE TABLE", "CREATE TEMP TABLE")}
+}
+
 // migrate is one transaction, so a failure or a crash leaves the old version whole.
 func (s *Store) migrate(from int) error {
-	return s.transact(func(tx *sql.Tx) error {
+	return s.write(func(tx *sql.Tx) error {
 		for _, step := range s.migrations[from:] {
-			if _, err := tx.Exec(step); err != nil {
+			if err := exec(tx, step); err != nil {
 				return err
 			}
 		}
-		_, err := tx.Exec(fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", applicationID, len(s.migrations)))
-		return err
+		return exec(tx, fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", applicationID, len(s.migrations)))
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"math"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -17,7 +18,7 @@ const FirstPage = 20
 const (
 	candidatesAtOnce = 128
 	// indexedAtOnce is in bytes of grams. It keeps each write short, for the sake of running turns.
-	indexedAtOnce = 256 << 10
+	indexedAtOnce = 128 << 10
 	// A snippet has about this many bytes before and after its match.
 	snippetBefore, snippetAfter = 40, 120
 )
@@ -84,7 +85,7 @@ func (s *Store) examine(texts itemTexts, f folder, item int64, query string) (hi
 	}
 	hit.Before, hit.Match, hit.After = snippet(text, from, to)
 	err = s.db.QueryRow(`SELECT turn, conversation, name, archived, number, position FROM items
-		JOIN turns ON turns.id = turn JOIN conversations ON conversations.id = conversation WHERE items.id = ?`, item).
+		JOIN turns ON turns.id = turn JOIN conversations ON conversations.id = conversation WHERE items.id = ? AND conversation`+visible, item).
 		Scan(&turn, &hit.Conversation, &hit.Name, &hit.Archived, &hit.Turn, &hit.Position)
 	return hit, turn, optional(err)
 }
@@ -160,7 +161,7 @@ func (s *Store) Index(ctx context.Context) error {
 	defer func() { _ = texts.Close() }()
 	for ctx.Err() == nil {
 		items, err := column[int64](s.db, `SELECT item FROM unindexed CROSS JOIN items ON items.id = item CROSS JOIN turns ON turns.id = turn
-			WHERE status != ? ORDER BY item LIMIT ?`, Running, 4*candidatesAtOnce)
+			WHERE status != ? AND conversation`+visible+`ORDER BY item LIMIT ?`, Running, 4*candidatesAtOnce)
 		if err != nil || len(items) == 0 {
 			return s.explain(err)
 		}
@@ -172,8 +173,11 @@ func (s *Store) Index(ctx context.Context) error {
 			}
 			grams = append(grams, gramsOf(f.fold(text)))
 		}
-		if err := s.write(func(tx *sql.Tx) error { return index(tx, items, grams) }); err != nil {
+		if err := s.writeUntil(ctx, func(tx *sql.Tx) error { return index(tx, items, grams) }); err != nil {
 			return err
+		}
+		if len(grams) < len(items) || len(items) == 4*candidatesAtOnce {
+			time.Sleep(stepPause)
 		}
 	}
 	return nil

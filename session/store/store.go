@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -22,9 +23,14 @@ type Store struct {
 	db         *sql.DB
 	dir        string // empty in memory
 	migrations []string
+	// readMode is how a store that is open only for reading is connected to.
+	readMode string
 	// writing spares our own goroutines SQLite's polling for its lock.
 	writing sync.Mutex
-	damaged atomic.Pointer[error]
+	// file is the database file as it was opened. It is nil in memory.
+	file os.FileInfo
+	// unwritable is why nothing may be written: the store is damaged, or open only for reading.
+	unwritable atomic.Pointer[error]
 }
 
 // Path returns the name of the database file.
@@ -48,68 +54,31 @@ type (
 func (d damage) Error() string { return string(d) }
 func (n newer) Error() string  { return fmt.Sprint("format version ", int(n)) }
 
+// hasCode reports whether err is SQLite's, with one of these primary codes.
+func hasCode(err error, primary ...int) bool {
+	failure, ok := errors.AsType[*sqlite.Error](err)
+	return ok && slices.Contains(primary, failure.Code()&0xFF)
+}
+
 // explain names the store in an error, and remembers damage.
 func (s *Store) explain(err error) error {
 	if _, refused := errors.AsType[Refusal](err); err == nil || refused || errors.Is(err, context.Canceled) {
 		return err
 	}
 	_, damaged := errors.AsType[damage](err)
-	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
-		code := failure.Code() & 0xFF
-		damaged = code == codes.SQLITE_CORRUPT || code == codes.SQLITE_NOTADB
-		if code == codes.SQLITE_IOERR {
-			err = fmt.Errorf("%w; the disk may be full", err)
-		}
+	damaged = damaged || hasCode(err, codes.SQLITE_CORRUPT, codes.SQLITE_NOTADB)
+	if hasCode(err, codes.SQLITE_IOERR) {
+		err = fmt.Errorf("%w; the disk may be full", err)
 	}
 	if version, ok := errors.AsType[newer](err); ok {
 		return fmt.Errorf("%s is from a newer Turnview: it has %w, and this one reads up to %d. It is left untouched; upgrade Turnview to open it",
 			s.Path(), version, len(s.migrations))
 	} else if damaged {
 		err = fmt.Errorf("%s is damaged (%w). It is left untouched; restore it from a backup, or move its folder away to start anew", s.Path(), err)
-		s.damaged.Store(&err)
+		s.unwritable.Store(&err)
 		return err
 	}
 	return fmt.Errorf("%s: %w", s.Path(), err)
-}
-
-func (s *Store) transact(work func(*sql.Tx) error) error {
-	if err := s.damaged.Load(); err != nil {
-		return *err
-	}
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	tx, err := s.db.Begin()
-	if err != nil {
-		return s.explain(err)
-	}
-	defer func() { _ = tx.Rollback() }()
-	if err = work(tx); err == nil {
-		err = tx.Commit()
-	}
-	return s.explain(err)
-}
-
-// write checks the version, since a newer Turnview may have migrated the store under us.
-func (s *Store) write(work func(*sql.Tx) error) error {
-	return s.transact(func(tx *sql.Tx) error {
-		var version int
-		if err := tx.QueryRow("PRAGMA user_version").Scan(&version); err != nil {
-			return err
-		} else if version > len(s.migrations) {
-			return newer(version)
-		}
-		return work(tx)
-	})
-}
-
-// change is a write that shows in the list of conversations.
-func (s *Store) change(work func(*sql.Tx) error) error {
-	return s.write(func(tx *sql.Tx) error {
-		if err := work(tx); err != nil {
-			return err
-		}
-		return exec(tx, "UPDATE revision SET number = number + 1")
-	})
 }
 
 // Revision returns a number that changes whenever the result of List may have.

@@ -197,7 +197,7 @@ func TestWhenATurnIsWrittenChangesNothing(t *testing.T) {
 		}
 		got, want := must(s.Turn(w.id, must(r.Number, r.Finish(Cancelled, "", false)))), ItemsOf(all)
 		if !slices.Equal(got.Items, want) || !slices.Equal(ItemsOf(got.Events()), want) || got.Prompt != "a\x00b" {
-			t.Fatalf("stored %q, want %q", got.Items, want)
+			t.Fatalf("stored %+v, want %+v", got.Items, want)
 		}
 	})
 }

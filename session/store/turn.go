@@ -54,48 +54,14 @@ type Turn struct {
 	Model string
 	Mark  Mark
 	Items []Item
+	// ByAgent reports whether the agent began the turn, in which case it has no Prompt.
+	ByAgent bool
 }
 
 // A Mark is where the agent's record stood before a turn, and so where a fork can cut it.
 type Mark struct {
 	Record string
 	Lines  int
-}
-
-// A Kind says what an [Item] is.
-type Kind string
-
-// The kinds of Item.
-const (
-	prompt   Kind = "prompt"
-	Thinking Kind = "thinking"
-	Answer   Kind = "answer"
-	Tool     Kind = "tool"
-	Notice   Kind = "notice"
-	Steer    Kind = "steer"
-	Image    Kind = "image"
-	Plan     Kind = "plan"
-	Changes  Kind = "changes"
-)
-
-// A Result is how a tool call ended. It is empty for one that never did.
-type Result string
-
-// With Diff the output is a unified diff. A Notice with Error tells of a failed attempt.
-const (
-	Done  Result = "done"
-	Diff  Result = "diff"
-	Error Result = "error"
-)
-
-// An Item is a part of the reply, and one Block when it is drawn.
-type Item struct {
-	Kind Kind `json:"kind"`
-	// Tool and Subject, its command or path, belong to a tool call. The Subject of an Image or of Changes names an [Attachment].
-	Tool    string `json:"tool,omitempty"`
-	Subject string `json:"subject,omitempty"`
-	Result  Result `json:"result,omitempty"`
-	Text    string `json:"text"`
 }
 
 // Answer joins the parts of the answer with blank lines. Attempts that failed are left out.
@@ -124,6 +90,7 @@ func (t Turn) Images() (names []string) {
 func (t Turn) Events() (events []agent.Event) {
 	for i, item := range t.Items {
 		event := agent.Event{Item: strconv.Itoa(i), Text: item.Text, Failed: item.Result == Error, Diff: item.Result == Diff}
+		event.Cause, event.ExitStatus = item.Cause, item.ExitStatus
 		switch item.Kind {
 		case Thinking:
 			event.Kind = agent.Thinking
@@ -138,7 +105,11 @@ func (t Turn) Events() (events []agent.Event) {
 		case Changes:
 			event.Kind, event.Item = agent.Changed, item.Subject
 		case Tool:
-			events = append(events, agent.Event{Kind: agent.ToolStarted, Item: event.Item, Tool: item.Tool, Text: item.Subject})
+			started := agent.Event{Kind: agent.ToolStarted, Item: event.Item, Tool: item.Tool, Text: item.Subject, Action: item.Action}
+			if item.Parent > 0 {
+				started.Parent = strconv.Itoa(item.Parent - 1)
+			}
+			events = append(events, started)
 			if event.Kind = agent.ToolEnded; item.Result == "" {
 				event.Kind = agent.ToolOutput
 			}
@@ -167,8 +138,9 @@ func (s *Store) Turn(conversation string, number int) (Turn, error) {
 func readTurn(from reader, conversation string, number int) (Turn, error) {
 	t := Turn{Number: number}
 	var id, started, duration int64
-	err := from.QueryRow("SELECT id, started, duration, status, cause, delivery, fresh, model, mark_record, mark_lines FROM turns WHERE conversation = ? AND number = ?", conversation, number).
-		Scan(&id, &started, &duration, &t.Status, &t.Cause, &t.Delivery, &t.Fresh, &t.Model, &t.Mark.Record, &t.Mark.Lines)
+	err := from.QueryRow(`SELECT id, started, duration, status, cause, delivery, fresh, model, mark_record, mark_lines, id IN (SELECT turn FROM agent_turns)
+		FROM turns WHERE conversation = ? AND number = ? AND conversation`+visible, conversation, number).
+		Scan(&id, &started, &duration, &t.Status, &t.Cause, &t.Delivery, &t.Fresh, &t.Model, &t.Mark.Record, &t.Mark.Lines, &t.ByAgent)
 	if err != nil && optional(err) == nil {
 		return t, refuse("the conversation %.40q has no turn %d", conversation, number)
 	} else if err != nil {
@@ -179,9 +151,11 @@ func readTurn(from reader, conversation string, number int) (Turn, error) {
 	var position int
 	var text strings.Builder
 	var items []Item
-	err = each(from, `SELECT position, kind, tool, subject, result, ifnull(text, '') FROM items LEFT JOIN pieces ON item = items.id
+	err = each(from, `SELECT position, kind, tool, subject, result, ifnull(text, ''),
+			ifnull(action, ''), ifnull(cause, ''), ifnull(exit_status, 0), ifnull(parent, 0)
+		FROM items LEFT JOIN item_details ON item_details.item = items.id LEFT JOIN pieces ON pieces.item = items.id
 		WHERE turn = ? ORDER BY position, pieces.id`, []any{id},
-		[]any{&position, &item.Kind, &item.Tool, &item.Subject, &item.Result, &item.Text}, func() {
+		[]any{&position, &item.Kind, &item.Tool, &item.Subject, &item.Result, &item.Text, &item.Action, &item.Cause, &item.ExitStatus, &item.Parent}, func() {
 			if position >= len(items) {
 				items = append(items, item)
 				text.Reset()
@@ -195,14 +169,14 @@ func readTurn(from reader, conversation string, number int) (Turn, error) {
 	return t, err
 }
 
-func insertTurn(tx *sql.Tx, conversation string, t Turn) (id int64, err error) {
-	err = tx.QueryRow(`INSERT INTO turns (conversation, number, started, duration, status, cause, delivery, fresh, model, mark_record, mark_lines)
+// insertTurn adds a turn's row, and returns what writes its prompt and items.
+func insertTurn(tx *sql.Tx, conversation string, t Turn) (*itemWriter, error) {
+	var id int64
+	err := tx.QueryRow(`INSERT INTO turns (conversation, number, started, duration, status, cause, delivery, fresh, model, mark_record, mark_lines)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
 		conversation, t.Number, t.Started.UnixMilli(), t.Duration.Milliseconds(), t.Status, t.Cause, t.Delivery, t.Fresh, t.Model, t.Mark.Record, t.Mark.Lines).Scan(&id)
-	for position, item := range append([]Item{{Kind: prompt, Text: t.Prompt}}, t.Items...) {
-		if err == nil {
-			err = edit{position: position, Item: item}.apply(tx, id)
-		}
+	if err == nil && t.ByAgent {
+		err = exec(tx, "INSERT INTO agent_turns VALUES (?)", id)
 	}
-	return id, err
+	return &itemWriter{turn: id, pending: changesOf(t)}, err
 }

@@ -3,9 +3,12 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -21,6 +24,8 @@ type Writer struct {
 	store *Store
 	id    string
 	lock  *flock.Flock
+	// held is the context that Hold was given. Until it ends, a write waits for a busy store.
+	held context.Context
 }
 
 // Lock names differ from each other, and from the store's own, in their endings.
@@ -33,7 +38,10 @@ func (s *Store) Hold(ctx context.Context, id, who string) (*Writer, error) {
 	if _, err := s.Get(id); err != nil {
 		return nil, err
 	}
-	w := &Writer{store: s, id: id, lock: s.writerLock(id)}
+	if err := s.CheckWritable(); err != nil {
+		return nil, err
+	}
+	w := &Writer{store: s, id: id, lock: s.writerLock(id), held: ctx}
 	if held, err := acquire(ctx, w.lock, holdWait); err != nil {
 		return nil, err
 	} else if !held {
@@ -57,12 +65,51 @@ func (w *Writer) moveIn(ctx context.Context, who string) error {
 		return refuse("the conversation is held by an agent that an earlier Turnview is still stopping")
 	}
 	release(runtime)
-	return w.store.change(func(tx *sql.Tx) error {
-		if err := vacate(tx, w.id); err != nil {
+	return w.change(func(tx *sql.Tx) error {
+		if err := vacateDead(tx, w.id); err != nil {
 			return err
 		}
 		return exec(tx, "INSERT INTO holders VALUES (?, ?, FALSE)", w.id, who)
 	})
+}
+
+// patience returns a context for the wait for a busy store. Once the Writer's own
+// has ended it gives a last short wait, so that an interrupted turn is still saved.
+func (w *Writer) patience() (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(context.Background())
+	stop := context.AfterFunc(w.held, func() { time.AfterFunc(holdWait, cancel) })
+	return ctx, func() {
+		stop()
+		cancel()
+	}
+}
+
+func (w *Writer) change(work writeFunc) error {
+	ctx, cancel := w.patience()
+	defer cancel()
+	return w.store.writeUntil(ctx, listed(work))
+}
+
+// writeItems writes items in steps, and runs finish in the last step.
+func (w *Writer) writeItems(items *itemWriter, finish writeFunc) error {
+	ctx, cancel := w.patience()
+	defer cancel()
+	return w.store.writeInSteps(ctx, func(tx *sql.Tx) (int, bool, error) {
+		size, last, err := items.writePart(tx)
+		if last && err == nil {
+			err = finish(tx)
+		}
+		return size, last, err
+	})
+}
+
+// vacateDead is vacate for a Writer that has died, if one has. Its queue then waits for the person.
+func vacateDead(tx *sql.Tx, id string) error {
+	err := exec(tx, "UPDATE queue SET held = TRUE WHERE conversation = ? AND conversation IN (SELECT conversation FROM holders)", id)
+	if err != nil {
+		return err
+	}
+	return vacate(tx, id)
 }
 
 // vacate ends what a Writer has left. So a running turn always has a holder.
@@ -74,17 +121,20 @@ func vacate(tx *sql.Tx, id string) error {
 }
 
 // recoverAbandoned vacates for each Writer that has died. It returns the
-// conversations for which that could not be written, since a full disk must not stop reading.
+// conversations for which that could not be written, since a full disk or a busy store must not stop reading.
 func (s *Store) recoverAbandoned() map[string]bool {
 	if s.dir == "" {
 		return nil
 	}
 	left := map[string]bool{}
 	ids, _ := column[string](s.db, "SELECT conversation FROM holders") // the caller's own query fails too
+	noWait, cancel := context.WithCancel(context.Background())
+	cancel()
 	for _, id := range ids {
 		lock := s.writerLock(id)
-		if dead, _ := lock.TryLock(); dead {
-			left[id] = s.change(func(tx *sql.Tx) error { return vacate(tx, id) }) != nil
+		// A copy of a store may lack the lock's file, and be unable to make it.
+		if free, err := lock.TryLock(); free || errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.EROFS) {
+			left[id] = s.writeUntil(noWait, listed(func(tx *sql.Tx) error { return vacateDead(tx, id) })) != nil
 			release(lock)
 		}
 	}
@@ -94,7 +144,7 @@ func (s *Store) recoverAbandoned() map[string]bool {
 // Close lets go of the conversation. A turn that has not been finished is interrupted.
 func (w *Writer) Close() error {
 	defer release(w.lock)
-	return w.store.change(func(tx *sql.Tx) error { return vacate(tx, w.id) })
+	return w.change(func(tx *sql.Tx) error { return vacate(tx, w.id) })
 }
 
 // Conversation returns what is stored now.
@@ -110,7 +160,7 @@ func (w *Writer) Home() agent.Home {
 
 // SetNative stores what the agent has said of its session.
 func (w *Writer) SetNative(native agent.Native) error {
-	return w.store.update(w.id, "native_id = ?, record = ?", native.ID, w.store.portable(w.id, native.Record))
+	return w.change(updating(w.id, "native_id = ?, record = ?", native.ID, w.store.portable(w.id, native.Record)))
 }
 
 // portable makes a path in the conversation's folder relative, so that the store can be moved.
@@ -130,62 +180,7 @@ func (s *Store) located(id, portable string) string {
 
 // SetResident tells others whether a runtime is live.
 func (w *Writer) SetResident(resident bool) error {
-	return w.store.change(func(tx *sql.Tx) error {
+	return w.change(func(tx *sql.Tx) error {
 		return exec(tx, "UPDATE holders SET runtime = ? WHERE conversation = ?", resident, w.id)
 	})
-}
-
-// Accept commits a prompt as the next turn. The caller must finish the Recorder.
-func (w *Writer) Accept(p Prompt) (*Recorder, error) {
-	turn := Turn{Prompt: p.Text, Started: time.Now(), Status: Running, Delivery: Unsent, Fresh: p.Fresh}
-	for _, image := range p.Images {
-		turn.Items = append(turn.Items, Item{Kind: Image, Subject: image.Name})
-	}
-	if err := w.store.Attach(w.id, p.Images...); err != nil {
-		return nil, err
-	}
-	op := p.operation(w.id)
-	var turnID int64
-	err := w.store.change(func(tx *sql.Tx) error {
-		_, earlier, err := op.result(tx)
-		if earlier > 0 {
-			return refuse("the operation %q has been done, as turn %d", op.id, earlier)
-		}
-		if err == nil && p.Fresh {
-			err = exec(tx, "UPDATE conversations SET native_id = '', record = '', context = 0 WHERE id = ?", w.id)
-		}
-		if err == nil {
-			turnID, err = w.addTurn(tx, &turn)
-		}
-		if err != nil {
-			return err
-		}
-		return op.record(tx, w.id, turn.Number)
-	})
-	if err != nil {
-		return nil, err
-	}
-	return newRecorder(w.store, w.id, turnID, turn), nil
-}
-
-// Add commits a turn that has been held elsewhere as the next.
-func (w *Writer) Add(turn Turn) error {
-	turn.Mark.Record = w.store.portable(w.id, turn.Mark.Record)
-	return w.store.change(func(tx *sql.Tx) error {
-		_, err := w.addTurn(tx, &turn)
-		return err
-	})
-}
-
-// addTurn gives the turn its number.
-func (w *Writer) addTurn(tx *sql.Tx, turn *Turn) (id int64, err error) {
-	err = tx.QueryRow("SELECT ifnull(max(number), 0) + 1 FROM turns WHERE conversation = ?", w.id).Scan(&turn.Number)
-	if err == nil {
-		err = exec(tx, `UPDATE conversations SET name = iif(name = '', ?, name), updated = ?, archived = FALSE WHERE id = ?`,
-			NameFrom(turn.Prompt), turn.Started.UnixMilli(), w.id)
-	}
-	if err != nil {
-		return 0, err
-	}
-	return insertTurn(tx, w.id, *turn)
 }

@@ -8,9 +8,9 @@ import (
 	"github.com/clipperhouse/displaywidth"
 
 	"turnview/ptyhost/protocol"
-	"turnview/session/agent"
 	"turnview/session/changes"
 	"turnview/session/control"
+	"turnview/session/internal/item"
 	"turnview/session/transcript/internal/rich"
 )
 
@@ -63,8 +63,8 @@ func writeCounts(p *rich.Piece, e changes.Entry) {
 	}
 }
 
-func (t *Turn) showChanges(event agent.Event) error {
-	summary := changes.ParseSummary(event.Text)
+func (t *Turn) showChanges(change item.Change) error {
+	summary := changes.ParseSummary(change.Item.Text)
 	listed := summary.Entries[:min(len(summary.Entries), maxListedFiles)]
 	p, width := paragraph("Changes", speakerStyle), 0
 	if len(listed) > 0 {
@@ -94,12 +94,12 @@ func (t *Turn) showChanges(event agent.Event) error {
 	}
 	if len(listed) > 0 && !t.start.SpellLinks {
 		p.NewLine(protocol.Line{})
-		if t.writeAction(&p, "Show the diff", actionStyle, control.ShowDiff, ""); event.Item != "" {
+		if t.writeAction(&p, "Show the diff", actionStyle, control.ShowDiff, ""); change.Item.Subject != "" {
 			p.Write("   ", protocol.Style{})
 			t.writeAction(&p, "Undo this turn's changes", actionStyle, control.Undo, "")
 		}
 	}
-	block, err := t.append(Changes, p)
+	block, err := t.appendAt(change.Position, Changes, p)
 	if err == nil && len(listed) > maxShownFiles {
 		err = block.Note(control.Notes{Fold: &fold})
 	}

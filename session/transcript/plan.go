@@ -18,16 +18,9 @@ var stepLooks = map[string]struct {
 	agent.StepDone:   {"✓ ", successStyle, rich.Quiet},
 }
 
-// showPlan keeps one Block a turn, where the plan first came.
-func (t *Turn) showPlan(checklist string) (err error) {
+func (t *Turn) showPlan(checklist string) error {
 	if t.plan == nil {
-		if err = t.endStream(); err == nil {
-			t.plan, err = t.append(Plan, paragraph("Plan", speakerStyle))
-		}
-		if err != nil {
-			t.plan = nil
-			return err
-		}
+		return nil // its Block was refused, which has been reported
 	}
 	var steps, plan rich.Piece
 	var done, all int

@@ -1,11 +1,12 @@
 package transcript
 
 import (
+	"fmt"
 	"math"
 	"strings"
 
-	"turnview/session/agent"
 	"turnview/session/control"
+	"turnview/session/internal/item"
 	"turnview/session/transcript/internal/markdown"
 	"turnview/session/transcript/internal/rich"
 )
@@ -16,21 +17,22 @@ const summaryLength = 64
 // A stream is an answer or a piece of thinking that is still arriving.
 type stream struct {
 	role     Role
-	item     string
+	position int
 	block    *liveBlock
 	pending  strings.Builder
 	markdown markdown.Stream
 	summary  string
 }
 
-func (t *Turn) gather(role Role, event agent.Event) error {
-	if t.stream == nil || t.stream.role != role || t.stream.item != event.Item {
-		if err := t.endStream(); err != nil {
-			return err
-		}
-		t.stream = &stream{role: role, item: event.Item, markdown: markdown.Stream{SpellLinks: t.start.SpellLinks}}
+func (t *Turn) startStream(role Role) {
+	t.stream = &stream{role: role, position: t.items, markdown: markdown.Stream{SpellLinks: t.start.SpellLinks}}
+}
+
+func (t *Turn) continueStream(change item.Change) error {
+	if t.stream == nil || t.stream.position != change.Position {
+		return fmt.Errorf("text came for item %d, which has ended", change.Position)
 	}
-	t.stream.pending.WriteString(event.Text)
+	t.stream.pending.WriteString(change.Item.Text)
 	return nil
 }
 
@@ -46,8 +48,7 @@ func (t *Turn) flushStream() (err error) {
 		return nil
 	}
 	text := s.pending.String()
-	// Models often put blank text between tool calls, which is worth no Block.
-	if text == "" || s.block == nil && strings.TrimSpace(text) == "" {
+	if text == "" {
 		return nil
 	}
 	s.pending.Reset()
@@ -56,7 +57,7 @@ func (t *Turn) flushStream() (err error) {
 		if s.role == Thinking {
 			heading = paragraph("Thinking", thinkingStyle)
 		}
-		if s.block, err = t.append(s.role, heading); err != nil {
+		if s.block, err = t.appendAt(s.position, s.role, heading); err != nil {
 			s.block = nil
 			return err
 		}

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"turnview/ptyhost/protocol"
-	"turnview/session/agent"
 	"turnview/session/control"
+	"turnview/session/internal/item"
 	"turnview/session/transcript/internal/rich"
 )
 
@@ -19,18 +19,18 @@ const (
 )
 
 type toolCall struct {
-	item    string
-	block   *liveBlock
-	heading extent
+	position int
+	block    *liveBlock
+	heading  extent
 	// output is all that has come, of which the first shown bytes are in the Block.
 	output   []byte
 	shown    int
 	terminal terminalText
 }
 
-func (t *Turn) startTool(event agent.Event) error {
-	heading := paragraph("● "+event.Tool, toolStyle)
-	if first, rest, more := strings.Cut(rich.WithLF(event.Text), "\n"); event.Text != "" {
+func (t *Turn) startTool(call item.Item) error {
+	heading := paragraph("● "+call.Tool, toolStyle)
+	if first, rest, more := strings.Cut(rich.WithLF(call.Subject), "\n"); call.Subject != "" {
 		if heading.Write("  "+first, protocol.Style{}); more {
 			heading.WriteLines(rest, protocol.Style{})
 		}
@@ -39,7 +39,7 @@ func (t *Turn) startTool(event agent.Event) error {
 	if err != nil {
 		return err
 	}
-	t.tools = append(t.tools, &toolCall{item: event.Item, block: block, heading: block.settled})
+	t.tools = append(t.tools, &toolCall{position: t.items, block: block, heading: block.settled})
 	return block.set(rich.Piece{}, running())
 }
 
@@ -48,8 +48,8 @@ func running() rich.Piece { return paragraph("running…", rich.Quiet) }
 // waiting is as long as running, so that Abandon fits either.
 func waiting() rich.Piece { return paragraph("waiting…", warningStyle) }
 
-// setWaiting has the calls that have put out nothing say whether they are held up by a question.
-func (t *Turn) setWaiting(held bool) (err error) {
+// SetWaiting marks the calls that have no output yet as held up by a question, or as running again.
+func (t *Turn) SetWaiting(held bool) (err error) {
 	tail := running
 	if held {
 		tail = waiting
@@ -70,34 +70,44 @@ func Abandon() (drop int, content protocol.Content) {
 	return extentOf(running()).scalars, protocol.Lines(paragraph(notFinished, warningStyle).Lines...)
 }
 
-func (t *Turn) continueTool(event agent.Event) error {
-	i := slices.IndexFunc(t.tools, func(call *toolCall) bool { return call.item == event.Item })
+func (t *Turn) continueTool(change item.Change) error {
+	i := slices.IndexFunc(t.tools, func(call *toolCall) bool { return call.position == change.Position })
 	if i < 0 {
-		return fmt.Errorf("the agent reported on a tool call that it never started (%.40q)", event.Item)
+		return fmt.Errorf("output came for item %d, which is not a running tool call", change.Position)
 	}
-	call, more := t.tools[i], event.Text
-	if event.Replace || event.Kind == agent.ToolEnded {
+	call, it := t.tools[i], change.Item
+	more := it.Text
+	if change.Replace || it.Result != "" {
 		var continues bool
-		if more, continues = strings.CutPrefix(more, string(call.output)); !continues || event.Diff {
-			call.block.rewind(call.heading)
-			call.output, call.shown, call.terminal, more = nil, 0, terminalText{}, event.Text
+		more, continues = strings.CutPrefix(it.Text, string(call.output))
+		if !continues || it.Result == item.Diff {
+			call.clearOutput()
+			more = it.Text
 		}
 	}
-	if call.output = append(call.output, more...); event.Kind == agent.ToolOutput {
+	call.output = append(call.output, more...)
+	if it.Result == "" {
 		return nil
 	}
 	t.tools = slices.Delete(t.tools, i, i+1)
-	switch {
-	case event.Failed:
+	switch it.Result {
+	case item.Error:
 		return call.finish("✗ Failed", errorStyle, Error, maxShownLines)
-	case event.Diff:
-		diff, added, removed := renderDiff(withoutLoneName(event.Text))
+	case item.Diff:
+		diff, added, removed := renderDiff(withoutLoneName(it.Text))
 		call.shown = len(call.output)
 		return cmp.Or(call.block.set(diff, rich.Piece{}),
 			call.finish(fmt.Sprintf("✓ Done · +%d −%d", added, removed), successStyle, Tool, maxShownDiffLines))
 	default:
 		return call.finish("✓ Done", successStyle, Tool, maxShownLines)
 	}
+}
+
+func (c *toolCall) clearOutput() {
+	c.block.rewind(c.heading)
+	c.output = nil
+	c.shown = 0
+	c.terminal = terminalText{}
 }
 
 func (c *toolCall) render() rich.Piece {

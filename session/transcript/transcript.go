@@ -1,4 +1,4 @@
-// Package transcript turns a turn's events into Blocks. It makes text/lines,
+// Package transcript turns a turn's items into Blocks. It makes text/lines,
 // which a [Sink] converts if its terminal takes less.
 package transcript
 
@@ -10,6 +10,7 @@ import (
 	"turnview/ptyhost/protocol"
 	"turnview/session/agent"
 	"turnview/session/control"
+	"turnview/session/internal/item"
 	"turnview/session/transcript/internal/rich"
 )
 
@@ -51,24 +52,28 @@ type Start struct {
 	Time   time.Time
 	// SpellLinks writes out the targets of links, and leaves out actions, for a Sink that drops notes.
 	SpellLinks bool
+	// ByAgent reports whether the agent began the turn, with no prompt.
+	ByAgent bool
 }
 
 // A Turn writes one turn. Streamed text is gathered until Flush.
 type Turn struct {
-	sink   Sink
-	start  Start
-	blocks int
+	sink  Sink
+	start Start
+	// builder serves Add alone.
+	builder item.Builder
+	// items is the position of the newest item.
+	items  int
 	stream *stream
 	tools  []*toolCall // those still running
-	// unsteered is whether a steer has come too late.
-	unsteered bool
-	plan      *liveBlock
-	// changed waits for the turn's end, so that it does not part that from a cut answer.
-	changed *agent.Event
+	plan   *liveBlock
+	// A late steer and the turn's changes are written with the turn's end, so that they do not part it from a cut answer.
+	undelivered bool
+	changes     *item.Change
 }
 
-// Unsteered is the notice of a steer that came too late. It is written with the turn's end, so that it does not part that from a cut answer.
-const Unsteered = "Your steer was not delivered: the turn ended before the model got it."
+// Unsteered is the notice of a steer that came too late.
+const Unsteered = item.UndeliveredText
 
 // shownPromptLines is what stays of a long prompt's Block, with its margin and heading.
 const shownPromptLines = 12
@@ -76,9 +81,13 @@ const shownPromptLines = 12
 // Begin writes the prompt of a turn.
 func Begin(sink Sink, start Start) (*Turn, error) {
 	t := &Turn{sink: sink, start: start}
-	content := paragraph("You", speakerStyle)
+	speaker, words, style := "You", start.Prompt, protocol.Style{}
+	if start.ByAgent {
+		speaker, words, style = "Agent", "The agent began this turn by itself.", rich.Quiet
+	}
+	content := paragraph(speaker, speakerStyle)
 	content.Write(" · "+formatTime(start.Time, time.Now()), rich.Quiet)
-	content.WriteLines(start.Prompt, protocol.Style{})
+	content.WriteLines(words, style)
 	block, err := t.append(Prompt, content)
 	if lines := content.Breaks() + 1; err == nil && lines > 2*shownPromptLines {
 		err = block.Note(control.Notes{Fold: &control.Fold{From: shownPromptLines, To: lines, Summary: "… and " + countLines(lines-shownPromptLines)}})
@@ -89,59 +98,94 @@ func Begin(sink Sink, start Start) (*Turn, error) {
 // BlockID names a turn's Block by its position, where the prompt's is 0.
 func BlockID(turn, position int) string { return fmt.Sprintf("turn-%d-%d", turn, position+1) }
 
-// append starts a Block with content that is settled.
+// append starts the newest item's Block, with content that is settled.
 func (t *Turn) append(role Role, content rich.Piece) (*liveBlock, error) {
-	t.blocks++
+	return t.appendAt(t.items, role, content)
+}
+
+func (t *Turn) appendAt(position int, role Role, content rich.Piece) (*liveBlock, error) {
 	if len(content.Lines) == 0 {
 		content.Lines = []protocol.Line{{}}
 	}
-	block, err := t.sink.Append(BlockID(t.start.Turn, t.blocks-1), role, protocol.Lines(content.Lines...))
+	block, err := t.sink.Append(BlockID(t.start.Turn, position), role, protocol.Lines(content.Lines...))
 	if err == nil && len(content.Regions) > 0 {
 		err = block.Note(control.Notes{Regions: &control.Regions{Add: content.Regions}})
 	}
 	return &liveBlock{Block: block, settled: extentOf(content)}, err
 }
 
-// Add takes the turn's next event.
+// Add takes the turn's next event. A Turn is given either events or Changes, never both.
 func (t *Turn) Add(event agent.Event) error {
-	switch event.Kind {
-	case agent.Answer:
-		return t.gather(Answer, event)
-	case agent.Thinking:
-		return t.gather(Thinking, event)
-	case agent.ToolStarted:
-		return errors.Join(t.endStream(), t.startTool(event))
-	case agent.ToolOutput, agent.ToolEnded:
-		return t.continueTool(event)
-	case agent.Attached:
-		return errors.Join(t.endStream(), t.showImage(event.Item))
-	case agent.Planned:
-		return t.showPlan(event.Text)
-	case agent.Changed:
-		t.changed = &event
-		return nil
-	case agent.Asked, agent.Withdrawn:
-		return t.setWaiting(event.Kind == agent.Asked)
-	case agent.Steered:
-		content := paragraph("You", speakerStyle)
-		content.Write(" · during the turn", rich.Quiet)
-		content.WriteLines(event.Text, protocol.Style{})
-		err := t.endStream()
-		if err == nil {
-			_, err = t.append(Steer, content)
-		}
+	if event.Kind == agent.Asked || event.Kind == agent.Withdrawn {
+		return t.SetWaiting(event.Kind == agent.Asked)
+	}
+	change, err := t.builder.Add(event)
+	if change == nil {
 		return err
-	case agent.Notice:
-		if event.Text == Unsteered {
-			t.unsteered = true
-			return nil
-		} else if event.Failed {
-			return errors.Join(t.markCutShort(Error), t.remark(Notice, event.Text+t.forgotten(), warningStyle))
+	}
+	return t.Apply(*change)
+}
+
+// Apply takes the next change to the turn's items.
+func (t *Turn) Apply(change item.Change) error {
+	if change.Position > t.items {
+		if err := t.beginItem(change); err != nil {
+			return err
 		}
-		return t.remark(Notice, event.Text, warningStyle)
+	}
+	switch change.Item.Kind {
+	case item.Answer, item.Thinking:
+		return t.continueStream(change)
+	case item.Tool:
+		return t.continueTool(change)
+	case item.Plan:
+		return t.showPlan(change.Item.Text)
 	default:
 		return nil
 	}
+}
+
+// beginItem writes the Block of a new item, or as much of it as never changes.
+func (t *Turn) beginItem(change item.Change) error {
+	it := change.Item
+	t.items = change.Position
+	switch {
+	case it.Kind == item.Changes:
+		t.changes = &change
+		return nil
+	case it.Cause == agent.Undelivered:
+		t.undelivered = true
+		return nil
+	case it.Kind == item.Notice && it.Result == item.Error:
+		if err := t.markCutShort(Error); err != nil {
+			return err
+		}
+		it.Text += t.forgotten()
+	}
+	err := t.endStream()
+	if err != nil {
+		return err
+	}
+	switch it.Kind {
+	case item.Answer:
+		t.startStream(Answer)
+	case item.Thinking:
+		t.startStream(Thinking)
+	case item.Tool:
+		err = t.startTool(it)
+	case item.Image:
+		err = t.showImage(it.Subject)
+	case item.Plan:
+		t.plan, err = t.append(Plan, paragraph("Plan", speakerStyle))
+	case item.Steer:
+		content := paragraph("You", speakerStyle)
+		content.Write(" · during the turn", rich.Quiet)
+		content.WriteLines(it.Text, protocol.Style{})
+		_, err = t.append(Steer, content)
+	default:
+		_, err = t.append(Notice, paragraph(it.Text, warningStyle))
+	}
+	return err
 }
 
 // Flush writes what has been gathered so far.
@@ -150,14 +194,6 @@ func (t *Turn) Flush() error {
 	for _, call := range t.tools {
 		err = errors.Join(err, call.flush())
 	}
-	return err
-}
-
-func (t *Turn) remark(role Role, text string, style protocol.Style) error {
-	if err := t.endStream(); err != nil {
-		return err
-	}
-	_, err := t.append(role, paragraph(text, style))
 	return err
 }
 
@@ -188,16 +224,16 @@ func (t *Turn) End(ending Ending) error {
 		call := t.tools[0]
 		t.tools, err = t.tools[1:], call.finish(notFinished, warningStyle, Cancelled, maxShownLines)
 	}
-	if err == nil && t.changed != nil {
-		err = t.showChanges(*t.changed)
+	if err == nil && t.changes != nil {
+		err = t.showChanges(*t.changes)
 	}
 	if err != nil {
 		return err
 	}
 	last := ending.piece(t.forgotten() != "")
-	if t.unsteered {
+	if t.undelivered {
 		last.WriteLines(Unsteered, warningStyle)
 	}
-	_, err = t.append(role, last)
+	_, err = t.appendAt(t.items+1, role, last)
 	return err
 }

@@ -15,6 +15,8 @@ import (
 	"turnview/session/agent"
 	"turnview/session/agent/internal/install"
 	"turnview/session/agent/internal/jsonrpc"
+	"turnview/session/agent/internal/lifecycle"
+	"turnview/session/agent/internal/released"
 )
 
 const (
@@ -41,15 +43,13 @@ type Adapter struct {
 func (a Adapter) Describe(options agent.Options) (agent.Description, error) {
 	description := agent.Description{
 		Title:  a.Name,
-		Notice: "Your prompts, this conversation and whatever " + a.Name + " reads are sent to the model that it uses. That may use your allowance. Do not enter secrets.",
+		Notice: a.Disclosure(),
 		Access: []agent.Access{agent.Ask, agent.Edit, agent.Full},
-		Remote: true, Models: true, Images: true, Steer: true, NeedsTrust: true, ForksAfresh: true,
-		Traits: agent.Traits{StartsWithoutInput: true},
 	}
 	if text, offered := enforced[options.Access]; offered {
 		description.Enforces = fmt.Sprintf(text, a.Name)
 	}
-	return description, nil
+	return released.Describe(description, a, options), nil
 }
 
 func (a Adapter) find() (install.Program, error) {
@@ -68,7 +68,7 @@ func (a Adapter) find() (install.Program, error) {
 func (a Adapter) Examine(ctx context.Context, _ agent.Options) agent.Report {
 	ctx, cancel := context.WithTimeout(ctx, examineTime)
 	defer cancel()
-	s := &session{Adapter: a}
+	s := a.newSession(install.Program{}, agent.Options{})
 	var err error
 	if s.program, err = a.find(); err == nil {
 		s.options.Home.Folder, err = os.MkdirTemp("", "turnview-examine-")
@@ -93,16 +93,17 @@ func (a Adapter) Open(options agent.Options) (agent.Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &session{Adapter: a, options: options, program: program, native: options.Resume}, nil
+	return a.newSession(program, options), nil
 }
 
 type session struct {
 	Adapter
+	lifecycle.Runtime
 	options  agent.Options
 	program  install.Program
 	native   agent.Native
 	prompted bool
-	// runtime is nil, or has the session open with its choices made.
+	// runtime speaks to the agent that was launched last.
 	runtime         *jsonrpc.Peer
 	folder, version string
 	abilities       sdk.AgentCapabilities
@@ -113,19 +114,15 @@ type session struct {
 
 func (s *session) id() sdk.SessionId { return sdk.SessionId(s.native.ID) }
 
+func (a Adapter) newSession(program install.Program, options agent.Options) *session {
+	s := &session{Adapter: a, options: options, program: program, native: options.Resume}
+	s.Hooks = lifecycle.Hooks{Title: a.Name, Open: s.start, Farewell: s.closeSession, Gone: s.dropVolatileRecord}
+	return s
+}
+
 func (s *session) Start(ctx context.Context, turn agent.Turn) error {
-	if s.runtime != nil && s.runtime.Exited() {
-		s.kill()
-		turn.Notify(s.Name + " had stopped. A new one takes over the conversation.")
-	}
-	if turn.Cancelled() {
-		return agent.ErrCancelled
-	}
-	if s.runtime == nil {
-		if err := s.start(ctx, turn); err != nil {
-			s.kill()
-			return err
-		}
+	if err := s.Runtime.Start(ctx, turn); err != nil {
+		return err
 	}
 	s.announce(turn)
 	return nil
@@ -137,8 +134,6 @@ func (s *session) announce(turn agent.Turn) {
 
 func (s *session) Native() agent.Native { return s.native }
 func (s *session) TakesImages() bool    { return s.abilities.PromptCapabilities.Image }
-func (s *session) Live() bool           { return s.runtime != nil && !s.runtime.Exited() }
-func (s *session) HasJobs() bool        { return s.Live() && s.runtime.HasJobs() }
 
 // SetName does nothing: in the stable protocol, only an agent names its sessions.
 func (s *session) SetName(context.Context, string) error { return nil }
@@ -150,31 +145,15 @@ func (s *session) Run(ctx context.Context, turn agent.Turn) error {
 	return (&run{session: s, turn: turn, calls: map[sdk.ToolCallId]*call{}, waiting: map[string]permission{}}).follow(ctx)
 }
 
-func (s *session) kill() {
-	if s.runtime != nil {
-		s.runtime.Kill()
-		s.runtime = nil
-		s.dropVolatileRecord()
+// closeSession returns how long the agent then gets to exit.
+func (s *session) closeSession(ctx context.Context) time.Duration {
+	if s.abilities.SessionCapabilities.Close == nil {
+		return exitGrace
 	}
-}
-
-func (s *session) Stop(ctx context.Context) {
-	if s.runtime == nil {
-		return
-	}
-	grace := exitGrace
-	ctx, cancel := context.WithTimeout(ctx, 2*exitGrace)
+	ctx, cancel := context.WithTimeout(ctx, exitGrace)
 	defer cancel()
-	if s.abilities.SessionCapabilities.Close != nil && s.runtime.Call(ctx, nil, sdk.AgentMethodSessionClose, sdk.CloseSessionRequest{SessionId: s.id()}, nil) == nil {
-		grace = closedGrace
+	if s.runtime.Call(ctx, nil, sdk.AgentMethodSessionClose, sdk.CloseSessionRequest{SessionId: s.id()}, nil) != nil {
+		return exitGrace
 	}
-	ctx, cancel = context.WithTimeout(ctx, grace)
-	defer cancel()
-	s.runtime.Stop(ctx)
-	s.kill()
-}
-
-func (s *session) Close(ctx context.Context) error {
-	s.Stop(ctx)
-	return nil
+	return closedGrace
 }

@@ -167,7 +167,7 @@ func (r *run) answer(ctx context.Context, reply agent.Reply) {
 	r.runtime.Respond(ctx, p.request, p.outcome(sdk.PermissionOptionKindRejectOnce))
 	if !p.call.ended {
 		p.call.ended = true
-		r.turn.Emit(agent.Event{Kind: agent.ToolEnded, Item: string(p.call.ToolCallId), Text: reply.Denial(), Failed: true})
+		r.turn.Emit(agent.Event{Kind: agent.ToolEnded, Item: string(p.call.ToolCallId), Text: reply.Denial(), Failed: true, Cause: agent.Denied})
 	}
 }
 

@@ -56,7 +56,7 @@ func (r *run) follow(ctx context.Context) (err error) {
 		r.turn.Emit(agent.Event{Kind: agent.Unsteered, Text: text})
 	}
 	if err != nil {
-		r.kill()
+		r.Kill()
 		return err
 	}
 	if !r.turn.Cancelled() {

@@ -50,7 +50,6 @@ func (s *session) start(ctx context.Context, turn agent.Turn) error {
 	}
 	if err == nil {
 		s.runtime.Intercept = nil
-		s.runtime.Started()
 	}
 	return err
 }
@@ -61,8 +60,8 @@ func (s *session) connect(ctx context.Context, turn agent.Turn) (err error) {
 			return err
 		}
 	}
-	process, err := keeper.Start(keeper.Spec{
-		Name: s.Name, Command: s.program.Command(s.Command[1:]...), Dir: s.folder, Env: s.program.Environ(), Lock: s.options.Home.Lock,
+	process, err := s.Launch(keeper.Spec{
+		Command: s.program.Command(s.Command[1:]...), Dir: s.folder, Env: s.program.Environ(), Lock: s.options.Home.Lock,
 	})
 	if err != nil {
 		return err

@@ -137,10 +137,16 @@ func (c *call) tool() string {
 	}
 }
 
+var actions = map[sdk.ToolKind]agent.Action{
+	sdk.ToolKindRead: agent.Reading, sdk.ToolKindSearch: agent.Searching, sdk.ToolKindExecute: agent.Commanding, sdk.ToolKindFetch: agent.Browsing,
+	sdk.ToolKindEdit: agent.Editing, sdk.ToolKindDelete: agent.Editing, sdk.ToolKindMove: agent.Editing,
+}
+
 func (r *run) begin(c *call) {
 	if !c.started {
 		c.started = true
-		r.turn.Emit(agent.Event{Kind: agent.ToolStarted, Item: string(c.ToolCallId), Tool: c.tool(), Text: strings.ReplaceAll(c.Title, r.folder+string(filepath.Separator), "")})
+		subject := strings.ReplaceAll(c.Title, r.folder+string(filepath.Separator), "")
+		r.turn.Emit(agent.Event{Kind: agent.ToolStarted, Item: string(c.ToolCallId), Tool: c.tool(), Text: subject, Action: actions[c.Kind]})
 	}
 }
 
@@ -158,7 +164,12 @@ func (r *run) show(c *call) {
 		}
 		return
 	}
-	c.ended, event.Kind, event.Failed, event.Text = true, agent.ToolEnded, c.Status == sdk.ToolCallStatusFailed, cmp.Or(event.Text, outputIn(c.RawOutput))
+	c.ended = true
+	output, exitStatus := outputIn(c.RawOutput)
+	event.Kind = agent.ToolEnded
+	event.Failed = c.Status == sdk.ToolCallStatusFailed
+	event.Text = cmp.Or(event.Text, output)
+	event.ExitStatus = exitStatus
 	if diff, _ := c.diff(r.folder); diff != "" && !event.Failed {
 		event.Text, event.Diff = diff, true
 	}
@@ -186,18 +197,18 @@ func unfenced(text string) string {
 }
 
 // outputIn knows the usual shapes of an output that the protocol leaves open.
-func outputIn(raw json.RawMessage) string {
+func outputIn(raw json.RawMessage) (output string, exitStatus int) {
 	var fields struct {
 		Output, Error string
 		Aggregated    string `json:"aggregated_output"`
 		ExitCode      int    `json:"exit_code"`
 	}
 	_, _ = json.Unmarshal(raw, &fields.Output), jsonrpc.Loosely(raw, &fields) // at most one of them fits
-	output := cmp.Or(fields.Aggregated, fields.Output, fields.Error)
+	output = cmp.Or(fields.Aggregated, fields.Output, fields.Error)
 	if fields.ExitCode != 0 {
 		output = strings.TrimLeft(fmt.Sprint(strings.TrimSuffix(output, "\n"), "\nExit status ", fields.ExitCode), "\n")
 	}
-	return output
+	return output, fields.ExitCode
 }
 
 // diff also returns every file that the call names.

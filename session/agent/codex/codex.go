@@ -9,11 +9,16 @@ import (
 	"turnview/session/agent"
 	"turnview/session/agent/internal/install"
 	"turnview/session/agent/internal/jsonrpc"
-	"turnview/session/agent/internal/stamp"
+	"turnview/session/agent/internal/lifecycle"
+	"turnview/session/agent/internal/released"
 )
 
-// stopGrace lets a runtime that is rebuilt finish its record.
-const stopGrace = 2 * time.Second
+const (
+	// exitGrace lets a Codex that has no thread open, as when it is examined, close its files.
+	exitGrace = 500 * time.Millisecond
+	// jobsWait bounds the wait for Codex to list its commands.
+	jobsWait = 2 * time.Second
+)
 
 var npmPackage = install.Package{Title: "Codex", Command: "codex", Name: "@openai/codex", Tested: []string{"0.177.3"}}
 
@@ -33,22 +38,20 @@ var levels = map[agent.Access]level{
 type Adapter struct{}
 
 // Describe takes any model and effort, since only a runtime knows which there are.
-func (Adapter) Describe(options agent.Options) (agent.Description, error) {
-	return agent.Description{
-		Title: "Codex",
-		Notice: "Your prompts, this conversation and whatever Codex reads are sent to the model that Codex is signed in to. " +
-			"That uses your allowance. Do not enter secrets.",
-		Access: []agent.Access{agent.Read, agent.Ask, agent.Edit, agent.Full}, Enforces: levels[options.Access].enforces,
-		Remote: true, Models: true, Images: true, Steer: true, Compact: true, OwnUI: true,
-		// A thread is written only once it has a name or a prompt.
-		Traits: agent.Traits{StartsWithoutInput: true},
-	}, nil
+func (a Adapter) Describe(options agent.Options) (agent.Description, error) {
+	description := agent.Description{
+		Title:    "Codex",
+		Notice:   a.Disclosure(),
+		Access:   []agent.Access{agent.Read, agent.Ask, agent.Edit, agent.Full},
+		Enforces: levels[options.Access].enforces,
+	}
+	return released.Describe(description, a, options), nil
 }
 
 // Examine starts no thread.
 func (Adapter) Examine(ctx context.Context, options agent.Options) agent.Report {
 	return npmPackage.Examine(ctx, options.Program, func(ctx context.Context, program install.Program, scratch string) (agent.Catalogue, error) {
-		s := &session{program: program, options: agent.Options{Home: agent.Home{Folder: scratch}}}
+		s := newSession(program, agent.Options{Home: agent.Home{Folder: scratch}})
 		defer s.Stop(ctx)
 		return s.connect(ctx, agent.Turn{Emit: func(agent.Event) {}})
 	})
@@ -60,17 +63,18 @@ func (Adapter) Open(options agent.Options) (agent.Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &session{options: options, program: program, native: options.Resume}, nil
+	return newSession(program, options), nil
 }
 
 type session struct {
+	lifecycle.Runtime
 	options agent.Options
 	program install.Program
 	native  agent.Native
-	// runtime is nil, or has the thread open with its choices checked.
+	// runtime speaks to the Codex that was launched last.
 	runtime *jsonrpc.Peer
-	// folder is the working folder. loaded tells what of the person's the runtime has read.
-	folder, loaded      string
+	// folder is the working folder.
+	folder              string
 	name, model, effort string
 	// planChosen is whether the person's settings say if the model may keep a plan.
 	textOnly, planChosen bool
@@ -81,26 +85,15 @@ type session struct {
 	overrides object
 }
 
+func newSession(program install.Program, options agent.Options) *session {
+	s := &session{options: options, program: program, native: options.Resume}
+	s.Hooks = lifecycle.Hooks{Title: "Codex", Open: s.start, Resources: s.resources, StartGrace: exitGrace}
+	return s
+}
+
 func (s *session) Start(ctx context.Context, turn agent.Turn) error {
-	switch {
-	case s.runtime == nil:
-	case s.runtime.Exited():
-		s.kill()
-		turn.Notify("Codex had stopped. A new one takes over the conversation.")
-	case s.loaded != s.resources():
-		stopping, cancel := context.WithTimeout(ctx, stopGrace)
-		defer cancel()
-		s.Stop(stopping)
-		turn.Notify(stamp.Changed)
-	}
-	if turn.Cancelled() {
-		return agent.ErrCancelled
-	}
-	if s.runtime == nil {
-		if err := s.start(ctx, turn); err != nil {
-			s.kill()
-			return err
-		}
+	if err := s.Runtime.Start(ctx, turn); err != nil {
+		return err
 	}
 	turn.Emit(agent.Event{Kind: agent.ModelChosen, Text: s.model, Item: s.effort})
 	return nil
@@ -112,7 +105,7 @@ func (s *session) TakesImages() bool { return !s.textOnly }
 
 // SetName also makes a new thread durable.
 func (s *session) SetName(ctx context.Context, name string) error {
-	if s.runtime == nil || name == s.name {
+	if !s.Ready() || name == s.name {
 		return nil
 	}
 	err := s.runtime.Call(ctx, nil, "thread/name/set", object{"threadId": s.native.ID, "name": name}, nil)
@@ -130,14 +123,12 @@ func (s *session) Run(ctx context.Context, turn agent.Turn) error {
 	return newRun(s, turn).follow(ctx)
 }
 
-func (s *session) Live() bool { return s.runtime != nil && !s.runtime.Exited() }
-
 // HasJobs asks Codex, since it also starts MCP servers late, which are no jobs.
 func (s *session) HasJobs() bool {
 	if !s.Live() {
 		return false
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), stopGrace)
+	ctx, cancel := context.WithTimeout(context.Background(), jobsWait)
 	defer cancel()
 	terminals, err := s.terminals(ctx)
 	return len(terminals) > 0 || s.runtime.HasOrphans() || err != nil && s.runtime.HasJobs()
@@ -150,23 +141,4 @@ func (s *session) terminals(ctx context.Context) ([]terminal, error) {
 	var list struct{ Data []terminal }
 	err := s.runtime.Call(ctx, nil, "thread/backgroundTerminals/list", object{"threadId": s.native.ID}, &list)
 	return list.Data, err
-}
-
-func (s *session) kill() {
-	if s.runtime != nil {
-		s.runtime.Kill()
-		s.runtime = nil
-	}
-}
-
-func (s *session) Stop(ctx context.Context) {
-	if s.runtime != nil {
-		s.runtime.Stop(ctx)
-		s.runtime = nil
-	}
-}
-
-func (s *session) Close(ctx context.Context) error {
-	s.Stop(ctx)
-	return nil
 }

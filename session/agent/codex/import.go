@@ -224,7 +224,11 @@ func callOf(p payload) agent.Event {
 		}
 		if text, ok := command.(string); ok {
 			call.Tool, call.Text = "shell", text
+			call.Action = agent.Commanding
 		}
+	}
+	if p.Name == "apply_patch" {
+		call.Action = agent.Editing
 	}
 	return call
 }

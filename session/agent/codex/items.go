@@ -112,11 +112,17 @@ func unwrap(command string) string {
 	return command
 }
 
+// actions holds what each type of item does.
+var actions = map[string]agent.Action{
+	"commandExecution": agent.Commanding, "fileChange": agent.Editing, "imageView": agent.Reading,
+	"webSearch": agent.Browsing, "collabAgentToolCall": agent.Delegating,
+}
+
 func (r *run) startItem(it *item, ours bool) {
 	if r.items[it.ID] = it; !ours {
 		return
 	}
-	call := agent.Event{Kind: agent.ToolStarted, Item: it.ID, Tool: it.Type, Text: cmp.Or(it.Query, it.Path, it.Prompt, string(it.Arguments))}
+	call := agent.Event{Kind: agent.ToolStarted, Item: it.ID, Tool: it.Type, Action: actions[it.Type], Text: cmp.Or(it.Query, it.Path, it.Prompt, string(it.Arguments))}
 	switch it.Type {
 	case "userMessage", "agentMessage", "reasoning", "plan", "hookPrompt", "functionCallOutput":
 		return
@@ -200,13 +206,16 @@ func (r *run) ending(it *item, denial string) agent.Event {
 	switch {
 	case it.Status == "declined":
 		event.Text = cmp.Or(denial, "Denied: this conversation's access does not allow it.")
+		event.Cause = agent.Denied
 	case it.Type == "fileChange" && event.Failed:
 		event.Text = "The change could not be applied."
 	case it.Type == "fileChange":
 		event.Text, _ = diffOf(r.folder, it.Changes)
 		event.Diff = true
 	case it.ExitCode != 0:
-		event.Text, event.Failed = withLine(it.AggregatedOutput, fmt.Sprint("Exit status ", it.ExitCode)), true
+		event.Text = withLine(it.AggregatedOutput, fmt.Sprint("Exit status ", it.ExitCode))
+		event.Failed = true
+		event.ExitStatus = it.ExitCode
 	default:
 		event.Text = cmp.Or(it.AggregatedOutput, it.Error.Message, textOf(it.Result.Content))
 	}

@@ -56,7 +56,7 @@ func (r *run) follow(ctx context.Context) error {
 		r.turn.Emit(agent.Event{Kind: agent.Unsteered, Text: text})
 	}
 	if err != nil {
-		r.kill()
+		r.Kill()
 		return cmp.Or(r.result, err)
 	}
 	for id := range r.waiting {
@@ -126,7 +126,7 @@ func (r *run) endCommands(ctx context.Context, known []int) {
 		}
 	}
 	if err != nil {
-		r.kill()
+		r.Kill()
 		return
 	}
 	r.runtime.KillOrphans(known)

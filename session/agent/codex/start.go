@@ -66,9 +66,8 @@ func (s *session) connect(ctx context.Context, turn agent.Turn) (catalogue agent
 			return catalogue, err
 		}
 	}
-	s.loaded = s.resources()
-	process, err := keeper.Start(keeper.Spec{
-		Name: "Codex", Command: s.program.Command("app-server", "-c", s.trust()), Dir: s.folder, Env: environment(s.program), Lock: s.options.Home.Lock,
+	process, err := s.Launch(keeper.Spec{
+		Command: s.program.Command("app-server", "-c", s.trust()), Dir: s.folder, Env: environment(s.program), Lock: s.options.Home.Lock,
 	})
 	if err != nil {
 		return catalogue, err
@@ -226,7 +225,6 @@ func (s *session) start(ctx context.Context, turn agent.Turn) error {
 	s.native, s.name = agent.Native{ID: thread.Thread.ID, Record: thread.Thread.Path}, thread.Thread.Name
 	model, _ := catalogue.Find(thread.Model)
 	s.model, s.effort, s.overrides, s.textOnly = thread.Model, thread.ReasoningEffort, config, model.TextOnly
-	s.runtime.Started()
 	return nil
 }
 

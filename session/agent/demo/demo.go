@@ -9,26 +9,36 @@ import (
 
 	"turnview/fixtures"
 	"turnview/session/agent"
+	"turnview/session/agent/internal/released"
 )
 
 // Adapter is the demo's [agent.Adapter]. It runs in the calling process.
 type Adapter struct{}
 
 // Describe refuses a model or an effort, since the demo has no choice of either.
-func (Adapter) Describe(options agent.Options) (agent.Description, error) {
+func (a Adapter) Describe(options agent.Options) (agent.Description, error) {
 	if options.Model != "" || options.Effort != "" {
 		return agent.Description{}, errors.New("the demo agent takes no --model or --effort; try --agent pi")
 	}
-	return agent.Description{
+	description := agent.Description{
 		Title:    "Demo",
 		Notice:   "This is a demo: its answers are scripted and nothing leaves this computer. Choose another agent for real work.",
 		Enforces: "The demo can read one built-in sample text, and nothing of yours.",
-		Steer:    true,
 		Example:  TourPrompt,
 		Access:   []agent.Access{agent.Sample},
-		Trial:    true,
-		Traits:   agent.Traits{StartsWithoutInput: true, EmptyIsDurable: true, CallerChoosesID: true},
-	}, nil
+	}
+	description.EmptyIsDurable, description.CallerChoosesID = true, true //nolint:staticcheck // released programs may read them
+	return released.Describe(description, a, options), nil
+}
+
+// MaxSteers implements [agent.Steerer].
+func (Adapter) MaxSteers() int { return agent.DefaultMaxSteers }
+
+// Restrict implements [agent.Restrictable].
+func (Adapter) Restrict(options agent.Options, sampleReads int) agent.Options {
+	options.SampleReads = sampleReads
+	options.NoRetries = true
+	return options
 }
 
 func (s *session) Run(ctx context.Context, turn agent.Turn) error {
@@ -43,11 +53,18 @@ func (s *session) Run(ctx context.Context, turn agent.Turn) error {
 	if wantsTour(turn.Prompt) {
 		return runTour(ctx, turn)
 	}
+	// Under the trial profile the demo only ever answers its prompt.
+	if turn.Prompt == RemindPrompt && !s.restricted {
+		return s.promiseReminder(turn)
+	}
+	if turn.Prompt == AskPrompt && !s.restricted {
+		return askPerson(ctx, turn)
+	}
 	if err := holdIf(ctx, turn, HoldAtStart); err != nil {
 		return err
 	}
 
-	turn.Emit(agent.Event{Kind: agent.ToolStarted, Item: "sample", Tool: Tool})
+	turn.Emit(agent.Event{Kind: agent.ToolStarted, Item: "sample", Tool: Tool, Action: agent.Reading})
 	result := agent.Event{Kind: agent.ToolEnded, Item: "sample", Text: fixtures.Sample}
 	switch {
 	case holdIf(ctx, turn, HoldInTool) != nil || !pause(ctx, turn.Cancel, ToolDelay):

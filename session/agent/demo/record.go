@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"turnview/session/agent"
 )
@@ -29,11 +30,14 @@ type session struct {
 	proposed         string
 	live             bool
 	reads, readLimit int
+	restricted       bool
+	// remindAt is when the demo will begin a turn of its own, or zero.
+	remindAt time.Time
 }
 
 // Open starts or resumes a conversation.
 func (Adapter) Open(options agent.Options) (agent.Session, error) {
-	s := &session{readLimit: options.SampleReads, path: options.Resume.Record}
+	s := &session{readLimit: options.SampleReads, restricted: options.NoRetries, path: options.Resume.Record}
 	if s.path != "" {
 		return s, load(s.path, &s.record)
 	}
@@ -94,6 +98,6 @@ func (s *session) SetName(_ context.Context, name string) error {
 
 func (s *session) Native() agent.Native        { return agent.Native{ID: s.record.ID, Record: s.path} }
 func (s *session) Live() bool                  { return s.live }
-func (s *session) HasJobs() bool               { return false }
-func (s *session) Stop(context.Context)        { s.live = false }
+func (s *session) HasJobs() bool               { return !s.remindAt.IsZero() }
+func (s *session) Stop(context.Context)        { s.live, s.remindAt = false, time.Time{} }
 func (s *session) Close(context.Context) error { return nil }

@@ -33,11 +33,11 @@ func tourEvents() (events []agent.Event) {
 		events = append(events, agent.Event{Kind: agent.Thinking, Text: piece})
 	}
 	events = append(events,
-		agent.Event{Kind: agent.ToolStarted, Item: "1", Tool: "bash", Text: "go test ./horn"},
-		agent.Event{Kind: agent.ToolEnded, Item: "1", Text: tourFailure, Failed: true},
-		agent.Event{Kind: agent.ToolStarted, Item: "2", Tool: "edit", Text: "horn/horn.go"},
+		agent.Event{Kind: agent.ToolStarted, Item: "1", Tool: "bash", Action: agent.Commanding, Text: "go test ./horn"},
+		agent.Event{Kind: agent.ToolEnded, Item: "1", Text: tourFailure, Failed: true, ExitStatus: 1},
+		agent.Event{Kind: agent.ToolStarted, Item: "2", Tool: "edit", Action: agent.Editing, Text: "horn/horn.go"},
 		agent.Event{Kind: agent.ToolEnded, Item: "2", Text: tourDiff, Diff: true},
-		agent.Event{Kind: agent.ToolStarted, Item: "3", Tool: "bash", Text: "go test -v ./horn"},
+		agent.Event{Kind: agent.ToolStarted, Item: "3", Tool: "bash", Action: agent.Commanding, Text: "go test -v ./horn"},
 	)
 	var output string
 	for hour := range 24 {

@@ -58,6 +58,7 @@ func (r *rpc) answer(ctx context.Context, reply agent.Reply) {
 		response.Value = new("allow")
 	case form.IsApproval():
 		response.Value = new(reply.Denial())
+		r.denials[reply.Denial()] = true
 	case !reply.Yes:
 		response.Cancelled = true
 	case form == agent.Confirm:

@@ -19,7 +19,7 @@ func FuzzEvents(f *testing.F) {
 	add(`"extension_ui_request","id":"d","method":"select","options":["a"]`, `"extension_error","error":"e"`,
 		`"extension_ui_request","id":"g","method":"input","title":"turnview-gate","placeholder":"{\"tool\":\"edit\",\"input\":{\"edits\":[{\"oldText\":\"\"}]}}"`)
 	eventtest.Fuzz(f, func(turn agent.Turn) func(context.Context, []byte) error {
-		pi := &rpc{Runtime: &keeper.Runtime{}, dialogs: map[string]agent.Form{}}
+		pi := newRPC(&keeper.Runtime{})
 		r := newRun(&session{runtime: pi}, turn)
 		r.promptID = "1"
 		return func(ctx context.Context, line []byte) error {

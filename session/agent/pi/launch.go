@@ -142,7 +142,6 @@ func (s *session) launch(ctx context.Context, cancel <-chan struct{}) (err error
 	if s.local == nil && !awaitSettings(ctx, cancel) {
 		return agent.ErrCancelled
 	}
-	s.loaded = s.resources()
 	command := s.command()
 	if len(s.options.Without) > 0 && s.options.Access != agent.Sample {
 		others, err := s.otherExtensions(ctx, cancel)
@@ -152,27 +151,26 @@ func (s *session) launch(ctx context.Context, cancel <-chan struct{}) (err error
 		command = append(command, others...)
 	}
 	s.launched = command
-	s.runtime, err = s.spawn(command)
+	process, err := s.Launch(s.spec(command))
+	s.runtime = newRPC(process)
 	return err
 }
 
-func (s *session) spawn(command []string, env ...string) (*rpc, error) {
-	process, err := keeper.Start(keeper.Spec{
-		Name: "Pi", Command: command, Dir: s.workingFolder(), Env: append(s.environment(), env...), Scratch: s.temporary(), Lock: s.options.Home.Lock,
-	})
-	if err != nil {
-		return nil, err
+func (s *session) spec(command []string, env ...string) keeper.Spec {
+	return keeper.Spec{
+		Name: s.Title, Command: command, Dir: s.workingFolder(), Env: append(s.environment(), env...), Scratch: s.temporary(), Lock: s.options.Home.Lock,
 	}
-	return &rpc{Runtime: process, dialogs: map[string]agent.Form{}}, nil
 }
 
 // otherExtensions returns flags that load all but those to go without. Pi cannot
 // leave one out, so a Pi that has loaded none is asked which it would.
 func (s *session) otherExtensions(ctx context.Context, cancel <-chan struct{}) ([]string, error) {
-	lister, err := s.spawn(append(s.baseCommand(), "--no-extensions", "--no-session"), fmt.Sprint("TURNVIEW_LIST_EXTENSIONS=", s.options.Trusted))
+	command := append(s.baseCommand(), "--no-extensions", "--no-session")
+	process, err := keeper.Start(s.spec(command, fmt.Sprint("TURNVIEW_LIST_EXTENSIONS=", s.options.Trusted)))
 	if err != nil {
 		return nil, err
 	}
+	lister := newRPC(process)
 	defer lister.Kill()
 	var rec record
 	for rec.StatusKey != "turnview-extensions" {

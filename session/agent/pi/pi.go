@@ -13,7 +13,8 @@ import (
 	"turnview/session/agent"
 	"turnview/session/agent/demo"
 	"turnview/session/agent/internal/install"
-	"turnview/session/agent/internal/stamp"
+	"turnview/session/agent/internal/lifecycle"
+	"turnview/session/agent/internal/released"
 )
 
 // LocalModel is the model name for the demo's model, served to Pi on loopback.
@@ -39,25 +40,23 @@ var (
 type Adapter struct{}
 
 // Describe refuses an effort that no model has.
-func (Adapter) Describe(options agent.Options) (agent.Description, error) {
+func (a Adapter) Describe(options agent.Options) (agent.Description, error) {
 	if options.Effort != "" && !slices.Contains(efforts, options.Effort) {
 		return agent.Description{}, fmt.Errorf("unknown effort %q; choose one of: %s", options.Effort, strings.Join(efforts, ", "))
 	}
 	description := agent.Description{
-		Title: "Pi",
-		Notice: "Your prompts, this conversation and whatever Pi reads are sent to the model that Pi is signed in to. " +
-			"That uses your allowance. Do not enter secrets.",
-		Access: []agent.Access{agent.Sample, agent.Read, agent.Ask, agent.Edit, agent.Full}, Enforces: enforced[options.Access],
-		Remote: true, Trial: true, Models: true, Images: true, Steer: true, Compact: !options.NoRetries, OwnUI: options.Model != LocalModel,
-		// Pi takes an id only for a session that it then writes late; it is given an empty file instead.
-		Traits: agent.Traits{StartsWithoutInput: true, EmptyIsDurable: true},
+		Title:    "Pi",
+		Notice:   a.Disclosure(),
+		Access:   []agent.Access{agent.Sample, agent.Read, agent.Ask, agent.Edit, agent.Full},
+		Enforces: enforced[options.Access],
 	}
 	if options.Model == LocalModel {
-		description.Title, description.Notice = "Pi with the demo model", "The real Pi, on the demo's scripted model. It needs no sign-in, and nothing leaves this computer."
-		description.Remote, description.Models, description.Images, description.Compact = false, false, false, false
+		description.Title = "Pi with the demo model"
+		description.Notice = "The real Pi, on the demo's scripted model. It needs no sign-in, and nothing leaves this computer."
 		description.Access = []agent.Access{agent.Sample}
 	}
-	return description, nil
+	description.EmptyIsDurable = true //nolint:staticcheck // released programs may read it
+	return released.Describe(description, a.For(options), options), nil
 }
 
 // Examine loads the person's own extensions, which may add models and commands, unless one of them is broken.
@@ -65,7 +64,7 @@ func (Adapter) Examine(ctx context.Context, options agent.Options) agent.Report 
 	var warning string
 	report := npmPackage.Examine(ctx, options.Program, func(ctx context.Context, program install.Program, scratch string) (agent.Catalogue, error) {
 		try := func(access agent.Access) (agent.Catalogue, error) {
-			s := &session{program: program, options: agent.Options{Access: access, Home: agent.Home{Folder: scratch}}}
+			s := newSession(program, agent.Options{Access: access, Home: agent.Home{Folder: scratch}})
 			defer s.Stop(ctx)
 			err := s.Start(ctx, agent.Turn{Emit: func(agent.Event) {}})
 			return s.catalogue, err
@@ -87,22 +86,22 @@ func (Adapter) Open(options agent.Options) (agent.Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &session{options: options, program: program, native: options.Resume}, nil
+	return newSession(program, options), nil
 }
 
 type session struct {
+	lifecycle.Runtime
 	options agent.Options
 	program install.Program
 	// folder holds our files. It is the conversation's own, or else temporary.
 	folder string
 	native agent.Native
-	// name is the session's as Pi has it, and loaded tells what of the person's the runtime has read.
-	name, loaded string
-	local        *demo.Server
-	runtime      *rpc
-	launched     []string
-	// ready is whether runtime has started and its choices have been checked.
-	ready     bool
+	// name is the session's name as Pi has it.
+	name  string
+	local *demo.Server
+	// runtime speaks to the Pi that was launched last, with the command in launched.
+	runtime   *rpc
+	launched  []string
 	catalogue agent.Catalogue
 	effort    string
 	// handled names the commands that an extension runs in place of a prompt.
@@ -110,32 +109,28 @@ type session struct {
 	sampleReads int
 }
 
-func (s *session) Start(ctx context.Context, turn agent.Turn) error {
-	switch {
-	case s.runtime == nil:
-	case s.runtime.Exited():
-		s.kill()
-		turn.Notify("Pi had stopped. A new one takes over the conversation.")
-	case s.loaded != s.resources():
-		stopping, cancel := context.WithTimeout(ctx, startUpGrace)
-		defer cancel()
-		s.Stop(stopping)
-		turn.Notify(stamp.Changed)
+func newSession(program install.Program, options agent.Options) *session {
+	s := &session{options: options, program: program, native: options.Resume}
+	s.Hooks = lifecycle.Hooks{
+		Title:      "Pi",
+		Open:       s.start,
+		Resources:  s.resources,
+		StartGrace: startUpGrace,
+		// A Pi that has asked a question while starting cannot take the answer.
+		KeepsStarting: func() bool { return len(s.runtime.dialogs) == 0 },
 	}
-	if !s.ready && !turn.Cancelled() {
-		if err := s.start(ctx, turn); err != nil {
-			// After a mere cancel Pi goes on starting, for the next turn.
-			if !errors.Is(err, agent.ErrCancelled) || ctx.Err() != nil || s.runtime != nil && len(s.runtime.dialogs) > 0 {
-				s.kill()
-			}
-			return err
-		}
+	return s
+}
+
+func (s *session) Start(ctx context.Context, turn agent.Turn) error {
+	if err := s.Runtime.Start(ctx, turn); err != nil {
+		return err
 	}
 	if turn.Cancelled() {
 		return agent.ErrCancelled
 	}
 	if err := s.quiet(ctx, turn); err != nil {
-		s.kill()
+		s.Kill()
 		return err
 	}
 	turn.Emit(agent.Event{Kind: agent.ModelChosen, Text: s.catalogue.Default, Item: s.effort, Commands: s.catalogue.Commands})
@@ -169,7 +164,7 @@ func (s *session) TakesImages() bool {
 
 // SetName does not wait, since what Pi sends before its reply is for the next turn to read.
 func (s *session) SetName(ctx context.Context, name string) error {
-	if s.ready && name != s.name {
+	if s.Ready() && name != s.name {
 		s.runtime.send(ctx, command{Type: "set_session_name", Name: name})
 		s.name = name
 	}
@@ -181,30 +176,6 @@ func (s *session) Run(ctx context.Context, turn agent.Turn) error {
 		return agent.ErrCancelled
 	}
 	return newRun(s, turn).follow(ctx)
-}
-
-func (s *session) Live() bool { return s.runtime != nil && !s.runtime.Exited() }
-
-func (s *session) HasJobs() bool { return s.ready && s.runtime.HasJobs() }
-
-func (s *session) kill() {
-	if s.runtime == nil {
-		return
-	}
-	if !s.ready {
-		ctx, cancel := context.WithTimeout(context.Background(), startUpGrace)
-		defer cancel()
-		s.runtime.Stop(ctx)
-	}
-	s.runtime.Kill()
-	s.runtime, s.ready = nil, false
-}
-
-func (s *session) Stop(ctx context.Context) {
-	if s.ready {
-		s.runtime.Stop(ctx)
-	}
-	s.kill()
 }
 
 func (s *session) Close(ctx context.Context) error {

@@ -133,7 +133,9 @@ func (r *replayer) message() {
 	case "bashExecution":
 		id := fmt.Sprint("line ", r.entry.line)
 		r.turns = append(r.turns, agent.PastTurn{Prompt: "!" + m.Command, Before: r.before.kept, BeforeInFile: r.before.line, Started: r.now, Ended: r.now})
-		r.add(agent.Event{Kind: agent.ToolStarted, Item: id, Tool: "bash", Text: m.Command}, toolEnded(id, m.Output, "", m.ExitCode != 0))
+		ended := toolEnded(id, m.Output, "", m.ExitCode != 0)
+		ended.ExitStatus = m.ExitCode
+		r.add(agent.Event{Kind: agent.ToolStarted, Item: id, Tool: "bash", Text: m.Command, Action: agent.Commanding}, ended)
 	case "custom", "hookMessage":
 		r.custom(m.Content, m.Display)
 	default:

@@ -19,6 +19,12 @@ type rpc struct {
 	dialogs map[string]agent.Form
 	// folder is the working folder, as our extension has reported it.
 	folder string
+	// denials holds each reason that we have given for a denial. Pi makes it the call's whole output.
+	denials map[string]bool
+}
+
+func newRPC(process *keeper.Runtime) *rpc {
+	return &rpc{Runtime: process, dialogs: map[string]agent.Form{}, denials: map[string]bool{}}
 }
 
 type command struct {

@@ -72,7 +72,7 @@ func (r *run) follow(ctx context.Context) error {
 			err = r.handle(ctx, rec)
 		}
 		if err != nil {
-			r.session.kill()
+			r.session.Kill()
 			return cmp.Or(r.failure, err)
 		}
 	}
@@ -80,7 +80,7 @@ func (r *run) follow(ctx context.Context) error {
 		pi.KillOrphans(known)
 	}
 	if err := r.tidy(ctx); err != nil {
-		r.session.kill()
+		r.session.Kill()
 	}
 	return r.outcome()
 }

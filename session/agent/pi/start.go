@@ -50,7 +50,7 @@ type facts struct {
 
 // start waits for Pi and checks its choices, since Pi lets bad ones pass.
 func (s *session) start(ctx context.Context, turn agent.Turn) error {
-	if s.runtime == nil {
+	if !s.Launched() {
 		if err := s.launch(ctx, turn.Cancel); err != nil {
 			return err
 		}
@@ -85,8 +85,9 @@ func (s *session) start(ctx context.Context, turn agent.Turn) error {
 	if err := s.verify(f); err != nil {
 		return err
 	}
-	s.ready, s.native.ID, s.name, s.effort = true, f.SessionID, f.SessionName, f.ThinkingLevel
-	s.runtime.Started()
+	s.native.ID = f.SessionID
+	s.name = f.SessionName
+	s.effort = f.ThinkingLevel
 	return nil
 }
 

@@ -10,6 +10,14 @@ import (
 	"turnview/session/agent/demo"
 )
 
+// actions holds what each of Pi's own tools does.
+var actions = map[string]agent.Action{
+	"read": agent.Reading, demo.Tool: agent.Reading,
+	"grep": agent.Searching, "find": agent.Searching, "ls": agent.Searching,
+	"edit": agent.Editing, "write": agent.Editing,
+	"bash": agent.Commanding,
+}
+
 func toolStarted(id, name string, arguments json.RawMessage) agent.Event {
 	var args struct{ Command, Pattern, Path string }
 	_ = json.Unmarshal(arguments, &args) // arguments of another shape are shown as they are
@@ -17,7 +25,7 @@ func toolStarted(id, name string, arguments json.RawMessage) agent.Event {
 	if subject == "" && string(arguments) != "{}" {
 		subject = string(arguments)
 	}
-	return agent.Event{Kind: agent.ToolStarted, Item: id, Tool: name, Text: subject}
+	return agent.Event{Kind: agent.ToolStarted, Item: id, Tool: name, Text: subject, Action: actions[name]}
 }
 
 func toolEnded(id, output, diff string, failed bool) agent.Event {
@@ -82,6 +90,21 @@ func (r *run) endTool(rec record) error {
 	if !rec.IsError && rec.ToolName == demo.Tool {
 		r.session.sampleReads++
 	}
-	r.turn.Emit(toolEnded(rec.ToolCallID, output, diff, rec.IsError))
+	event := toolEnded(rec.ToolCallID, output, diff, rec.IsError)
+	event.ExitStatus = exitStatusIn(rec.Result)
+	if rec.IsError && r.session.runtime.denials[output] {
+		event.Cause = agent.Denied
+	}
+	r.turn.Emit(event)
 	return nil
+}
+
+func exitStatusIn(raw json.RawMessage) int {
+	var result struct {
+		StructuredContent struct {
+			ExitCode int `json:"exit_code"`
+		}
+	}
+	_ = json.Unmarshal(raw, &result) // only the bash tool of a newer Pi has it
+	return result.StructuredContent.ExitCode
 }

@@ -9,9 +9,6 @@ import (
 	"path/filepath"
 )
 
-// Changed is the notice of a runtime that is rebuilt for that reason.
-const Changed = "Your instructions, skills or extensions have changed, so the agent starts again."
-
 // maxDepth reaches a skill's or an extension's own files, and ends a loop of links.
 const maxDepth = 4
 

@@ -9,7 +9,7 @@ import (
 // A Form is a prompt that has not been sent.
 type Form struct {
 	// Operation is the id with which it will be sent. Once a prompt with that id
-	// has been accepted the Form reads as empty, so a crash cannot offer it twice.
+	// has been accepted or queued the Form reads as empty, so a crash cannot offer it twice.
 	Operation string
 	Typed     string
 	Pastes    []string
@@ -28,37 +28,41 @@ func (s *Store) Form(conversation string) (f Form, err error) {
 				f.Pastes = append(f.Pastes, paste.String)
 			}
 		})
-	if images != "" {
-		f.Images = strings.Split(images, "\n")
-	}
+	f.Images = splitNames(images)
 	return f, s.explain(err)
 }
 
 // SaveForm replaces a conversation's unsent prompt. It does nothing for one that has been deleted.
 func (s *Store) SaveForm(conversation string, f Form) error {
-	return s.write(func(tx *sql.Tx) error {
-		err := exec(tx, `INSERT INTO drafts SELECT id, ?, ?, ? FROM conversations WHERE id = ?
-			ON CONFLICT DO UPDATE SET operation = excluded.operation, typed = excluded.typed, images = excluded.images`,
-			f.Operation, f.Typed, strings.Join(f.Images, "\n"), conversation)
-		if err == nil {
-			err = exec(tx, "UPDATE revision SET number = number + 1 WHERE ? IN (SELECT id FROM conversations WHERE name = '')", conversation)
-		}
-		if err != nil {
-			return err
-		}
-		// Pastes are large, and seldom what has changed.
-		old, err := column[string](tx, "SELECT text FROM pastes WHERE conversation = ? ORDER BY position", conversation)
-		if err != nil || slices.Equal(old, f.Pastes) {
-			return err
-		}
-		err = exec(tx, "DELETE FROM pastes WHERE conversation = ?", conversation)
-		for i, text := range f.Pastes {
-			if err == nil {
-				err = exec(tx, "INSERT INTO pastes SELECT conversation, ?, ? FROM drafts WHERE conversation = ?", i, text, conversation)
-			}
-		}
+	return s.write(func(tx *sql.Tx) error { return saveForm(tx, conversation, f) })
+}
+
+func saveForm(tx *sql.Tx, conversation string, f Form) error {
+	err := exec(tx, `INSERT INTO drafts SELECT id, ?, ?, ? FROM conversations WHERE id = ?
+		ON CONFLICT DO UPDATE SET operation = excluded.operation, typed = excluded.typed, images = excluded.images`,
+		f.Operation, f.Typed, strings.Join(f.Images, "\n"), conversation)
+	if err != nil {
 		return err
-	})
+	}
+	// The list shows the draft of a conversation that has no name yet.
+	err = exec(tx, "UPDATE revision SET number = number + 1 WHERE EXISTS (SELECT 1 FROM conversations WHERE id = ? AND name = '')", conversation)
+	if err != nil {
+		return err
+	}
+	// Pastes are large, and seldom what has changed.
+	old, err := column[string](tx, "SELECT text FROM pastes WHERE conversation = ? ORDER BY position", conversation)
+	if err != nil || slices.Equal(old, f.Pastes) {
+		return err
+	}
+	if err := exec(tx, "DELETE FROM pastes WHERE conversation = ?", conversation); err != nil {
+		return err
+	}
+	for i, text := range f.Pastes {
+		if err := exec(tx, "INSERT INTO pastes SELECT conversation, ?, ? FROM drafts WHERE conversation = ?", i, text, conversation); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // A Place is a reading position. The zero Place is the newest text.
