@@ -11,11 +11,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func orConsole(file *os.File, _ string) *os.File { return file }
-
-// rawOutput has nothing to do, since a terminal has one mode for both directions.
-func rawOutput(*os.File) (restore func(), err error) { return func() {}, nil }
-
 // shareTerminal passes a hang-up on. With no shell above us to continue it, a program that suspends itself is continued at once.
 func shareTerminal(cmd *exec.Cmd) (done func()) {
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGHUP) }

@@ -7,7 +7,7 @@ import (
 	"os"
 	"time"
 
-	"turnview/session/agent"
+	"turnview/session/internal/engine"
 	"turnview/session/store"
 )
 
@@ -61,21 +61,7 @@ func markAfter(s *store.Store, c store.Conversation, last int) (store.Mark, erro
 			return turn.Mark, nil
 		}
 	}
-	return markOf(c.Native), nil
-}
-
-// markOf is where a record stands now.
-func markOf(native agent.Native) store.Mark {
-	file, err := os.Open(native.Record)
-	if err != nil {
-		return store.Mark{}
-	}
-	defer func() { _ = file.Close() }()
-	mark, buffer := store.Mark{Record: native.Record}, make([]byte, 64<<10)
-	for n := 0; err == nil; mark.Lines += bytes.Count(buffer[:n], []byte{'\n'}) {
-		n, err = file.Read(buffer)
-	}
-	return mark
+	return engine.MarkOf(c.Native), nil
 }
 
 func firstLines(mark store.Mark) (lines []byte, whole bool) {

@@ -2,7 +2,6 @@ package session
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"image"
 	_ "image/gif" // each registers its decoder
@@ -13,11 +12,10 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
-	"time"
 
 	_ "golang.org/x/image/webp" // and so does this
 
-	"turnview/session/agent"
+	"turnview/session/internal/engine"
 	"turnview/session/store"
 )
 
@@ -27,8 +25,6 @@ const (
 	MaxImageBytes  = 10 << 20
 	maxImagesBytes = 20 << 20
 	maxImageSide   = 8000
-	// imageCheckTime bounds the start of a runtime that is asked about its model. The turn starts it again.
-	imageCheckTime = 30 * time.Second
 )
 
 // ReadImage refuses a file that cannot go to a model, and says why.
@@ -58,7 +54,7 @@ func NewImage(name string, data []byte) (store.Attachment, error) {
 	switch {
 	case len(data) > MaxImageBytes:
 		problem = fmt.Sprintf("is past the limit of %d MiB", MaxImageBytes>>20)
-	case mediaTypes[extensionOf(format)] == "":
+	case engine.MediaTypes[extensionOf(format)] == "":
 		problem = "is not a PNG, JPEG, GIF or WebP file"
 	case max(config.Width, config.Height) > maxImageSide:
 		problem = fmt.Sprintf("has %d×%d pixels, and the limit is %d a side", config.Width, config.Height, maxImageSide)
@@ -73,8 +69,6 @@ func NewImage(name string, data []byte) (store.Attachment, error) {
 	}
 	return store.NewAttachment(strings.TrimSuffix(name, path.Ext(name)), extensionOf(format), data), nil
 }
-
-var mediaTypes = map[string]string{".png": "image/png", ".jpg": "image/jpeg", ".gif": "image/gif", ".webp": "image/webp"}
 
 func extensionOf(format string) string { return "." + strings.Replace(format, "jpeg", "jpg", 1) }
 
@@ -94,45 +88,4 @@ func ReadImages(files []string) (images []store.Attachment, err error) {
 		images = append(images, image)
 	}
 	return images, nil
-}
-
-// CheckImages says why a conversation takes none, whatever its model.
-func (p Plan) CheckImages() error {
-	switch {
-	case !p.Description.Images:
-		return store.Refusal(p.Description.Title + " takes no images")
-	case p.Limits.InMemory:
-		return store.Refusal("a trial conversation takes no images")
-	default:
-		return nil
-	}
-}
-
-// checkImages starts the runtime early, since only that knows its model. If it does not start, the turn fails as any would.
-func (h *holder) checkImages(ctx context.Context) error {
-	if err := h.plan.CheckImages(); err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(ctx, imageCheckTime)
-	defer cancel()
-	model := "the model"
-	err := h.agent.Start(ctx, agent.Turn{Emit: func(event agent.Event) {
-		switch event.Kind {
-		case agent.Notice:
-			h.early = append(h.early, event)
-		case agent.ModelChosen:
-			model = strings.TrimSpace("the model " + event.Text)
-		}
-	}})
-	if err == nil && !h.agent.TakesImages() {
-		return store.Refusal(model + " takes no images; remove them, or choose another model")
-	}
-	return nil
-}
-
-func (h *holder) imagesOf(prompt store.Prompt) (images []agent.Image) {
-	for _, a := range prompt.Images {
-		images = append(images, agent.Image{Path: h.store.AttachmentPath(h.id, a.Name), MediaType: mediaTypes[path.Ext(a.Name)], Data: a.Data})
-	}
-	return images
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"turnview/session/agent"
+	"turnview/session/internal/viewer"
 	"turnview/session/store"
 )
 
@@ -19,18 +20,12 @@ const leaveTime = 1500 * time.Millisecond
 func attend(ctx context.Context, title string, launch agent.Launch) error {
 	cmd := exec.CommandContext(ctx, launch.Command[0], launch.Command[1:]...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = launch.Dir, launch.Env, leaveTime
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = orConsole(os.Stdin, "CONIN$"), orConsole(os.Stdout, "CONOUT$"), os.Stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = viewer.OrConsole(os.Stdin, "CONIN$"), viewer.OrConsole(os.Stdout, "CONOUT$"), os.Stderr
 	defer shareTerminal(cmd)()
 	if err := cmd.Run(); err != nil && ctx.Err() == nil {
 		return fmt.Errorf("%s stopped: %w", title, err)
 	}
 	return nil
-}
-
-// CanSignIn reports whether the agent has a sign-in of its own.
-func (p Plan) CanSignIn() bool {
-	_, signs := p.adapter.(agent.Signer)
-	return signs && p.Description.Remote
 }
 
 // SignIn runs the agent's own sign-in on our terminal, until that or ctx ends.
@@ -42,7 +37,7 @@ func (p Plan) SignIn(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	launch, err := p.adapter.(agent.Signer).SignIn(agent.Options{Program: currentSettings().Program(p.Options.Agent), Home: agent.Home{Folder: scratch}})
+	launch, err := p.adapter.(agent.Signer).SignIn(agent.Options{Program: p.program(), Home: agent.Home{Folder: scratch}})
 	if err == nil {
 		err = attend(ctx, p.Description.Title, launch)
 	}

@@ -6,37 +6,26 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"turnview/session/agent"
-	"turnview/session/agent/codex"
-	"turnview/session/agent/demo"
-	"turnview/session/agent/pi"
+	"turnview/session/internal/registry"
+	"turnview/session/internal/workspace"
 	"turnview/session/settings"
 	"turnview/session/store"
 )
 
 const (
-	defaultAgent    = "demo"
 	standardProfile = "standard"
 	trialProfile    = "trial"
 )
 
-var adapters = map[string]agent.Adapter{defaultAgent: demo.Adapter{}, "pi": pi.Adapter{}, "codex": codex.Adapter{}}
+// Agents returns the names of the agents: the built-in ones in alphabetical order, and then those of the settings.
+func Agents() []string { return registry.Names() }
 
 // Importers returns, by agent, the adapters that can read that agent's own sessions.
-func Importers() map[string]agent.Importer {
-	importers := map[string]agent.Importer{}
-	for name, adapter := range adapters {
-		if importer, ok := adapter.(agent.Importer); ok {
-			importers[name] = importer
-		}
-	}
-	return importers
-}
+func Importers() map[string]agent.Importer { return registry.Importers() }
 
 // OpenStore opens the person's store.
 func OpenStore() (*store.Store, error) {
@@ -57,11 +46,11 @@ type Options struct {
 
 // Choices returns the agents that a person can pick with no more questions.
 func Choices() []Options {
-	choices := []Options{{Agent: defaultAgent}, {Agent: "pi"}, {Agent: "codex"}}
-	for _, name := range namedAgents() {
-		choices = append(choices, Options{Agent: name})
+	var choices []Options
+	for _, offer := range registry.Offers() {
+		choices = append(choices, Options{Agent: offer.Agent, Model: offer.Model})
 	}
-	return append(choices, Options{Agent: "pi", Model: pi.LocalModel})
+	return choices
 }
 
 // Args returns the options as flags.
@@ -106,22 +95,13 @@ func Resume(c store.Choices) (Plan, error) {
 }
 
 // CanonicalFolder returns a folder's absolute path with no link in it.
-func CanonicalFolder(path string) (string, error) {
-	folder, err := filepath.Abs(path)
-	if err == nil {
-		folder, err = filepath.EvalSymlinks(folder)
-	}
-	if info, _ := os.Stat(folder); err != nil || info == nil || !info.IsDir() {
-		return "", fmt.Errorf("the project %q is not a folder", path)
-	}
-	return folder, nil
-}
+func CanonicalFolder(path string) (string, error) { return workspace.Canonical(path) }
 
 func (o Options) plan() (Plan, error) {
-	if o.Agent = cmp.Or(o.Agent, defaultAgent); o.Project != "" {
+	if o.Agent = cmp.Or(o.Agent, registry.Default); o.Project != "" {
 		o.Access = cmp.Or(o.Access, string(agent.Ask))
 	}
-	plan := Plan{Options: o, adapter: adapterFor(o.Agent)}
+	plan := Plan{Options: o, adapter: registry.Find(o.Agent, o.Model)}
 	if plan.adapter == nil {
 		return Plan{}, notAmong("there is no agent", o.Agent, Agents())
 	}
@@ -130,7 +110,7 @@ func (o Options) plan() (Plan, error) {
 		return Plan{}, err
 	}
 	profiles := map[string]Limits{standardProfile: standardLimits()}
-	if plan.Description.Trial {
+	if _, ok := plan.adapter.(agent.Restrictable); ok {
 		profiles[trialProfile] = trialLimits()
 	}
 	var known bool
@@ -159,7 +139,7 @@ func (p Plan) Choices() store.Choices {
 
 // checkInstalled runs nothing, and says what to do if the agent is missing.
 func (p Plan) checkInstalled(ctx context.Context) error {
-	session, err := p.adapter.Open(agent.Options{Program: currentSettings().Program(p.Options.Agent)})
+	session, err := p.adapter.Open(agent.Options{Program: p.program()})
 	if err != nil {
 		return err
 	}
@@ -168,11 +148,14 @@ func (p Plan) checkInstalled(ctx context.Context) error {
 
 func (p Plan) agentOptions() agent.Options {
 	o := p.Options
-	return agent.Options{
-		Model: o.Model, Effort: o.Effort, Project: o.Project, Access: agent.Access(o.Access),
-		SampleReads: p.Limits.SampleReads, NoRetries: p.Limits.NoRetries,
+	options := agent.Options{
+		Model: o.Model, Effort: o.Effort, Project: o.Project, Access: agent.Access(o.Access), SampleReads: p.Limits.SampleReads,
 		Without: strings.FieldsFunc(p.without, func(r rune) bool { return r == '\n' }),
 	}
+	if restrictable, ok := p.adapter.(agent.Restrictable); ok && p.Limits.NoRetries {
+		return restrictable.Restrict(options)
+	}
+	return options
 }
 
 func notAmong[T ~string](problem string, value T, choices []T) error {

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"turnview/session/agent"
+	"turnview/session/internal/engine"
+	"turnview/session/internal/runner"
 	"turnview/session/store"
 )
 
@@ -15,7 +17,7 @@ import (
 const recordPeriod = time.Second
 
 // OpenInOwnUI holds a conversation while the agent's own UI has it on our terminal, and stores the turns that are made there.
-func OpenInOwnUI(ctx context.Context, s *store.Store, id string) (err error) {
+func OpenInOwnUI(ctx context.Context, s *store.Store, id string) error {
 	c, err := s.Get(id)
 	if err != nil {
 		return err
@@ -24,25 +26,27 @@ func OpenInOwnUI(ctx context.Context, s *store.Store, id string) (err error) {
 	if err == nil {
 		err = Obstacle(c)
 	}
+	provider, hasUI := plan.adapter.(agent.UIProvider)
 	switch title := plan.Description.Title; {
 	case err != nil:
 		return store.Refusal(err.Error())
-	case !plan.Description.OwnUI:
+	case !hasUI:
 		return store.Refusal(title + " has no UI of its own")
 	case !c.Prompted:
 		return store.Refusal(title + " has no session of this conversation yet; send a prompt first")
 	}
-	h := &holder{store: s, limits: plan.Limits, who: plan.Description.Title + "'s own UI"}
-	if err := h.hold(ctx, id); err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, h.close(context.WithoutCancel(ctx))) }()
-	launch, native, err := h.prepareOwnUI(ctx)
+	runner.AskToYield(ctx, s, id)
+	writer, err := s.Hold(ctx, id, plan.Description.Title+"'s own UI")
 	if err != nil {
 		return err
 	}
-	_ = h.writer.SetResident(true) // it only tells idle from dormant
-	outside := outsideTurns{writer: h.writer, importer: plan.adapter.(agent.Importer), record: native.Record, since: time.Now()}
+	defer func() { _ = writer.Close() }() // the next reader finishes what cannot be written
+	launch, native, err := engine.PrepareOwnUI(ctx, writer, rules{plan.Limits}, plan.Limits.Grace)
+	if err != nil {
+		return err
+	}
+	_ = writer.SetResident(true) // it only tells idle from dormant
+	outside := outsideTurns{writer: writer, importer: provider, record: native.Record, since: time.Now()}
 	others, _ := outside.importer.Sessions() // they are only counted
 	left := make(chan error)
 	go func() { left <- attend(ctx, plan.Description.Title, launch) }()
@@ -59,27 +63,6 @@ func OpenInOwnUI(ctx context.Context, s *store.Store, id string) (err error) {
 			return err
 		}
 	}
-}
-
-// prepareOwnUI starts a runtime for a moment. That checks the choices, and makes a session of a record that is only a copy.
-func (h *holder) prepareOwnUI(ctx context.Context) (launch agent.Launch, native agent.Native, err error) {
-	c, err := h.writer.Conversation()
-	if err == nil {
-		err = h.openAgent(ctx, c, false)
-	}
-	if err == nil {
-		err = h.agent.Start(ctx, agent.Turn{Emit: func(agent.Event) {}})
-	}
-	if err == nil {
-		err = h.agent.SetName(ctx, c.Name)
-	}
-	if err == nil {
-		err = h.noteSession(c)
-	}
-	if err != nil {
-		return launch, native, err
-	}
-	return h.agent.(agent.Opener).OwnUI(), h.agent.Native(), h.closeAgent(ctx)
 }
 
 // outsideTurns follows a record that the agent's own UI adds to.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"turnview/session/changes"
+	"turnview/session/internal/workspace"
 	"turnview/session/store"
 )
 
@@ -94,7 +95,7 @@ func Undo(s *store.Store, id string, number int) (Undoing, error) {
 	c, err := s.Get(id)
 	if err != nil {
 		return Undoing{}, err
-	} else if projectIsGone(c) {
+	} else if workspace.IsGone(c.Project) {
 		return Undoing{}, store.Refusal("the project folder " + c.Project + " is gone")
 	}
 	first, last, problem := number, number, fmt.Sprintf("turn %d has no changes that can be undone", number)

@@ -1,20 +1,16 @@
-// Package session is the application side of a connection: it takes commands
-// from a terminal, runs turns with an agent, and writes them as Blocks.
+// Package session is the application side of a conversation. It puts an engine, which owns
+// the conversation, together with an agent, the store, and a terminal or a socket.
 package session
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
-	"io"
+	"math"
 	"os"
-	"time"
 
-	"turnview/ptyhost/protocol"
-	"turnview/session/control"
-	"turnview/session/internal/lines"
+	"turnview/session/internal/engine"
+	"turnview/session/internal/runner"
+	"turnview/session/internal/viewer"
 	"turnview/session/store"
 )
 
@@ -24,6 +20,9 @@ const (
 	ExitFailed   = 1
 	ExitNotBegun = 2
 )
+
+// CompactPrompt is what a turn that compacts shows as its prompt.
+const CompactPrompt = engine.CompactPrompt
 
 // Config says how to run a connection.
 type Config struct {
@@ -38,188 +37,107 @@ type Config struct {
 	// Pipes skips the check for a terminal, and raw mode.
 	Pipes                 bool
 	Stdin, Stdout, Stderr *os.File
+
+	// Attach shows a Conversation that another process holds, so that the end of
+	// the connection leaves a turn running. If none does, it starts a runner.
+	Attach bool
+	// NoRunner has Attach fail where it would start a runner.
+	NoRunner bool
+	// FromTurn has Attach first show the stored turns from this one on.
+	FromTurn int
 }
 
-var (
-	errEOF  = errors.New("the terminal disconnected (end of input)")
-	errQuit = errors.New("session ended by user")
-	errLast = errors.New("trial round limit reached")
-)
-
-// Goroutines: one reads commands, one runs the agent's turn, and the caller's
-// takes from both and does all the writing.
-type connection struct {
-	limits   Limits
-	report   *reporter
-	holder   *holder
-	commands chan input
-	// quitBy is when the agent must be gone, once End has been asked for.
-	quitBy time.Time
-	// rest fires when the runtime has been idle for long enough. With reload it is to stop at once.
-	rest   <-chan time.Time
-	reload bool
-	// questions counts those that have been put to the person.
-	questions int
-}
-
-// An input is a command, or the reason that there will be no more.
-type input struct {
-	control.Command
-	err error
-}
-
-// Run holds one connection and returns its exit status, having reported any
-// failure. When ctx ends, the connection fails with its cause. On return no
-// runtime is left, and the terminal's mode is as it was.
+// Run holds one connection and returns its exit status, having reported any failure. When
+// ctx ends, the connection fails with its cause. On return the terminal's mode is as it
+// was, and unless the connection was attached, no runtime is left.
 func Run(ctx context.Context, config Config) int {
 	limits := config.Plan.Limits
-	ctx, cancel := withDeadline(ctx, limits.ConnectionTime, "the connection")
+	ctx, cancel := engine.WithDeadline(ctx, limits.ConnectionTime, "the connection")
 	defer cancel()
-	terminal := &terminal{in: orConsole(config.Stdin, "CONIN$"), out: orConsole(config.Stdout, "CONOUT$"), stall: limits.Stall, hurry: ctx.Done()}
-	report := &reporter{terminal: terminal, stderr: config.Stderr, typed: config.Status}
-	if !config.Pipes {
-		if err := terminal.enterRawMode(); err != nil {
-			report.typed = false
-			report.failure(err)
-			return ExitNotBegun
-		}
-		defer terminal.restoreMode()
+	if config.Attach {
+		limits.Stall = math.MaxInt64 // a terminal that is paused holds no turn up
 	}
-	c := &connection{limits: limits, report: report, commands: make(chan input, 1)}
-	screen := &wire{client: protocol.NewClient(terminal.in, terminal), report: report}
-	if err := c.negotiate(ctx, screen); err != nil {
-		report.failure(err)
+	screen, err := viewer.Open(ctx, viewer.Config{
+		Stdin: config.Stdin, Stdout: config.Stdout, Stderr: config.Stderr, Status: config.Status, Pipes: config.Pipes,
+		Negotiation: limits.Negotiation, Stall: limits.Stall, CommandBytes: limits.CommandBytes,
+	})
+	if err != nil {
 		return ExitNotBegun
 	}
-	go c.readCommands(ctx, screen.client.Input())
-	if err := c.serve(ctx, config, screen); err != nil {
-		report.failure(err)
-		if _, refused := errors.AsType[store.Refusal](err); refused && c.holder.writer == nil {
-			return ExitNotBegun
+	defer screen.Close()
+
+	open := OpenStore
+	if limits.InMemory {
+		open = store.InMemory
+	}
+	s, err := open()
+	if err != nil {
+		return fail(screen, err)
+	}
+	defer func() { _ = s.Close() }() // everything has been committed
+	if config.Attach {
+		return attach(ctx, s, config, screen)
+	}
+	return own(ctx, s, config, screen)
+}
+
+func fail(screen *viewer.Viewer, err error) int {
+	screen.Fail(engine.FailureStatus(err))
+	return ExitFailed
+}
+
+// failToBegin is fail for an error that came before the conversation was ours.
+func failToBegin(screen *viewer.Viewer, err error) int {
+	status := fail(screen, err)
+	if _, refused := errors.AsType[store.Refusal](err); refused {
+		return ExitNotBegun
+	}
+	return status
+}
+
+// own runs the engine in this process, so that the end of the connection interrupts a turn.
+func own(ctx context.Context, s *store.Store, config Config, screen *viewer.Viewer) int {
+	plan := config.Plan
+	if config.Conversation != "" {
+		var err error
+		if plan, err = storedPlan(s, config.Conversation); err != nil {
+			return failToBegin(screen, err)
 		}
-		return ExitFailed
+		runner.AskToYield(ctx, s, config.Conversation)
+	}
+	server := &runner.Server{Store: s}
+	defer server.Drain()
+	setUp := engineConfig(s, config.Plan.Limits, config.Who, config.Conversation)
+	setUp.Choices = plan.Choices()
+	setUp.Owner = screen
+	if !config.Plan.Limits.InMemory {
+		setUp.Serve = server.ServeIfPossible
+	}
+	e, err := engine.Open(ctx, setUp)
+	if err != nil {
+		return failToBegin(screen, err)
+	}
+	if plan.Options.Trust {
+		err = s.SetTrust(plan.Options.Project, true)
+	}
+	if err == nil {
+		err = plan.checkInstalled(ctx)
+	}
+	if err != nil {
+		e.Abandon(ctx)
+		return fail(screen, err)
+	}
+	screen.PassRequests(ReadImages, e.Ask)
+	if err := e.Run(ctx); err != nil {
+		return fail(screen, err)
 	}
 	return ExitDone
 }
 
-func withDeadline(ctx context.Context, limit time.Duration, what string) (context.Context, context.CancelFunc) {
-	if limit == 0 {
-		return context.WithCancel(ctx)
-	}
-	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("%s passed its deadline of %g s", what, limit.Seconds()))
-}
-
-func (c *connection) negotiate(ctx context.Context, screen *wire) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, c.limits.Negotiation,
-		fmt.Errorf("no answer to negotiation in %g s", c.limits.Negotiation.Seconds()))
-	defer cancel()
-	offer, err := screen.client.Negotiate(ctx)
+func storedPlan(s *store.Store, conversation string) (Plan, error) {
+	c, err := s.Get(conversation)
 	if err != nil {
-		return fmt.Errorf("%w; open the window with “turnview”, or use “turnview capture”", err)
+		return Plan{}, err
 	}
-	screen.kind = offer.Richest()
-	return nil
-}
-
-// patiently bounds the wait for one of the terminal's replies.
-func (c *connection) patiently(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, c.limits.Stall, fmt.Errorf("the terminal gave no answer for %g s", c.limits.Stall.Seconds()))
-}
-
-// untilCtrlC lets a person who has started us in a terminal leave. In raw mode the key is only a byte, which no command has.
-type untilCtrlC struct{ io.Reader }
-
-func (r untilCtrlC) Read(p []byte) (int, error) {
-	n, err := r.Reader.Read(p)
-	if at := bytes.IndexByte(p[:n], 0x03); at >= 0 {
-		return at, errors.New("Ctrl+C was pressed")
-	}
-	return n, err
-}
-
-func (c *connection) readCommands(ctx context.Context, from io.Reader) {
-	reader := bufio.NewReaderSize(untilCtrlC{from}, 64<<10)
-	for {
-		var next input
-		line, err := lines.Read(reader, c.limits.CommandBytes)
-		switch {
-		case errors.Is(err, lines.ErrTooLong):
-			next.err = fmt.Errorf("oversized command: the limit is %d bytes", c.limits.CommandBytes)
-		case errors.Is(err, io.EOF):
-			next.err = errEOF
-		case err != nil:
-			next.err = fmt.Errorf("%w: %w", errEOF, err)
-		default:
-			if next.Command, err = control.ParseCommand(line); err != nil {
-				next.err = fmt.Errorf("malformed command: %w", err)
-			}
-		}
-		select {
-		case c.commands <- next:
-		case <-ctx.Done():
-			return
-		}
-		if next.err != nil || next.Type == control.Quit {
-			return
-		}
-	}
-}
-
-func (c *connection) serve(ctx context.Context, config Config, on screen) (err error) {
-	c.holder = &holder{limits: c.limits, who: config.Who, plan: config.Plan}
-	open := OpenStore
-	if c.limits.InMemory {
-		open = store.InMemory
-	}
-	if c.holder.store, err = open(); err != nil {
-		return err
-	}
-	defer func() { _ = c.holder.store.Close() }() // everything has been committed
-	end := c.prepare(ctx, config.Conversation)
-	if end == nil {
-		end = c.converse(ctx, on)
-	}
-	orderly := errors.Is(end, errQuit) || errors.Is(end, errLast)
-	// After a failure the zero time has passed, so the agent is killed at once.
-	var deadline time.Time
-	if orderly {
-		deadline = c.startQuitting()
-	}
-	ctx, cancel := context.WithDeadline(ctx, deadline)
-	defer cancel()
-	if err := c.holder.close(ctx); !orderly {
-		return errors.Join(end, err)
-	} else if err != nil {
-		return err
-	}
-	return c.report.send(control.Status{Type: control.Ended, Text: end.Error()})
-}
-
-func (c *connection) prepare(ctx context.Context, id string) error {
-	h := c.holder
-	if id != "" {
-		stored, err := h.store.Get(id)
-		if err == nil {
-			h.plan, err = Resume(stored.Choices)
-		}
-		if err == nil {
-			err = h.hold(ctx, id)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	if h.plan.Options.Trust {
-		if err := h.store.SetTrust(h.plan.Options.Project, true); err != nil {
-			return err
-		}
-	}
-	return h.plan.checkInstalled(ctx)
-}
-
-func (c *connection) startQuitting() time.Time {
-	if c.quitBy.IsZero() {
-		c.quitBy = time.Now().Add(c.limits.Grace)
-	}
-	return c.quitBy
+	return Resume(c.Choices)
 }

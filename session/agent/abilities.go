@@ -19,9 +19,8 @@ type Remote interface {
 
 // A Restrictable can keep to the trial profile.
 type Restrictable interface {
-	// Restrict returns options under which the agent reads the sample at most
-	// sampleReads times, and makes no request of its own.
-	Restrict(options Options, sampleReads int) Options
+	// Restrict returns options under which the agent makes no request of its own, such as a retry.
+	Restrict(Options) Options
 }
 
 // A ModelChooser lets the person choose a model and an effort.

@@ -59,6 +59,8 @@ type Command struct {
 	Images   []string
 	ID       string
 	Decision Decision
+	// Queue has a Prompt that comes during a turn wait for its own turn, where it would be refused.
+	Queue bool
 }
 
 type commandJSON struct {
@@ -69,6 +71,7 @@ type commandJSON struct {
 	Images      []string    `json:"images,omitempty"`
 	ID          string      `json:"id,omitzero"`
 	Decision    Decision    `json:"decision,omitzero"`
+	Queue       bool        `json:"queue,omitzero"`
 }
 
 func (t CommandType) hasText() bool { return t == Prompt || t == Rename || t == Steer }
@@ -76,7 +79,7 @@ func (t CommandType) hasText() bool { return t == Prompt || t == Rename || t == 
 // Line returns the command with its LF. Invalid UTF-8 becomes U+FFFD. The line is
 // printable ASCII, since ConPTY turns input into key presses and back.
 func (c Command) Line() []byte {
-	wire := commandJSON{Type: c.Type, OperationID: c.OperationID, Fresh: c.Fresh, Images: c.Images, ID: c.ID, Decision: c.Decision}
+	wire := commandJSON{Type: c.Type, OperationID: c.OperationID, Fresh: c.Fresh, Images: c.Images, ID: c.ID, Decision: c.Decision, Queue: c.Queue}
 	if c.Type.hasText() || c.Text != "" {
 		wire.Text = &c.Text
 	}
@@ -103,7 +106,7 @@ func ParseCommand(line []byte) (Command, error) {
 		}
 		return Command{}, fmt.Errorf("it is not valid JSON (%w)", err)
 	}
-	command := Command{Type: wire.Type, OperationID: wire.OperationID, Fresh: wire.Fresh, Images: wire.Images, ID: wire.ID, Decision: wire.Decision}
+	command := Command{Type: wire.Type, OperationID: wire.OperationID, Fresh: wire.Fresh, Images: wire.Images, ID: wire.ID, Decision: wire.Decision, Queue: wire.Queue}
 	switch answers := wire.Type == Answer; {
 	case !slices.Contains(commandTypes, wire.Type):
 		return Command{}, fmt.Errorf("the type %.40q is not one of %s", wire.Type, commandTypes)
@@ -111,6 +114,8 @@ func ParseCommand(line []byte) (Command, error) {
 		return Command{}, errors.New(`a prompt, a steer and a rename must have a "text", and only an answer may besides`)
 	case wire.Type != Prompt && wire.Type != Compact && wire.OperationID != "", wire.Type != Prompt && (wire.Fresh || wire.Images != nil):
 		return Command{}, errors.New(`only a prompt is "fresh" or has "images", and only that or a compact has an "operation_id"`)
+	case wire.Queue && wire.Type != Prompt:
+		return Command{}, errors.New(`only a prompt has "queue"`)
 	case answers != (wire.ID != ""), answers != slices.Contains([]Decision{Allow, AllowAlways, Deny}, wire.Decision), !answers && wire.Decision != "":
 		return Command{}, errors.New(`an answer, and only an answer, has an "id" and a "decision" of allow, allow_in_conversation or deny`)
 	case wire.Text != nil:

@@ -19,6 +19,13 @@ const (
 	Ready StatusType = "ready"
 	// Accepted: the last prompt is stored as Turn of Conversation, and the child is busy.
 	Accepted StatusType = "accepted"
+	// Began: Turn of Conversation is running, and is not that of the last prompt.
+	// It was queued, or begun by the agent or another client, or running before we came.
+	Began StatusType = "began"
+	// Queued: the last prompt is stored, and will be sent after the turns before it.
+	Queued StatusType = "queued"
+	// Held: the queued prompts wait for the person, for the reason in Text.
+	Held StatusType = "held"
 	// Repeated: the last prompt's operation was Turn, which had Outcome or is running.
 	Repeated StatusType = "repeated"
 	// Refused: the last prompt was dropped, for the reason in Text.
@@ -48,6 +55,7 @@ const (
 	// prompt, and Unsaved that the store lacks the turn's end.
 	TurnEnded StatusType = "turn_ended"
 	// Ended: the child is about to exit 0, for the reason in Text.
+	// Resumable means that the conversation's holder has left with nobody having ended the session.
 	Ended StatusType = "ended"
 	// Failure: the child is about to exit 1 or 2, for the cause in Text. Broken names
 	// an extension or server without which the agent may start, and SignedOut says that it wants a sign-in.
@@ -75,6 +83,7 @@ type Status struct {
 	Unsent       bool           `json:"unsent,omitzero"`
 	Unsaved      bool           `json:"unsaved,omitzero"`
 	Resident     bool           `json:"resident,omitzero"`
+	Resumable    bool           `json:"resumable,omitzero"`
 	Conversation string         `json:"conversation,omitzero"`
 	Effort       string         `json:"effort,omitzero"`
 	Commands     []SlashCommand `json:"commands,omitzero"`

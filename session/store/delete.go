@@ -63,7 +63,7 @@ func (s *Store) eraseHidden(ctx context.Context) error {
 // erase removes the files first, since only the conversation's row tells a later sweep of them.
 func (s *Store) erase(ctx context.Context, id string) error {
 	if s.dir != "" {
-		for _, path := range []string{s.folder(id), s.writerLock(id).Path(), s.runtimeLock(id).Path()} {
+		for _, path := range []string{s.folder(id), s.writerLock(id).Path(), s.runtimeLock(id).Path(), s.StartLock(id)} {
 			if err := os.RemoveAll(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return err
 			}

@@ -133,9 +133,16 @@ func (r *Recorder) Failed() <-chan error { return r.failed }
 
 // Hand commits that the agent may have the prompt from now on.
 func (r *Recorder) Hand(mark Mark) error {
-	mark.Record = r.writer.store.portable(r.writer.id, mark.Record)
 	r.mu.Lock()
 	r.facts.delivery = Handed
+	r.mu.Unlock()
+	return r.SetMark(mark)
+}
+
+// SetMark commits where the agent's record stood before the turn.
+func (r *Recorder) SetMark(mark Mark) error {
+	mark.Record = r.writer.store.portable(r.writer.id, mark.Record)
+	r.mu.Lock()
 	r.facts.mark = mark
 	r.mu.Unlock()
 	return r.Save()

@@ -32,6 +32,9 @@ type Writer struct {
 func (s *Store) writerLock(id string) *flock.Flock  { return s.lock(id + ".writer") }
 func (s *Store) runtimeLock(id string) *flock.Flock { return s.lock(id + ".runtime") }
 
+// StartLock returns the file that a process locks while it starts a runner for the conversation.
+func (s *Store) StartLock(id string) string { return s.lock(id + ".start").Path() }
+
 // Hold makes the caller the conversation's Writer, whom others are told of as
 // who. If there is one already, the error is a [Refusal] that names it.
 func (s *Store) Hold(ctx context.Context, id, who string) (*Writer, error) {

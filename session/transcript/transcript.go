@@ -188,6 +188,16 @@ func (t *Turn) beginItem(change item.Change) error {
 	return err
 }
 
+// Aside writes a notice that is no item of the turn, and so is not stored. The name makes its Block's id unique.
+func (t *Turn) Aside(name, text string) error {
+	if err := t.flushStream(); err != nil {
+		return err
+	}
+	id := fmt.Sprintf("turn-%d-%s", t.start.Turn, name)
+	_, err := t.sink.Append(id, Notice, protocol.Lines(paragraph(text, warningStyle).Lines...))
+	return err
+}
+
 // Flush writes what has been gathered so far.
 func (t *Turn) Flush() error {
 	err := t.flushStream()

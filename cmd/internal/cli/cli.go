@@ -54,7 +54,7 @@ func (p Program) Main(args []string) int {
 	root := p.rootCommand()
 	root.AddCommand(p.agentCommand(), captureCommand(), newCommand(), sendCommand(), listCommand(), searchCommand(), exportCommand(), importCommand(),
 		setCommand(), compactCommand(), forkCommand(), trustCommand(), doctorCommand(), p.termCommand(), loginCommand(), openCommand(),
-		changesCommand(), undoCommand())
+		changesCommand(), undoCommand(), p.runnerCommand(), watchCommand(), answerCommand(), cancelCommand(), stopCommand(), queueCommand())
 	root.SetArgs(args)
 	err := root.Execute()
 	if status, ok := errors.AsType[exitStatus](err); ok {
@@ -116,6 +116,12 @@ func (p Program) agentCommand() *cobra.Command {
 			if config.Conversation != "" && options != (session.Options{}) {
 				return errors.New("a stored conversation has its own agent and options, so --conversation takes none")
 			}
+			if config.Attach && config.Conversation == "" {
+				return errors.New("--attach needs --conversation, with the id of a stored one")
+			}
+			if !config.Attach && (config.NoRunner || config.FromTurn != 0) || config.FromTurn < 0 {
+				return errors.New("--no-runner and --from-turn go with --attach, and turns count from 1")
+			}
 			if config.Plan, err = options.Plan(); err != nil {
 				return err
 			}
@@ -132,6 +138,9 @@ func (p Program) agentCommand() *cobra.Command {
 	command.Flags().StringVar(&config.Who, "holder", "turnview agent", "what another writer is told holds the conversation")
 	command.Flags().BoolVar(&config.Status, "status", false, "send typed status messages in place of markers")
 	command.Flags().BoolVar(&config.Pipes, "pipes", false, "skip the check for a terminal, and raw mode")
+	command.Flags().BoolVar(&config.Attach, "attach", false, "show a conversation that a runner holds, so that leaving does not end its turn")
+	command.Flags().BoolVar(&config.NoRunner, "no-runner", false, "with --attach, fail where a runner would be started")
+	command.Flags().IntVar(&config.FromTurn, "from-turn", 0, "with --attach, first show the stored turns from this one on")
 	return command
 }
 

@@ -4,15 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"turnview/session"
-	"turnview/session/agent"
 	"turnview/session/exchange"
 	"turnview/session/store"
 )
@@ -30,8 +29,18 @@ func withStore(run func(ctx context.Context, s *store.Store, args []string) erro
 			return failure{err}
 		}
 		defer func() { _ = s.Close() }() // everything has been committed
+		defer sweep(ctx, s)
 		return run(ctx, s, args)
 	}
+}
+
+// sweepTime bounds what a command spends on erasing what a killed import has left. The files go first, and later commands do the rest.
+const sweepTime = 3 * time.Second
+
+func sweep(ctx context.Context, s *store.Store) {
+	ctx, cancel := context.WithTimeout(ctx, sweepTime)
+	defer cancel()
+	_ = s.Sweep(ctx) // nothing that is left shows anywhere
 }
 
 // Failed gives an error the exit status 1, unless it is the store's refusal of what was asked.
@@ -82,55 +91,17 @@ func newCommand() *cobra.Command {
 	return command
 }
 
-func sendCommand() *cobra.Command {
-	var prompt store.Prompt
-	var images []string
-	command := &cobra.Command{
-		Use: "send ID PROMPT", Short: "Run one turn, and print its answer as it comes", Long: "Run one turn, and print its answer as it comes. The prompt - reads stdin.",
-		Args: needs("a conversation's id and one prompt, in quotes", 2, 2),
-		// Reading comes before the signals are caught, so that Ctrl+C ends it.
-		PreRunE: func(_ *cobra.Command, args []string) error {
-			if prompt.Text = args[1]; prompt.Text != "-" {
-				return nil
-			}
-			plan, _ := session.Options{}.Plan()
-			text, err := io.ReadAll(io.LimitReader(os.Stdin, int64(plan.Limits.PromptBytes)+1))
-			if prompt.Text = strings.TrimPrefix(string(text), "\uFEFF"); len(text) > plan.Limits.PromptBytes {
-				return fmt.Errorf("prompt not accepted: it has more than the limit of %d bytes", plan.Limits.PromptBytes)
-			}
-			return err
-		},
-		RunE: withStore(func(ctx context.Context, s *store.Store, args []string) (err error) {
-			if prompt.Images, err = session.ReadImages(images); err != nil {
-				return fmt.Errorf("prompt not accepted: %w", err)
-			}
-			return send(ctx, s, args[0], prompt)
-		}),
-	}
-	command.Flags().StringVar(&prompt.Operation, "operation-id", "", operationHelp)
-	command.Flags().StringArrayVar(&images, "image", nil, "a PNG, JPEG, GIF or WebP file for the model to see; it can be repeated")
-	command.Flags().BoolVar(&prompt.Fresh, "fresh", false, "start a new session of the agent's, from the stored transcript")
-	return command
-}
-
-func send(ctx context.Context, s *store.Store, id string, prompt store.Prompt) error {
-	err := session.Send(ctx, session.Message{Store: s, Conversation: id, Prompt: prompt, Stdout: os.Stdout, Stderr: os.Stderr})
-	if _, lost := errors.AsType[session.Lost](err); lost {
-		return fmt.Errorf("%w. The history is kept; send with --fresh to go on in a fresh session, from the stored transcript", err)
-	} else if broken, ok := errors.AsType[agent.Broken](err); ok {
-		return failure{fmt.Errorf("%w\nTo start without it: turnview set %s --without %q", err, id, broken.Name)}
-	} else if _, began := errors.AsType[session.Unfinished](err); began {
-		return failure{err}
-	}
-	return Failed(err)
-}
-
 type listed struct {
 	ID          string      `json:"id"`
 	Name        string      `json:"name"`
 	Agent       string      `json:"agent"`
 	State       store.State `json:"state"`
 	Persistence string      `json:"persistence"`
+	Waiting     string      `json:"waiting"`
+	Queued      int         `json:"queued"`
+	Parent      string      `json:"parent"`
+	ParentTurn  int         `json:"parent_turn"`
+	Folder      string      `json:"folder"`
 }
 
 func listCommand() *cobra.Command {
@@ -145,9 +116,15 @@ func listCommand() *cobra.Command {
 			list, rows := []listed{}, [][]string{{"ID", "AGENT", "STATE", "PERSISTENCE", "LAST USED", "NAME"}}
 			for _, c := range all {
 				if c.Archived == archived {
-					list = append(list, listed{c.ID, c.Name, c.Agent, c.State(), c.Persistence()})
+					list = append(list, listed{
+						ID: c.ID, Name: c.Name, Agent: c.Agent, State: c.State(), Persistence: c.Persistence(),
+						Waiting: c.Waiting, Queued: c.Queued, Parent: c.Parent, ParentTurn: c.ParentTurn, Folder: c.Folder,
+					})
 					rows = append(rows, []string{c.ID, c.Agent, string(c.State()), c.Persistence(), c.Updated.Format("2006-01-02 15:04"), store.Shorten(c.Name, shownName)})
 				}
+			}
+			if !asJSON {
+				defer tellOfQuestions(all)
 			}
 			return printRecords(asJSON, list, rows)
 		}),
@@ -158,6 +135,15 @@ func listCommand() *cobra.Command {
 }
 
 const shownName = 60
+
+// tellOfQuestions writes to stderr, which leaves the table as programs know it.
+func tellOfQuestions(all []store.Conversation) {
+	for _, c := range all {
+		if c.Waiting != "" {
+			fmt.Fprintf(os.Stderr, "turnview: %s waits for an answer: %s\n", c.ID, session.Inert(c.Waiting))
+		}
+	}
+}
 
 type found struct {
 	Conversation string `json:"conversation"`

@@ -34,11 +34,8 @@ func setCommand() *cobra.Command {
 			}
 		}
 		plan, err := session.Resume(c.Choices)
-		if err == nil && plan.Description.Models && cmp.Or(chosen.Model, chosen.Effort) != "" {
-			// An agent that is not ready says so at the next prompt.
-			if found := plan.Examine(ctx); found.Ready {
-				err = found.Check(c.Model, c.Effort)
-			}
+		if err == nil && cmp.Or(chosen.Model, chosen.Effort) != "" {
+			err = plan.CheckModel(ctx)
 		}
 		if err != nil {
 			return err
@@ -63,7 +60,7 @@ func compactCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "compact ID", Short: "Have the agent summarise a conversation, to free its context", Args: needs("a conversation's id", 1, 1),
 		RunE: withStore(func(ctx context.Context, s *store.Store, args []string) error {
-			return send(ctx, s, args[0], store.Prompt{Text: session.CompactPrompt, Compact: true})
+			return send(ctx, session.Message{Store: s, Conversation: args[0], Prompt: store.Prompt{Text: session.CompactPrompt, Compact: true}})
 		}),
 	}
 }

@@ -35,8 +35,7 @@ func (a Adapter) Describe(options agent.Options) (agent.Description, error) {
 func (Adapter) MaxSteers() int { return agent.DefaultMaxSteers }
 
 // Restrict implements [agent.Restrictable].
-func (Adapter) Restrict(options agent.Options, sampleReads int) agent.Options {
-	options.SampleReads = sampleReads
+func (Adapter) Restrict(options agent.Options) agent.Options {
 	options.NoRetries = true
 	return options
 }

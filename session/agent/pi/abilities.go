@@ -33,8 +33,7 @@ func (Adapter) Compact(ctx context.Context, s agent.Session, turn agent.Turn) er
 func (Adapter) UIFor(s agent.Session) agent.Launch { return s.(*session).OwnUI() }
 
 // Restrict implements [agent.Restrictable].
-func (Adapter) Restrict(options agent.Options, sampleReads int) agent.Options {
-	options.SampleReads = sampleReads
+func (Adapter) Restrict(options agent.Options) agent.Options {
 	options.NoRetries = true
 	return options
 }

@@ -1,4 +1,4 @@
-// Package files writes files so that no crash leaves one half written.
+// Package files writes files so that no crash leaves one half written, and finds where paths really lead.
 package files
 
 import (

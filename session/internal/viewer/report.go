@@ -1,64 +1,41 @@
-package session
+package viewer
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strings"
 	"unicode"
 
-	"turnview/session/agent"
 	"turnview/session/control"
-	"turnview/session/transcript"
-)
-
-const (
-	busyNotice  = "busy: prompt not accepted; send again when ready"
-	notAccepted = "prompt not accepted: "
-	// maxCause keeps a provider's error page from filling the screen.
-	maxCause = 4096
 )
 
 // A reporter tells the connection's state, as status messages or as markers.
 type reporter struct {
-	terminal      *terminal
-	stderr        *os.File
-	typed, silent bool
-	inTurn        bool
+	terminal *terminal
+	stderr   *os.File
+	// typed sends status messages in place of markers.
+	typed  bool
+	inTurn bool
 	// markers wait for a turn to end, as they go between Contexts.
 	markers []byte
 }
 
-func (r *reporter) refuse(reason string) error {
-	return r.send(control.Status{Type: control.Refused, Text: reason})
-}
-
-func (r *reporter) decline(reason string) error {
-	return r.send(control.Status{Type: control.Declined, Text: reason})
-}
-
-// giveBack tells of a steer that the model will not get.
-func (r *reporter) giveBack(steer, reason string) error {
-	for status := range (control.Status{Type: control.Returned, Text: steer}).Split() {
-		if err := r.send(status); err != nil {
-			return err
-		}
-	}
-	return r.decline("not steered: " + reason)
-}
-
 func (r *reporter) send(status control.Status) error {
-	if r.silent {
-		return nil
-	} else if r.typed {
+	if r.typed {
 		_, err := r.terminal.Write(status.Sequence())
 		return err
 	}
 	if marker := markerFor(status); marker != "" {
 		r.markers = fmt.Appendf(r.markers, "[%s]\n", Inert(marker))
 	}
-	if r.inTurn = status.Type == control.Accepted || r.inTurn && status.Type != control.TurnEnded; r.inTurn {
+	switch status.Type {
+	case control.Accepted, control.Began:
+		r.inTurn = true
+	case control.TurnEnded:
+		r.inTurn = false
+	}
+	if r.inTurn {
 		return nil
 	}
 	_, err := io.WriteString(r.terminal, r.terminal.withLineEnds(string(r.markers)))
@@ -74,26 +51,25 @@ func markerFor(status control.Status) string {
 		return fmt.Sprintf("ready %d", status.Turn)
 	case status.Type == control.Repeated:
 		return fmt.Sprintf("prompt accepted before, as round %d", status.Turn)
+	case status.Type == control.Queued:
+		return "prompt queued"
 	case status.Outcome == control.Completed:
 		return fmt.Sprintf("round %d completed", status.Turn)
 	case status.Outcome == control.Cancelled:
 		return fmt.Sprintf("round %d aborted", status.Turn)
-	case status.Type == control.Refused, status.Type == control.Declined, status.Type == control.Ended:
+	case status.Type == control.Refused, status.Type == control.Declined, status.Type == control.Held, status.Type == control.Ended:
 		return status.Text
 	default:
 		return ""
 	}
 }
 
-func (r *reporter) failure(err error) {
-	cause := transcript.Clip(err.Error(), maxCause)
+func (r *reporter) failure(status control.Status) {
 	if r.typed {
-		broken, _ := errors.AsType[agent.Broken](err)
-		_, signedOut := errors.AsType[agent.SignedOut](err)
-		r.terminal.lastWords(r.terminal.out, string(control.Status{Type: control.Failure, Text: cause, Broken: broken.Name, SignedOut: signedOut}.Sequence()))
+		r.terminal.lastWords(r.terminal.out, string(status.Sequence()))
 		return
 	}
-	r.terminal.lastWords(r.stderr, r.terminal.withLineEnds("turnview: "+Inert(cause)+"\n"))
+	r.terminal.lastWords(r.stderr, r.terminal.withLineEnds("turnview: "+Inert(status.Text)+"\n"))
 }
 
 // Inert makes a message safe to print, since it may quote a model or a tool.

@@ -1,4 +1,4 @@
-package session
+package viewer
 
 import (
 	"bytes"
@@ -47,6 +47,9 @@ func (t *terminal) enterRawMode() (err error) {
 }
 
 func (t *terminal) restoreMode() {
+	if t.savedMode == nil {
+		return
+	}
 	_ = term.Restore(int(t.in.Fd()), t.savedMode) // fails only if the terminal has gone
 	t.restoreOutput()
 }

@@ -1,0 +1,71 @@
+package client
+
+import (
+	"turnview/session"
+	"turnview/session/changes"
+	"turnview/session/exchange"
+	"turnview/session/store"
+)
+
+// The data that a Client takes and returns. Each is explained where it is defined.
+//
+//revive:disable:exported
+type (
+	Conversation = store.Conversation
+	Choices      = store.Choices
+	Turn         = store.Turn
+	Prompt       = store.Prompt
+	Queued       = store.Queued
+	Draft        = store.Form
+	Place        = store.Place
+	Hit          = store.Hit
+	Image        = store.Attachment
+	Options      = session.Options
+	Limits       = session.Limits
+	Lost         = session.Lost
+	Examination  = session.Examination
+	Patch        = changes.Patch
+	UndoStep     = changes.Step
+	Sessions     = exchange.Project
+	ImportReport = exchange.Report
+)
+
+// The values of their fields that a front end has to tell apart.
+const (
+	Running     = store.Running
+	Failed      = store.Failed
+	Interrupted = store.Interrupted
+
+	Unsent   = store.Unsent
+	Handed   = store.Handed
+	Received = store.Received
+
+	AnswerItem  = store.Answer
+	ToolItem    = store.Tool
+	ChangesItem = store.Changes
+
+	Added    = store.Added
+	Extended = store.Extended
+
+	UndoNotNeeded = changes.Already
+	UndoFailed    = changes.Failed
+
+	CompactPrompt = session.CompactPrompt
+	FirstPage     = store.FirstPage
+	MaxImages     = session.MaxImages
+	MaxImageBytes = session.MaxImageBytes
+)
+
+//revive:enable:exported
+
+// NewID returns an id for an operation.
+func NewID() string { return store.NewID() }
+
+// NameFrom makes a name of the first line of a text.
+func NameFrom(text string) string { return store.NameFrom(text) }
+
+// Shorten cuts a text to at most limit characters, of which the last is then an ellipsis.
+func Shorten(text string, limit int) string { return store.Shorten(text, limit) }
+
+// Labelled replaces each control but LF and tab with a label such as <U+001B>.
+func Labelled(text string) string { return session.Labelled(text) }

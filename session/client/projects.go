@@ -1,0 +1,94 @@
+package client
+
+import (
+	"context"
+	"os"
+
+	"turnview/session"
+	"turnview/session/changes"
+	"turnview/session/internal/workspace"
+)
+
+// RecentProjects returns folders, the most recently used first.
+func (c *Client) RecentProjects(limit int) ([]string, error) { return c.store.RecentProjects(limit) }
+
+// SetTrust gives or withdraws trust. Conversations in the folder follow at their next prompt.
+func (c *Client) SetTrust(project string, trusted bool) error {
+	return c.store.SetTrust(project, trusted)
+}
+
+// RememberAccess keeps a level to offer for the folder's next conversation.
+func (c *Client) RememberAccess(project, access string) error {
+	return c.store.RememberAccess(project, access)
+}
+
+// CanonicalFolder returns a folder's absolute path with no link in it.
+func (c *Client) CanonicalFolder(path string) (string, error) { return workspace.Canonical(path) }
+
+// CheckPath says why there is nothing at a path, if there is not.
+func (c *Client) CheckPath(path string) error {
+	_, err := os.Stat(path)
+	return err
+}
+
+// ListPaths returns a project's files and folders, shallow ones first. A folder's path ends in a slash.
+func (c *Client) ListPaths(ctx context.Context, project string) []string {
+	return workspace.List(ctx, project)
+}
+
+// Locate returns the path of a file in a project, or "" if there is none of that name.
+func (c *Client) Locate(project, name string) string { return workspace.Locate(project, name) }
+
+// A Diff is what a turn or a whole conversation has changed.
+type Diff struct {
+	Patches []Patch
+	// Totals counts the files and lines. Notes say what the patches leave out.
+	Totals string
+	Notes  []string
+	// CanUndo reports whether it is one turn's, and can be undone.
+	CanUndo bool
+}
+
+// Diff returns a turn's changes. Turn 0 means the whole conversation.
+func (c *Client) Diff(ctx context.Context, id string, turn int) (Diff, error) {
+	patches, notes, err := session.Diff(ctx, c.store, id, turn)
+	diff := Diff{Patches: patches, Totals: changes.Summarise(patches).Totals(), Notes: notes}
+	if turn > 0 {
+		_, cannot := session.Undo(c.store, id, turn)
+		diff.CanUndo = cannot == nil
+	}
+	return diff, err
+}
+
+// An UndoPreview is what undoing a turn would do now, and what making its changes again would.
+type UndoPreview struct {
+	Turn       int
+	Notes      []string
+	Undo, Redo []UndoStep
+}
+
+// PreviewUndo changes nothing. Turn 0 means the latest turn that changed a file.
+func (c *Client) PreviewUndo(id string, turn int) (UndoPreview, error) {
+	undoing, err := session.Undo(c.store, id, turn)
+	if err != nil {
+		return UndoPreview{}, err
+	}
+	preview := UndoPreview{Turn: undoing.Turn, Notes: undoing.Notes}
+	if preview.Undo, err = undoing.Preview(); err != nil {
+		return preview, err
+	}
+	preview.Redo, err = undoing.Reversed().Preview()
+	return preview, err
+}
+
+// Undo puts back the files that a turn changed. With redo it makes the turn's changes again.
+func (c *Client) Undo(id string, turn int, redo bool) ([]UndoStep, error) {
+	undoing, err := session.Undo(c.store, id, turn)
+	if err != nil {
+		return nil, err
+	}
+	if redo {
+		undoing = undoing.Reversed()
+	}
+	return undoing.Apply()
+}

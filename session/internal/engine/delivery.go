@@ -1,0 +1,84 @@
+package engine
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"os"
+	"path"
+
+	"turnview/session/agent"
+	"turnview/session/store"
+)
+
+// runAgent takes the turn to the agent, in the agent's goroutine.
+func (t *turn) runAgent(ctx context.Context, turn agent.Turn) error {
+	session := t.runtime.session
+	if t.byAgent {
+		t.snapshotFiles(ctx, turn)
+		if err := t.recorder.SetMark(MarkOf(session.Native())); err != nil {
+			return err
+		}
+		return session.(agent.Initiator).Follow(ctx, turn)
+	}
+	c, err := t.runtime.start(ctx, turn)
+	if err != nil {
+		return err
+	}
+	if c.SessionStart > 1 && !c.Prompted {
+		turn.Notify(freshNotice)
+		if turn.Prompt, err = handover(t.config.Store, c.ID, t.recorder.Number-1, turn.Prompt); err != nil {
+			return err
+		}
+	}
+	t.snapshotFiles(ctx, turn)
+	if turn.Cancelled() {
+		return agent.ErrCancelled
+	}
+	if err := t.recorder.Hand(MarkOf(session.Native())); err != nil {
+		return err
+	}
+	var result error
+	if compactor, ok := t.runtime.agent.Adapter.(agent.Compactor); ok && t.prompt.Compact {
+		result = compactor.Compact(ctx, session, turn)
+	} else {
+		result = session.Run(ctx, turn)
+	}
+	// Some agents make their session only when they get the first prompt.
+	return cmp.Or(t.runtime.saveNative(&c), result)
+}
+
+// snapshotFiles is spared for a turn that cannot change a file.
+func (t *turn) snapshotFiles(ctx context.Context, turn agent.Turn) {
+	if t.runtime.agent.Options.Access != agent.Read && !t.prompt.Compact {
+		t.files.Begin(ctx, turn.Cancel)
+	}
+}
+
+// MediaTypes lists the formats that a prompt's images can have, by extension.
+var MediaTypes = map[string]string{".png": "image/png", ".jpg": "image/jpeg", ".gif": "image/gif", ".webp": "image/webp"}
+
+func (t *turn) images() (images []agent.Image) {
+	for _, a := range t.prompt.Images {
+		images = append(images, agent.Image{Path: t.config.Store.AttachmentPath(t.id, a.Name), MediaType: MediaTypes[path.Ext(a.Name)], Data: a.Data})
+	}
+	return images
+}
+
+// MarkOf returns where an agent's record stands now.
+func MarkOf(native agent.Native) store.Mark {
+	file, err := os.Open(native.Record)
+	if err != nil {
+		return store.Mark{}
+	}
+	defer func() { _ = file.Close() }()
+	mark := store.Mark{Record: native.Record}
+	buffer := make([]byte, 64<<10)
+	for {
+		n, err := file.Read(buffer)
+		mark.Lines += bytes.Count(buffer[:n], []byte{'\n'})
+		if err != nil {
+			return mark
+		}
+	}
+}

@@ -1,0 +1,99 @@
+package engine
+
+import (
+	"fmt"
+	"strings"
+
+	"turnview/session/agent"
+	"turnview/session/control"
+	"turnview/session/store"
+	"turnview/session/transcript"
+)
+
+// take handles one of the agent's events.
+func (t *turn) take(event agent.Event) error {
+	switch event.Kind {
+	case agent.Asked:
+		return t.ask(event.Item, *event.Question)
+	case agent.Withdrawn:
+		return t.closeQuestions(func(q openQuestion) bool { return q.agentID == event.Item })
+	case agent.Unsteered:
+		return t.returnLateSteer(event.Text)
+	case agent.Used:
+		t.recorder.Add(event)
+		return t.announce(control.Status{Type: control.Used, Usage: (*control.Usage)(event.Usage)})
+	case agent.Metered:
+		status := control.Status{Type: control.Metered}
+		for _, limit := range event.Limits {
+			status.Limits = append(status.Limits, control.Limit(limit))
+		}
+		return t.announce(status)
+	case agent.ModelChosen:
+		t.recorder.Add(event)
+		status := control.Status{Type: control.Model, Text: event.Text, Effort: event.Item}
+		for _, command := range event.Commands {
+			status.Commands = append(status.Commands, control.SlashCommand{Name: command.Name, Description: store.NameFrom(command.Description)})
+		}
+		return t.announce(status)
+	default:
+		return t.show(event)
+	}
+}
+
+// show adds an event to the turn, within the limits on output.
+func (t *turn) show(event agent.Event) error {
+	if err := t.output.admit(&event); err != nil {
+		return err
+	}
+	if event.Kind == agent.ToolEnded && event.Failed && event.Cause == "" && t.cancelled() {
+		event.Cause = agent.Cancelled
+	}
+	t.files.Note(event)
+	return t.record(event)
+}
+
+func (t *turn) notify(text string) error { return t.show(agent.Event{Kind: agent.Notice, Text: text}) }
+
+// record gives the store and the clients the same change.
+func (t *turn) record(event agent.Event) error {
+	change, err := t.recorder.Record(event)
+	if change == nil {
+		return err
+	}
+	return t.publish(Update{Change: change})
+}
+
+// An outputCounter keeps a turn within the limits on what it shows.
+type outputCounter struct {
+	total, limit int
+	// live counts what each running tool has added to total.
+	live map[string]int
+}
+
+// admit shortens a tool's output if need be, and fails once the turn has had too much.
+func (c *outputCounter) admit(event *agent.Event) error {
+	switch event.Kind {
+	case agent.ToolOutput:
+		if event.Replace {
+			c.forget(event.Item)
+		}
+		// What would fall in the gap of a clipped output is not shown live.
+		room := transcript.MaxToolOutput/2 - c.live[event.Item]
+		event.Text = strings.ToValidUTF8(event.Text[:min(len(event.Text), room)], "")
+		c.live[event.Item] += len(event.Text)
+	case agent.ToolEnded:
+		c.forget(event.Item)
+		event.Text = transcript.Clip(event.Text, transcript.MaxToolOutput)
+	}
+	c.total += len(event.Text)
+	if c.total > c.limit {
+		return fmt.Errorf("the turn's output passed its limit of %g MiB", float64(c.limit)/(1<<20))
+	}
+	return nil
+}
+
+// forget takes back a tool's live output, which is about to be replaced.
+func (c *outputCounter) forget(call string) {
+	c.total -= c.live[call]
+	delete(c.live, call)
+}

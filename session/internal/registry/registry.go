@@ -1,0 +1,76 @@
+// Package registry knows which agents there are: those built in, and those in the person's settings.
+package registry
+
+import (
+	"maps"
+	"slices"
+
+	"turnview/session/agent"
+	"turnview/session/agent/acp"
+	"turnview/session/agent/codex"
+	"turnview/session/agent/demo"
+	"turnview/session/agent/pi"
+	"turnview/session/settings"
+)
+
+// Default is the agent of a conversation that names none.
+const Default = "demo"
+
+var builtIn = map[string]agent.Adapter{Default: demo.Adapter{}, "pi": pi.Adapter{}, "codex": codex.Adapter{}}
+
+// Names returns the built-in agents in alphabetical order, and then those of the settings.
+func Names() []string { return append(slices.Sorted(maps.Keys(builtIn)), configured()...) }
+
+func configured() []string { return slices.Sorted(maps.Keys(settingsFile().Agents())) }
+
+// An Offer is an agent that a person can pick with no more questions.
+type Offer struct{ Agent, Model string }
+
+// Offers returns them in the order in which they are shown.
+func Offers() []Offer {
+	offers := []Offer{{Agent: Default}, {Agent: "pi"}, {Agent: "codex"}}
+	for _, name := range configured() {
+		offers = append(offers, Offer{Agent: name})
+	}
+	return append(offers, Offer{Agent: "pi", Model: pi.LocalModel})
+}
+
+// Find returns an agent's adapter for a model, which may be empty. It returns nil if there is no such agent.
+func Find(name, model string) agent.Adapter {
+	adapter := builtIn[name]
+	if specialiser, ok := adapter.(agent.Specialiser); ok {
+		return specialiser.For(agent.Options{Model: model})
+	}
+	if adapter != nil {
+		return adapter
+	}
+	if named, ok := settingsFile().Agents()[name]; ok {
+		return acp.Adapter{Name: name, Command: named.Command, Modes: named.Modes}
+	}
+	return nil
+}
+
+// Importers returns, by agent, the adapters that can read that agent's own sessions.
+func Importers() map[string]agent.Importer {
+	importers := map[string]agent.Importer{}
+	for name, adapter := range builtIn {
+		if importer, ok := adapter.(agent.Importer); ok {
+			importers[name] = importer
+		}
+	}
+	return importers
+}
+
+// Settings reads the person's settings anew, so that a change needs no restart.
+func Settings() settings.Settings {
+	chosen, _ := settingsFile().Load() // the window and doctor show what is wrong with the file
+	return chosen
+}
+
+func settingsFile() settings.File {
+	path, err := settings.Path()
+	if err != nil {
+		return settings.File{}
+	}
+	return settings.File{Path: path}
+}

@@ -1,0 +1,59 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"turnview/session/internal/engine"
+	"turnview/session/internal/notify"
+	"turnview/session/internal/runner"
+	"turnview/session/store"
+)
+
+// RunnerCommand is the first argument with which a program that attaches to conversations
+// is run again. The second is a conversation's id, which it must pass to [Serve].
+const RunnerCommand = runner.Command
+
+// maxAlertedName keeps a notification's title to one line.
+const maxAlertedName = 60
+
+// Serve is a runner: it holds a conversation and serves its socket, until it has no turn, queue,
+// job or client. It tells its starter how the start went through stdout, and returns an exit status.
+func Serve(ctx context.Context, conversation string, limits Limits, stdout io.Writer) int {
+	s, err := OpenStore()
+	if err != nil {
+		runner.ReportStart(stdout, err)
+		return ExitFailed
+	}
+	defer func() { _ = s.Close() }() // everything has been committed
+	server := &runner.Server{Store: s}
+	defer server.Drain()
+	e, err := openRunner(ctx, server, conversation, limits)
+	runner.ReportStart(stdout, err)
+	if err != nil || e.Run(ctx) != nil { // the clients have been told why
+		return ExitFailed
+	}
+	return ExitDone
+}
+
+func openRunner(ctx context.Context, server *runner.Server, conversation string, limits Limits) (*engine.Engine, error) {
+	s := server.Store
+	plan, err := storedPlan(s, conversation)
+	if err != nil {
+		return nil, err
+	}
+	if err := plan.checkInstalled(ctx); err != nil {
+		return nil, err
+	}
+	config := engineConfig(s, limits, runner.Who, conversation)
+	config.Serve = server.Serve
+	config.Alert = func(conversation string, q engine.Question) { go alert(s, conversation, q) }
+	return engine.Open(ctx, config)
+}
+
+// alert tells the person that a question waits. Where there is no desktop, `list` still shows that.
+func alert(s *store.Store, conversation string, q engine.Question) {
+	c, _ := s.Get(conversation) // the name only helps to find it
+	_ = notify.Send(fmt.Sprintf("“%s” needs your answer", store.Shorten(c.Name, maxAlertedName)), q.Headline())
+}
