@@ -2,21 +2,16 @@ package session
 
 import (
 	"context"
-	"fmt"
 	"io"
 
 	"turnview/session/internal/engine"
 	"turnview/session/internal/notify"
 	"turnview/session/internal/runner"
-	"turnview/session/store"
 )
 
 // RunnerCommand is the first argument with which a program that attaches to conversations
 // is run again. The second is a conversation's id, which it must pass to [Serve].
 const RunnerCommand = runner.Command
-
-// maxAlertedName keeps a notification's title to one line.
-const maxAlertedName = 60
 
 // Serve is a runner: it holds a conversation and serves its socket, until it has no turn, queue,
 // job or client. It tells its starter how the start went through stdout, and returns an exit status.
@@ -48,12 +43,12 @@ func openRunner(ctx context.Context, server *runner.Server, conversation string,
 	}
 	config := engineConfig(s, limits, runner.Who, conversation)
 	config.Serve = server.Serve
-	config.Alert = func(conversation string, q engine.Question) { go alert(s, conversation, q) }
+	config.Alert = func() { go alert(plan.Description.Title) }
 	return engine.Open(ctx, config)
 }
 
-// alert tells the person that a question waits. Where there is no desktop, `list` still shows that.
-func alert(s *store.Store, conversation string, q engine.Question) {
-	c, _ := s.Get(conversation) // the name only helps to find it
-	_ = notify.Send(fmt.Sprintf("“%s” needs your answer", store.Shorten(c.Name, maxAlertedName)), q.Headline())
+// alert tells the person that a question waits. It quotes nothing, since
+// notifications show on a locked screen. Where there is no desktop, `list` still tells.
+func alert(agentTitle string) {
+	_ = notify.Send("Turnview · "+agentTitle, "The agent needs your answer. Open Turnview, or run “turnview list”.")
 }

@@ -27,6 +27,8 @@ type trial struct {
 	id    string
 	// steered lets the model end an answer that it is holding.
 	steered chan string
+	// inRunner has a runner hold the conversation, where otherwise `agent` or `send` does.
+	inRunner bool
 }
 
 func (tr *trial) likeTheDemo(request testkit.Request, reply *testkit.Reply) {
@@ -57,6 +59,7 @@ func newTrial(t *testing.T, s subject, mode string) *trial {
 	tr.plan, err = session.Options{Agent: s.agent}.Plan()
 	testkit.Check(t, err)
 	tr.id = tr.create()
+	t.Cleanup(tr.stopsRunners)
 	return tr
 }
 
@@ -66,20 +69,45 @@ func (tr *trial) create() string {
 	return tr.does("new", "--agent", tr.plan.Options.Agent, "--access", string(levels[len(levels)-1]), "--operation-id", "create")
 }
 
+func (tr *trial) view() *child {
+	tr.t.Helper()
+	if tr.inRunner {
+		return tr.attaches(tr.id)
+	}
+	return tr.watches(tr.id)
+}
+
+// says runs a turn, and returns its answer.
+func (tr *trial) says(id string, args ...string) string {
+	tr.t.Helper()
+	if !tr.inRunner {
+		return tr.does(append([]string{"send", id}, args...)...)
+	}
+	tr.does(append([]string{"send", id, "--detach"}, args...)...)
+	tr.does("watch", id)
+	turns := tr.export(id).Turns
+	return turns[len(turns)-1].Answer
+}
+
+func (tr *trial) refuses(cause, id, prompt string) {
+	tr.t.Helper()
+	tr.fails(2, cause, "send", id, fmt.Sprint("--detach=", tr.inRunner), prompt)
+}
+
 func (tr *trial) wantMemory(id, prompt, previous string) {
 	tr.t.Helper()
-	wantIn(tr.t, tr.does("send", id, prompt), "You asked: "+prompt+"\nYour previous prompt was: "+previous)
+	wantIn(tr.t, tr.says(id, prompt), "You asked: "+prompt+"\nYour previous prompt was: "+previous)
 }
 
 // wantFork wants the model to know the turn "one" and no later.
 func (tr *trial) wantFork(id, prompt string) {
 	tr.t.Helper()
-	if !tr.plan.Description.ForksAfresh {
+	if !tr.plan.Description.ForksAfresh { //nolint:staticcheck // the released flag has to stay true to the behaviour
 		tr.wantMemory(id, prompt, "one")
 		return
 	}
-	tr.fails(2, "cannot take up a copy of a session", "send", id, prompt)
-	wantIn(tr.t, tr.does("send", id, "--fresh", prompt), "[User]\none\n", "![User]\ntwo\n")
+	tr.refuses("cannot take up a copy of a session", id, prompt)
+	wantIn(tr.t, tr.says(id, "--fresh", prompt), "[User]\none\n", "![User]\ntwo\n")
 }
 
 // stored waits until the running turn, as the store has it, shows something.
@@ -96,10 +124,14 @@ var modes = []string{settings.Resident, settings.PerTurn}
 func inBothModes(t *testing.T, test func(*testing.T, *trial)) {
 	onEach(t, allAgents, func(t *testing.T, s subject) {
 		for _, mode := range modes {
-			t.Run(mode, func(t *testing.T) {
-				t.Parallel()
-				test(t, newTrial(t, s, mode))
-			})
+			for _, inRunner := range []bool{false, true} {
+				t.Run(fmt.Sprintf("%s, in a runner: %v", mode, inRunner), func(t *testing.T) {
+					t.Parallel()
+					tr := newTrial(t, s, mode)
+					tr.inRunner = inRunner
+					test(t, tr)
+				})
+			}
 		}
 	})
 }
@@ -107,7 +139,7 @@ func inBothModes(t *testing.T, test func(*testing.T, *trial)) {
 func TestConformanceOfTurns(t *testing.T) {
 	inBothModes(t, func(t *testing.T, tr *trial) {
 		tr.wantState("draft volatile")
-		c := tr.watches(tr.id)
+		c := tr.view()
 		c.send(prompt("never sent") + cancel)
 		c.ends(control.Cancelled)
 		c.completes("one")
@@ -127,7 +159,7 @@ func TestConformanceOfTurns(t *testing.T) {
 		c.send(prompt(demo.HoldInAnswer))
 		tr.stored("You asked")
 		c.send(steer("rather this"))
-		if tr.plan.Description.Steer {
+		if tr.plan.CanSteer() {
 			tr.stored("rather this")
 			close(tr.steered)
 			c.ends(control.Completed)
@@ -136,13 +168,16 @@ func TestConformanceOfTurns(t *testing.T) {
 		c.send(steer("rather late"))
 		wantIn(t, c.next(control.Returned).Text, "rather late")
 		c.send(`{"type":"compact"}` + "\n")
-		if tr.plan.Description.Compact {
+		if tr.plan.CanCompact() {
 			c.ends(control.Completed)
 		} else {
 			c.next(control.Refused)
 		}
 		c.completes("three")
 		c.send(quit)
+		if tr.inRunner {
+			tr.leavesNothing() // the runner exits a moment after its viewer
+		}
 		if c.host.Wait().Code != 0 || len(tr.home.Leftovers()) > 0 {
 			t.Errorf("exit %+v, leaving %q", c.host.Wait(), tr.home.Leftovers())
 		}
@@ -154,7 +189,7 @@ func TestConformanceOfTurns(t *testing.T) {
 
 func TestConformanceOfForksAndLostRecords(t *testing.T) {
 	inBothModes(t, func(t *testing.T, tr *trial) {
-		tr.does("send", tr.id, "one")
+		tr.says(tr.id, "one")
 		tr.wantMemory(tr.id, "two", "one")
 		before := tr.does("export", tr.id, "--format", "json")
 		early, late := tr.does("fork", tr.id, "--turn", "1"), tr.does("fork", tr.id)
@@ -168,8 +203,8 @@ func TestConformanceOfForksAndLostRecords(t *testing.T) {
 		stored, err := tr.store().Get(tr.id)
 		testkit.Check(t, err)
 		testkit.Check(t, os.Remove(stored.Native.Record))
-		tr.fails(2, "the model has lost it", "send", tr.id, "refused")
-		wantIn(t, tr.does("send", tr.id, "--fresh", "four"), "[User]\nthree\n")
+		tr.refuses("the model has lost it", tr.id, "refused")
+		wantIn(t, tr.says(tr.id, "--fresh", "four"), "[User]\nthree\n")
 	})
 }
 
@@ -192,7 +227,7 @@ var crashSteps = []crashStep{
 func TestConformanceAfterACrash(t *testing.T) {
 	onEach(t, allAgents, func(t *testing.T, s subject) {
 		for i, step := range crashSteps {
-			for j, victim := range []string{"child", "tree"} {
+			for j, victim := range []string{"child", "tree", "runner"} {
 				mode := modes[(i+j)%2]
 				t.Run(step.name+" "+victim+" "+mode, func(t *testing.T) {
 					t.Parallel()
@@ -205,13 +240,17 @@ func TestConformanceAfterACrash(t *testing.T) {
 
 func (tr *trial) crash(victim string, step crashStep) {
 	t, random := tr.t, seeded(tr.t)
+	tr.inRunner = victim == "runner"
 	turns, previous := 1, "There is no previous prompt."
 	if random.IntN(2) == 0 {
-		tr.does("send", tr.id, "earlier")
+		tr.says(tr.id, "earlier")
 		turns, previous = 2, "Your previous prompt was: earlier"
 	}
-	c := tr.watches(tr.id)
+	c := tr.view()
 	child := tr.home.Process("cli.test agent")
+	if tr.inRunner {
+		child = tr.home.Process("cli.test runner")
+	}
 	if step.prompt != "" {
 		c.send(operation("K", step.prompt))
 		c.next(control.Accepted)
@@ -244,11 +283,11 @@ func (tr *trial) crash(victim string, step crashStep) {
 			t.Errorf("the repeat gave exit %d with %q %q", code, stdout, stderr)
 		}
 	}
-	wantIn(t, tr.does("send", tr.id, "next"), "You asked: next\n"+previous)
+	wantIn(t, tr.says(tr.id, "next"), "You asked: next\n"+previous)
 	if after := tr.export(tr.id); len(after.Turns) != turns || asked(tr.model, step.prompt) > 1 || step.stored != "" && after.NativeID != crashed.NativeID {
 		t.Errorf("%d turns, want %d; %d requests; the session %q, after %q", len(after.Turns), turns, asked(tr.model, step.prompt), after.NativeID, crashed.NativeID)
 	}
+	tr.leavesNothing()
 	tr.wantState("dormant durable")
 	testkit.Check(t, tr.store().Check(t.Context()))
-	testkit.Eventually(t, "nothing to be left", func() bool { return len(tr.home.Processes()) == 0 })
 }

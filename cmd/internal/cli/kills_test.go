@@ -20,17 +20,19 @@ import (
 	"turnview/session/control"
 )
 
-var kills = flag.Int("kills", 15, "how often TestKills kills, with room on the disk and again without")
+var kills = flag.Int("kills", 15, "how often TestKills kills, with and without room on the disk, and with and without a runner")
 
 // TestKills shares the kills among the agents. The demo asks no model, but dies most often inside Turnview's own code.
 func TestKills(t *testing.T) {
 	t.Parallel()
 	for _, full := range []bool{false, true} {
 		for lane, s := range []subject{newest[0], newest[1], newest[1], allAgents[0], allAgents[0]} {
-			t.Run(fmt.Sprintf("%s %d, full disk: %v", s.agent, lane, full), func(t *testing.T) {
-				t.Parallel()
-				killOften(t, s, *kills/5, full)
-			})
+			for _, inRunner := range []bool{false, true} {
+				t.Run(fmt.Sprintf("%s %d, full disk: %v, in a runner: %v", s.agent, lane, full, inRunner), func(t *testing.T) {
+					t.Parallel()
+					killOften(t, s, *kills/5, full, inRunner)
+				})
+			}
 		}
 	}
 }
@@ -41,16 +43,18 @@ type victim struct {
 	// accepted counts the prompts that the person has seen accepted. The nth is "prompt n".
 	accepted int
 	fresh    bool
+	// command starts the child.
+	command []string
 }
 
 // connect closes reached at the first status of a type.
-func (v *victim) connect(u user, id string, awaited control.StatusType) (host *ptyhost.Host, reached chan struct{}) {
+func (v *victim) connect(u user, awaited control.StatusType) (host *ptyhost.Host, reached chan struct{}) {
 	reached = make(chan struct{})
 	reach := sync.OnceFunc(func() { close(reached) })
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	host, err := ptyhost.Start(ptyhost.Config{
-		Command: []string{self(u.t), "agent", "--status", "--conversation", id}, Env: u.home.Env(), Guarded: true, History: history.New(80, 24, 1<<20),
+		Command: v.command, Env: u.home.Env(), Guarded: true, History: history.New(80, 24, 1<<20),
 		OnOSC: func(payload []byte) {
 			v.mu.Lock()
 			defer v.mu.Unlock()
@@ -79,16 +83,22 @@ func (v *victim) connect(u user, id string, awaited control.StatusType) (host *p
 	return host, reached
 }
 
-func killOften(t *testing.T, s subject, rounds int, full bool) {
+func killOften(t *testing.T, s subject, rounds int, full, inRunner bool) {
 	u, model := s.install(t, byPrompt)
 	id, random, v := u.does("new", "--agent", s.agent), seeded(t), &victim{}
+	v.command = []string{self(t), "agent", "--status", "--conversation", id}
+	holder := strings.Join(v.command, " ")
+	if inRunner {
+		v.command = append(v.command, "--attach")
+		holder = self(t) + " runner " + id
+	}
 	for round := range rounds {
 		// The delay runs from the child's start, from its being ready, or from the agent's: so kills fall into each step on any machine.
 		from, span := []control.StatusType{"", control.Ready, control.Model, control.Model, control.Model}[round%5], 400*time.Millisecond
 		if s.agent == "demo" && from != "" {
 			from, span = control.Ready, 30*time.Millisecond
 		}
-		host, reached := v.connect(u, id, from)
+		host, reached := v.connect(u, from)
 		if from != "" {
 			select {
 			case <-reached:
@@ -98,7 +108,7 @@ func killOften(t *testing.T, s subject, rounds int, full bool) {
 		}
 		time.Sleep(time.Duration(random.Float64() * float64(span)))
 		for pid, command := range u.home.Processes() {
-			if command != self(t)+" agent --status --conversation "+id {
+			if command != holder {
 				continue
 			} else if full {
 				_ = exec.Command("prlimit", "--pid", strconv.Itoa(pid), "--fsize=0:").Run() // it may have failed by itself

@@ -68,8 +68,8 @@ type Config struct {
 	Unattended bool
 	// Serve, if set, lets guests in once the conversation is held. The engine calls stop before it lets go.
 	Serve func(e *Engine, conversation string) (stop func(), err error)
-	// Alert, if set, is told once of each question that waits while no window is there.
-	Alert func(conversation string, q Question)
+	// Alert, if set, is called once for each question that waits while no window is there.
+	Alert func()
 }
 
 // The reasons for an orderly end.

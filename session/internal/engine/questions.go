@@ -104,7 +104,7 @@ func (t *turn) alert() {
 	for i, q := range t.open {
 		if !q.alerted {
 			t.open[i].alerted = true
-			t.config.Alert(t.id, q.shown)
+			t.config.Alert()
 		}
 	}
 }
