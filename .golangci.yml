@@ -44,17 +44,48 @@ linters:
           deny: [{pkg: turnview}]
         leaves:
           list-mode: lax
-          files: ["${base-path}/session/control/**", "${base-path}/session/settings/**", "${base-path}/session/changes/**", "${base-path}/session/internal/**", "${base-path}/assets/**", "${base-path}/ptyhost/job/**", "${base-path}/*.go", "${base-path}/fixtures/**", "!$test"]
+          files: ["${base-path}/session/control/**", "${base-path}/session/settings/**", "${base-path}/session/changes/**", "${base-path}/session/internal/files/**", "${base-path}/session/internal/lines/**", "${base-path}/session/internal/notify/**", "${base-path}/assets/**", "${base-path}/ptyhost/job/**", "${base-path}/*.go", "${base-path}/fixtures/**", "!$test"]
           deny: [{pkg: turnview}]
         agent:
           list-mode: lax
           files: ["${base-path}/session/agent/**", "!${base-path}/session/agent/internal/eventtest/**", "!$test"]
-          allow: [turnview/session/agent$, turnview/session/agent/demo, turnview/session/agent/internal, turnview/session/internal, turnview/ptyhost/job, turnview/assets, turnview/fixtures$]
+          allow: [turnview/session/agent$, turnview/session/agent/demo, turnview/session/agent/internal, turnview/session/internal/files, turnview/session/internal/lines, turnview/ptyhost/job, turnview/assets, turnview/fixtures$]
           deny: [{pkg: turnview}]
         store:
           list-mode: lax
           files: ["${base-path}/session/store/**", "!$test"]
-          allow: [turnview/session/agent$, turnview/session/internal]
+          allow: [turnview/session/agent$, turnview/session/internal/files, turnview/session/internal/item]
+          deny: [{pkg: turnview}]
+        item:
+          list-mode: lax
+          files: ["${base-path}/session/internal/item/**", "!$test"]
+          allow: [turnview/session/agent$]
+          deny: [{pkg: turnview}]
+        # The engine has no screen, no socket and no particular agent.
+        engine:
+          list-mode: lax
+          files: ["${base-path}/session/internal/engine/**", "${base-path}/session/internal/policy/**", "${base-path}/session/internal/workspace/**", "!$test"]
+          allow: [turnview/session/agent$, turnview/session/changes, turnview/session/control, turnview/session/store, turnview/session/transcript$, turnview/session/internal/files, turnview/session/internal/item, turnview/session/internal/policy, turnview/session/internal/workspace]
+          deny: [{pkg: turnview}, {pkg: net}]
+        runner:
+          list-mode: lax
+          files: ["${base-path}/session/internal/runner/**", "!$test"]
+          allow: [turnview/session/control, turnview/session/store, turnview/session/internal/engine, turnview/session/internal/item, turnview/session/internal/lines]
+          deny: [{pkg: turnview}]
+        viewer:
+          list-mode: lax
+          files: ["${base-path}/session/internal/viewer/**", "!$test"]
+          allow: [turnview/ptyhost/protocol, turnview/session/control, turnview/session/store, turnview/session/transcript$, turnview/session/internal/engine, turnview/session/internal/item, turnview/session/internal/lines]
+          deny: [{pkg: turnview}]
+        registry:
+          list-mode: lax
+          files: ["${base-path}/session/internal/registry/**", "!$test"]
+          allow: [turnview/session/agent, turnview/session/settings]
+          deny: [{pkg: turnview}]
+        client:
+          list-mode: lax
+          files: ["${base-path}/session/client/**", "!$test"]
+          allow: [turnview/session]
           deny: [{pkg: turnview}]
         exchange:
           list-mode: lax
@@ -64,18 +95,28 @@ linters:
         transcript:
           list-mode: lax
           files: ["${base-path}/session/transcript/**", "!$test"]
-          allow: [turnview/session/agent$, turnview/session/changes, turnview/session/control, turnview/session/transcript/, turnview/ptyhost/protocol]
+          allow: [turnview/session/agent$, turnview/session/changes, turnview/session/control, turnview/session/internal/item, turnview/session/transcript/, turnview/ptyhost/protocol]
           deny: [{pkg: turnview}]
         termview:
           list-mode: lax
           files: ["${base-path}/ui/termview/**", "!$test"]
           allow: [turnview/ui/termview, turnview/ptyhost/history, turnview/ptyhost/vt]
           deny: [{pkg: turnview}]
+        # The window reaches the store, git, sockets and projects only through session/client.
         ui:
           list-mode: lax
-          files: ["${base-path}/ui/*.go", "${base-path}/ui/internal/conversation/**", "!$test"]
-          allow: [turnview/ui/, turnview/ptyhost, turnview/session, turnview/assets]
-          deny: [{pkg: turnview}]
+          files: ["${base-path}/ui/**", "!${base-path}/ui/internal/bench/**", "!${base-path}/ui/internal/panetest/**", "!${base-path}/ui/internal/uitest/**", "!$test"]
+          allow: [turnview/ui/, turnview/ptyhost, turnview/assets, turnview/session/client, turnview/session/agent$, turnview/session/control, turnview/session/settings, turnview/session/transcript$]
+          deny: [{pkg: turnview}, {pkg: database/sql}, {pkg: modernc.org}, {pkg: net$}, {pkg: net/http}]
+        # Only package ui knows the panes, so none can reach another.
+        panes:
+          list-mode: lax
+          files: ["${base-path}/ui/internal/**", "!${base-path}/ui/internal/bench/**"]
+          deny: [{pkg: turnview/ui$}, {pkg: turnview/ui/internal/chat}, {pkg: turnview/ui/internal/review}, {pkg: turnview/ui/internal/sidebar}, {pkg: turnview/ui/internal/termtab}]
+        conversation:
+          list-mode: lax
+          files: ["${base-path}/ui/internal/conversation/**", "${base-path}/ui/internal/draft/**"]
+          deny: [{pkg: fyne.io}]
         headless:
           list-mode: lax
           files: [$all, "!${base-path}/ui/**", "!${base-path}/cmd/turnview/*.go"]

@@ -57,10 +57,13 @@ func attach(ctx context.Context, s *store.Store, config Config, screen *viewer.V
 		if err := follower.Take(update); err != nil {
 			return fail(screen, err)
 		}
-		if runner.IsLast(update) && update.Status.Type == control.Ended {
-			return ExitDone
+		if update.Status == nil {
+			continue
 		}
-		if runner.IsLast(update) {
+		switch update.Status.Type {
+		case control.Ended, control.Detached:
+			return ExitDone
+		case control.Failure:
 			return ExitFailed
 		}
 	}

@@ -13,7 +13,10 @@ import (
 	"fyne.io/fyne/v2/widget"
 	"golang.org/x/term"
 
-	"turnview/ui/internal/conversation"
+	"turnview/ui/internal/platform"
+	"turnview/ui/internal/shell"
+	"turnview/ui/internal/widgets"
+	"turnview/ui/internal/words"
 )
 
 const cannotStart = "Turnview cannot start"
@@ -31,7 +34,7 @@ func show(app fyne.App, w fyne.Window) (err error) {
 			err = fmt.Errorf("%w (DISPLAY is %q, and WAYLAND_DISPLAY %q)", errNoDisplay, os.Getenv("DISPLAY"), os.Getenv("WAYLAND_DISPLAY"))
 		}
 	}()
-	setClass(app.UniqueID())
+	platform.SetClass(app.UniqueID())
 	w.Show()
 	if native, ok := w.(driver.NativeWindow); ok {
 		native.RunNative(func(context any) {
@@ -54,24 +57,25 @@ func showAndRun(app fyne.App, w fyne.Window) error {
 
 // showFailure uses a window of our own if there can be one, and otherwise the system's means, unless a terminal has the message.
 func showFailure(app fyne.App, failure error, logPath string) {
-	text := conversation.Sentence(failure.Error())
+	text := words.Sentence(failure.Error())
 	if logPath != "" {
 		text += "\n\nThe log is " + logPath
 	}
-	canDraw := checkDisplay() == nil && !errors.Is(failure, errNoDisplay) && !errors.Is(failure, errNoOpenGL)
+	canDraw := platform.CheckDisplay() == nil && !errors.Is(failure, errNoDisplay) && !errors.Is(failure, errNoOpenGL)
 	if (!canDraw || failureWindow(app, text) != nil) && !term.IsTerminal(int(os.Stderr.Fd())) {
-		alert(cannotStart, text)
+		platform.Alert(cannotStart, text)
 	}
 }
 
 func failureWindow(app fyne.App, text string) error {
-	dress(app)
+	app.Settings().SetTheme(widgets.NewTheme(""))
+	app.SetIcon(shell.Icon)
 	w := app.NewWindow(cannotStart)
 	title := widget.NewLabelWithStyle(cannotStart, fyne.TextAlignLeading, fyne.TextStyle{Bold: true})
-	cause := wrapped(text)
+	cause := widgets.Paragraph(text)
 	cause.Selectable = true
-	w.SetContent(inset(container.NewBorder(title, container.NewCenter(widget.NewButton("Close", w.Close)), nil, nil, cause), 10, 10))
+	w.SetContent(widgets.Inset(container.NewBorder(title, container.NewCenter(widget.NewButton("Close", w.Close)), nil, nil, cause), 10, 10))
 	w.SetMaster()
-	w.Resize(fyne.NewSize(dialogWidth, 240))
+	w.Resize(fyne.NewSize(shell.DialogWidth, 240))
 	return showAndRun(app, w)
 }

@@ -8,9 +8,10 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"turnview/session"
+	"turnview/session/client"
 	"turnview/session/settings"
 	"turnview/ui/internal/logfile"
+	"turnview/ui/internal/platform"
 	"turnview/ui/termview"
 )
 
@@ -25,14 +26,17 @@ type Child struct {
 // An Opening is what to show first. With the zero Opening the window is where it was left.
 type Opening struct {
 	// Conversation has the options of a new one.
-	Conversation *session.Options
+	Conversation *client.Options
 	// Folder asks for a terminal there. It runs Command, or else the person's shell.
 	Folder  string
 	Command []string
 }
 
-// Run shows the window. It returns when that has been closed and every
-// child has gone, or at once if it could hand the Opening to one that is open.
+// PrepareDesktop must come before the app is made. It keeps Fyne from starting a D-Bus session bus where none runs.
+func PrepareDesktop() { platform.AvoidStartingABus() }
+
+// Run shows the window. It returns when that has been closed and every child has gone, though
+// runners may go on, or at once if it could hand the Opening to one that is open.
 func Run(app fyne.App, child Child, opening Opening) error {
 	go termview.LoadFonts()
 	var env environment
@@ -47,7 +51,7 @@ func Run(app fyne.App, child Child, opening Opening) error {
 	if env.shellProblem != nil {
 		log.Print(env.shellProblem)
 	}
-	err := checkDisplay()
+	err := platform.CheckDisplay()
 	if err == nil {
 		err = runWindow(app, env, child, opening)
 	}
@@ -66,12 +70,12 @@ func runWindow(app fyne.App, env environment, child Child, opening Opening) (err
 	if env.program, err = child.Find(); err != nil {
 		return err
 	}
-	if env.store, err = session.OpenStore(); err != nil {
+	if env.client, err = client.Open(client.Config{Program: env.program}); err != nil {
 		return err
 	}
-	defer func() { _ = env.store.Close() }() // everything has been committed
-	request, _ := json.Marshal(opening)      // strings cannot fail
-	leave, err := env.store.ClaimWindow(string(request))
+	defer func() { _ = env.client.Close() }() // everything has been committed
+	request, _ := json.Marshal(opening)       // strings cannot fail
+	leave, err := env.client.ClaimWindow(string(request))
 	if err != nil || leave == nil {
 		return err
 	}
@@ -90,20 +94,4 @@ func runWindow(app fyne.App, env environment, child Child, opening Opening) (err
 	}
 	defer w.shutDown()
 	return showAndRun(app, w.Window)
-}
-
-func (w *window) answerLaunch(request string) {
-	w.RequestFocus()
-	var opening Opening
-	if err := json.Unmarshal([]byte(request), &opening); err != nil || opening.Conversation == nil && opening.Folder == "" {
-		return
-	}
-	if w.dialog != nil {
-		w.dialog.Dismiss()
-	}
-	if opening.Conversation != nil {
-		w.complain("The conversation was not created", w.begin(*opening.Conversation))
-	} else {
-		w.openTerminal("", opening.Folder, opening.Command)
-	}
 }

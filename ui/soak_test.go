@@ -13,8 +13,9 @@ import (
 
 	"turnview/fixtures/testkit"
 	"turnview/ptyhost/history"
-	"turnview/session"
+	"turnview/session/client"
 	"turnview/ui/internal/conversation"
+	"turnview/ui/internal/draft"
 )
 
 var soakTurns = flag.Int("turns", 40, "how many turns TestSoak runs")
@@ -24,13 +25,12 @@ type footprint struct{ heap, goroutines, descriptors, processes int }
 // atRest ends every session, and goes to an empty conversation.
 func (p person) atRest(home string) footprint {
 	p.goTo(home)
-	p.find.hide()
-	for _, t := range p.tabs {
-		t.conversation.End()
+	for _, c := range p.conversations.All() {
+		c.End()
 	}
-	p.app.Until("every conversation to be let go of", func() bool {
-		p.refresh()
-		return len(p.tabs) == 1 && len(p.home.Processes()) == 0
+	p.Until("every conversation to be let go of", func() bool {
+		p.Tasks.Refresh()
+		return len(p.conversations.All()) == 1 && len(p.Home.Processes()) == 0
 	})
 	p.Canvas().Capture()
 	var stats runtime.MemStats
@@ -38,7 +38,7 @@ func (p person) atRest(home string) footprint {
 	runtime.GC()
 	runtime.ReadMemStats(&stats)
 	descriptors, _ := os.ReadDir("/proc/self/fd")
-	return footprint{int(stats.HeapAlloc), runtime.NumGoroutine(), len(descriptors), len(p.home.Processes())}
+	return footprint{int(stats.HeapAlloc), runtime.NumGoroutine(), len(descriptors), len(p.Home.Processes())}
 }
 
 // soak runs turns in three conversations at once. Each gives way to a new one before the agent's own context grows costly.
@@ -47,42 +47,43 @@ func (p person) soak(random *rand.Rand, turns int) {
 	for n := range turns {
 		slot := random.IntN(len(ids))
 		if ids[slot] == "" || n%250 == 0 {
-			testkit.Check(p.t, p.begin(session.Options{Agent: []string{"pi", "pi", "codex"}[slot]}))
-			ids[slot] = p.id
+			p.begins(client.Options{Agent: []string{"pi", "pi", "codex"}[slot]})
+			ids[slot] = p.id()
 		}
 		p.goTo(ids[slot])
-		p.app.Until("the last turn to end", func() bool { return p.conversation.State().CanSend() })
-		if p.refresh(); p.conversation.State().Trouble {
-			p.t.Fatalf("turn %d: %s", n, p.conversation.State())
+		p.loaded()
+		p.Until("the last turn to end", func() bool { return p.current().State().CanSend() })
+		if p.Tasks.Refresh(); p.current().State().Trouble {
+			p.T.Fatalf("turn %d: %s", n, p.current().State())
 		}
 		cancelled := random.IntN(6) == 0
-		p.form.draft.replace(parts{typed: fmt.Sprint(map[bool]string{false: "turn ", true: "hang "}[cancelled], n)})
-		p.send()
-		p.app.Until("the prompt to be taken", func() bool { return p.conversation.State().Phase != conversation.Sending })
+		p.current().SetDraft(draft.Document{Typed: fmt.Sprint(map[bool]string{false: "turn ", true: "hang "}[cancelled], n)})
+		p.Picks("Send prompt")
+		p.Until("the prompt to be taken", func() bool { return p.current().State().Phase != conversation.Sending })
 		switch random.IntN(8) {
 		case 0:
-			p.history.Resize(20+random.IntN(120), 5+random.IntN(50))
-			p.conversation.Resize(p.history.Size())
+			p.History().Resize(20+random.IntN(120), 5+random.IntN(50))
+			p.current().Resize(p.History().Size())
 		case 1:
-			p.find.openWith([]string{"turn", "words", fmt.Sprint(random.IntN(n + 1))}[random.IntN(3)])
-			p.find.step(-1)
+			p.chat.Reader().FindLiteral([]string{"turn", "words", fmt.Sprint(random.IntN(n + 1))}[random.IntN(3)])
+			p.Picks("Previous match")
 		case 2:
-			p.history.ScrollTo(random.Float64())
-			p.history.Press(history.Point{Row: 2}, history.Line)
-			p.history.Release()
+			p.History().ScrollTo(random.Float64())
+			p.History().Press(history.Point{Row: 2}, history.Line)
+			p.History().Release()
 		}
 		if n%100 == 0 {
-			p.Resize(fyne.NewSize(float32(800+random.IntN(300)), float32(500+random.IntN(200))))
+			p.Window.Resize(fyne.NewSize(float32(800+random.IntN(300)), float32(500+random.IntN(200))))
 			p.Canvas().Capture()
 		}
 		if cancelled && random.IntN(2) == 0 {
-			p.reads(fmt.Sprintf("About hang %d:", n))
+			p.Reads(fmt.Sprintf("About hang %d:", n))
 		}
 		if cancelled {
-			p.cancel()
+			p.current().Cancel()
 		}
 	}
-	p.Resize(fyne.NewSize(900, 600))
+	p.Window.Resize(fyne.NewSize(900, 600))
 }
 
 func TestSoak(t *testing.T) {
@@ -98,9 +99,9 @@ func TestSoak(t *testing.T) {
 	model.Forget()
 	home.AddPi(testkit.NewPi, model)
 	home.AddCodex(model)
-	p, random := open(t, home, session.Options{}), rand.New(rand.NewPCG(2026, 12))
-	empty := p.id
-	testkit.Check(t, p.store.Rename(empty, "Empty"))
+	p, random := open(t, home, client.Options{}), rand.New(rand.NewPCG(2026, 12))
+	empty := p.id()
+	testkit.Check(t, p.Client.Rename(t.Context(), empty, "Empty"))
 	p.examinedAll()
 	p.soak(random, max(*soakTurns/25, 12)) // which fills the caches that have a bound
 	before := p.atRest(empty)
@@ -113,7 +114,7 @@ func TestSoak(t *testing.T) {
 	if t.Logf("before %+v, after %+v", before, after); after.heap > before.heap+heapSlack || after.descriptors > before.descriptors+descriptorSlack {
 		t.Error("something has leaked")
 	}
-	stored, err := p.store.List()
+	stored, err := p.Client.List()
 	testkit.Check(t, err)
 	turns := 0
 	for _, c := range stored {

@@ -1,9 +1,13 @@
 package ui
 
 import (
+	"context"
+	"sync"
 	"time"
 
-	"turnview/session/store"
+	"turnview/session/client"
+	"turnview/ui/internal/conversation"
+	"turnview/ui/internal/shell"
 )
 
 const (
@@ -11,71 +15,125 @@ const (
 	watchPeriod = 250 * time.Millisecond
 	// A store that has not been written to for quietTime is asked only that often, which is how a killed writer is noticed.
 	quietTime = 3 * time.Second
+	// maintenanceDelay lets drawing the conversation come first.
+	maintenanceDelay = 2 * time.Second
 )
 
-// watch follows the store. It waits for each update to be shown, so that none pile up.
-func (w *window) watch() {
+// news is what a look at the store has found.
+type news struct {
+	list     []client.Conversation
+	err      error
+	launches []string
+}
+
+// A watcher follows the store in the background.
+type watcher struct {
+	tasks *shell.Tasks
+	// tell runs on the UI thread.
+	tell   func(news)
+	urgent chan struct{}
+
+	mu   sync.Mutex
+	open []*conversation.Conversation
+	// obstructed is whether the conversation on view lacks a folder or a file, which may come back with no write to the store.
+	obstructed bool
+}
+
+func newWatcher(tasks *shell.Tasks, tell func(news)) *watcher {
+	return &watcher{tasks: tasks, tell: tell, urgent: make(chan struct{}, 1)}
+}
+
+// follow says which conversations to keep up to date.
+func (w *watcher) follow(open []*conversation.Conversation, obstructed bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.open = open
+	w.obstructed = obstructed
+}
+
+func (w *watcher) followed() (open []*conversation.Conversation, obstructed bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.open, w.obstructed
+}
+
+// lookNow is for a change of our own, which should show at once.
+func (w *watcher) lookNow() {
+	select {
+	case w.urgent <- struct{}{}:
+	default:
+	}
+}
+
+// run is a [shell.Task].
+func (w *watcher) run(ctx context.Context, c *client.Client) func() {
 	seen := -1
 	var asked time.Time
-	for ticks := time.Tick(watchPeriod); w.running.Err() == nil; {
+	ticks := time.Tick(watchPeriod)
+	for {
 		select {
 		case <-ticks:
-		case <-w.running.Done():
-			return
+		case <-w.urgent:
+		case <-ctx.Done():
+			return nil
 		}
-		if time.Since(asked) < quietTime && time.Since(w.store.Written()) > quietTime && !w.obstructed.Load() {
+		_, obstructed := w.followed()
+		if time.Since(asked) < quietTime && time.Since(c.LastWrite()) > quietTime && !obstructed {
 			continue
 		}
 		asked = time.Now()
-		launches, _ := w.store.TakeLaunches() // the launch reports that nobody answered
-		revision, err := w.store.Revision()
-		if err == nil && revision == seen && len(launches) == 0 && !w.obstructed.Load() {
+		var found news
+		var revision int
+		found.launches, _ = c.TakeLaunches() // the launch reports that nobody answered
+		revision, found.err = c.Revision()
+		if found.err == nil && revision == seen && len(found.launches) == 0 && !obstructed {
 			continue
 		}
-		var list []store.Conversation
-		if err == nil {
-			list, err = w.store.List()
+		if found.err == nil {
+			found.list, found.err = c.List()
 		}
-		if seen = revision; err != nil {
+		seen = revision
+		if found.err != nil {
 			seen = -1
 		}
-		open := make(chan []*tab, 1)
-		w.post(func() {
-			w.useList(list, err)
-			for _, request := range launches {
-				w.answerLaunch(request)
-			}
-			open <- w.tabs
-		})
-		select {
-		case tabs := <-open:
-			for _, t := range tabs {
-				t.conversation.Sync()
-			}
-		case <-w.running.Done():
-		}
+		w.publish(ctx, found)
 	}
 }
 
-// reloadList is for our own changes, which should show at once.
-func (w *window) reloadList() { w.useList(w.store.List()) }
-
-func (w *window) useList(list []store.Conversation, err error) {
-	if w.listProblem = err; err == nil {
-		w.stored = list
+// publish waits until the news has been taken, so that none piles up.
+func (w *watcher) publish(ctx context.Context, found news) {
+	taken := make(chan struct{})
+	w.tasks.Post(func() {
+		w.tell(found)
+		close(taken)
+	})
+	open, _ := w.followed()
+	for _, c := range open {
+		c.Sync()
 	}
-}
-
-// maintain does at start what is too slow for a command: it looks for damage, and finishes the index.
-func (w *window) maintain() {
 	select {
-	case <-time.After(2 * time.Second): // drawing the conversation comes first
-	case <-w.running.Done():
-		return
+	case <-taken:
+	case <-ctx.Done():
 	}
-	if err := w.store.Check(w.running); err != nil {
-		w.post(func() { w.damage = err })
-		return
+}
+
+func (w *window) takeNews(found news) {
+	w.listProblem = found.err
+	if found.err == nil {
+		w.sidebar.SetList(found.list)
 	}
-	_ = w.store.Index(w.running) // it only makes search quicker
+	for _, request := range found.launches {
+		w.answerLaunch(request)
+	}
+}
+
+// maintain is a [shell.Task] that does at start what is too slow for a command.
+func (w *window) maintain(ctx context.Context, c *client.Client) func() {
+	select {
+	case <-time.After(maintenanceDelay):
+	case <-ctx.Done():
+		return nil
+	}
+	damage := c.Maintain(ctx)
+	return func() { w.damage = damage }
 }

@@ -1,42 +1,26 @@
-// Package ui is Turnview's window.
+// Package ui is Turnview's window. It makes the shell and the panes, and connects them.
 package ui
 
 import (
 	"cmp"
-	"context"
 	"errors"
-	"fmt"
-	"sync"
-	"sync/atomic"
-	"time"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/dialog"
-	"fyne.io/fyne/v2/layout"
-	"fyne.io/fyne/v2/theme"
-	"fyne.io/fyne/v2/widget"
 
-	"turnview/assets"
-	"turnview/ptyhost/history"
+	"turnview/session/client"
 	"turnview/session/settings"
-	"turnview/session/store"
+	"turnview/ui/internal/chat"
 	"turnview/ui/internal/conversation"
-	"turnview/ui/termview"
+	"turnview/ui/internal/reader"
+	"turnview/ui/internal/review"
+	"turnview/ui/internal/shell"
+	"turnview/ui/internal/sidebar"
+	"turnview/ui/internal/termtab"
 )
-
-const (
-	// framePeriod is the least time between refreshes that output causes. It is under Fyne's, so that none misses a frame.
-	framePeriod = 8 * time.Millisecond
-	// In a flood nobody can read along, and drawing would take the time that the output needs.
-	floodPeriod, floodLines = 100 * time.Millisecond, 200
-)
-
-var icon = fyne.NewStaticResource("turnview.png", assets.Icon)
 
 // An environment is what a window works with.
 type environment struct {
-	store        *store.Store
+	client       *client.Client
 	settingsPath string
 	// program, env and pipes are the child's.
 	program string
@@ -50,289 +34,157 @@ type environment struct {
 	shellProblem error
 }
 
-// Other goroutines call only invalidate and post; all else happens on the UI thread.
+// A window belongs to the UI thread. It has no state that a pane needs.
 type window struct {
-	fyne.Window
-	environment
-	app fyne.App
-	// keymap is the one in use: that for conversations, for terminals or for a diff.
-	*keymap
-	conversationKeys, terminalKeys, reviewKeys *keymap
+	*shell.Shell
+	program       string
+	conversations *conversation.Set
+	watcher       *watcher
 
-	sidebar   *sidebar
-	header    *header
-	find      *findBar
-	view      *termview.View
-	setup     *setup
-	completer *completer
-	latest    *widget.Button
-	form      *form
-	footer    *footer
-	// dialog is the one on show, if any.
-	dialog dialog.Dialog
-	// hovered is the target of the link under the pointer.
-	hovered        string
-	typedInHistory bool
-	inBackground   bool
-	lastTyped      time.Time
-	// examined holds what is known of each agent, and fetching is whether somebody waits for that.
-	examined map[string]*examination
-	fetching bool
-	// allowances holds the latest that each agent has reported.
-	allowances map[string]allowance
-	// passing is a remark for the status line, until passingUntil.
-	passing      string
-	passingUntil time.Time
-	// lastSearch is the query with which the search of all conversations opens.
-	lastSearch string
+	sidebar   *sidebar.Sidebar
+	chat      *chat.Pane
+	review    *review.Pane
+	terminals *termtab.Pane
 
-	settingsFile settings.File
-	settings     settings.Settings
+	// remembered is the id that the store has been given as that of the conversation on view.
+	remembered   string
+	inBackground bool
 	// These stay on view until they are mended.
-	settingsProblem, listProblem, damage error
-
-	// tab is the conversation on view, which is one of tabs, and history is what the view has of it.
-	*tab
-	tabs    []*tab
-	history *history.History
-	// terminal is on view in the conversation's place, unless it is nil.
-	terminal  *terminalTab
-	terminals []*terminalTab
-	// review is a diff that is on view in the conversation's place, unless it is nil.
-	review *review
-	// restoring keeps a conversation that is about to be covered from being shown.
-	restoring bool
-	// stored lists every conversation, and unseen those whose turn ended out of sight.
-	stored []store.Conversation
-	unseen map[string]bool
-
-	// running ends when the window closes, and background then waits for all that it started.
-	running    context.Context
-	stop       context.CancelFunc
-	background sync.WaitGroup
-	// obstructed is whether the conversation on view lacks a folder or a file, which may come back.
-	obstructed atomic.Bool
-	pending    atomic.Bool
-	// nextRefresh is in Unix nanoseconds, and linesSeen is how many the History had had at the last.
-	nextRefresh atomic.Int64
-	linesSeen   int
+	shellProblem, listProblem, damage error
 }
 
-func dress(app fyne.App) {
-	app.Settings().SetTheme(windowTheme{Theme: theme.DefaultTheme()})
-	app.SetIcon(icon)
-}
-
+// newWindow reads what it needs to start before there is a UI thread to hold up.
 func newWindow(app fyne.App, env environment, opening Opening) (*window, error) {
-	dress(app)
-	w := &window{Window: app.NewWindow("Turnview"), environment: env, app: app, unseen: map[string]bool{}, examined: map[string]*examination{}, allowances: map[string]allowance{}}
-	w.running, w.stop = context.WithCancel(context.Background())
-	w.settingsFile = settings.File{Path: env.settingsPath, CheckFont: termview.CheckFont}
-	w.sidebar, w.header, w.find, w.form = newSidebar(w), newHeader(w), newFindBar(w), newForm(w)
-	w.view, w.setup, w.completer = w.newView(), newSetup(w), newCompleter(w)
-	w.footer = newFooter(w)
-	w.latest = widget.NewButtonWithIcon("", theme.MoveDownIcon(), func() {
-		w.pressed(key{fyne.KeyEnd, ctrl})
-		w.focusPrompt()
-	})
-	w.bindActions()
-	w.loadSettings()
-	app.Lifecycle().SetOnExitedForeground(func() { w.inBackground = true })
-	app.Lifecycle().SetOnEnteredForeground(func() { w.inBackground = false })
-	w.SetCloseIntercept(w.askToClose)
-	w.SetOnDropped(w.dropFiles)
-	w.SetPadded(false)
-	w.SetContent(w.arrange())
-	if err := w.restore(opening); err != nil {
-		w.stop()
+	start, err := readStart(env.client, opening)
+	if err != nil {
 		return nil, err
 	}
-	w.background.Go(w.watch)
-	w.background.Go(w.maintain)
-	if w.terminal == nil {
-		w.offerImportOnce()
-	}
+	w := &window{Shell: shell.New(app, env.client, settings.File{Path: env.settingsPath}), program: env.program, shellProblem: env.shellProblem}
+	w.Env = env.env
+	w.conversations = conversation.NewSet(conversation.Config{
+		Client: env.client, Program: env.program, Env: env.env, Pipes: env.pipes, HistoryLimit: env.historyLimit,
+		OnOutput: w.Tasks.DrawSoon, OnChange: w.Tasks.RefreshSoon,
+	})
+	w.conversations.OnNews = w.notify
+	w.makePanes(start.offers)
+	w.Common = w.commonActions(env, start.offers)
+	w.OnUpdate = w.update
+	w.SetSidebar(w.sidebar)
+	w.Window.SetCloseIntercept(w.askToClose)
+	app.Lifecycle().SetOnExitedForeground(func() { w.inBackground = true })
+	app.Lifecycle().SetOnEnteredForeground(func() { w.inBackground = false })
+
+	w.watcher = newWatcher(w.Tasks, w.takeNews)
+	w.restore(start, opening)
+	w.Tasks.Go(w.watcher.run)
+	w.Tasks.Go(w.maintain)
 	return w, nil
 }
 
-func (w *window) arrange() fyne.CanvasObject {
-	corner := container.NewVBox(layout.NewSpacer(), container.NewHBox(layout.NewSpacer(), w.latest))
-	// Rows of one height keep the history still when the find bar replaces the header.
-	height := fyne.NewSize(0, max(w.header.MinSize().Height, w.find.MinSize().Height))
-	top := container.NewStack(container.NewGridWrap(height), w.header.Container, w.find.Container)
-	return container.New(besideLayout{}, w.sidebar.Container, widget.NewSeparator(), container.New(stackedLayout{},
-		tightColumn(inset(top, 6, 6), widget.NewSeparator()),
-		container.NewStack(w.view, w.setup.Container, w.find.complaint, inset(inset(corner, 0, 0), 0, 10), w.completer.Container),
-		tightColumn(widget.NewSeparator(), w.form.box, w.footer.Container),
-	))
-}
-
-func (w *window) shutDown() {
-	if w.running.Err() != nil {
-		return
-	}
-	w.stop()
-	w.followTabs()
-	for _, t := range w.tabs {
-		w.background.Go(t.conversation.Close)
-	}
-	for _, t := range w.terminals {
-		w.background.Go(t.Close)
-	}
-	w.background.Wait()
-}
-
-// prompt is where typing goes: the form, or what covers the conversation.
-func (w *window) prompt() fyne.Focusable {
-	if w.terminal != nil || w.review != nil {
-		return w.view
-	}
-	return w.form.draft.entry
-}
-
-func (w *window) focusPrompt() { w.Canvas().Focus(w.prompt()) }
-
-func (w *window) typingTarget() fyne.Focusable {
-	if w.find.Visible() {
-		return w.find.query
-	}
-	return w.prompt()
-}
-
-// post has the UI thread do something, unless the window has closed.
-func (w *window) post(work func()) {
-	if w.running.Err() == nil {
-		fyne.Do(func() {
-			if w.running.Err() == nil {
-				work()
-				w.refresh()
-			}
-		})
-	}
-}
-
-// invalidate asks for a refresh from any goroutine. At most one is ever
-// pending, since Fyne's queue has no bound.
-func (w *window) invalidate() {
-	if !w.pending.CompareAndSwap(false, true) {
-		return
-	}
-	time.AfterFunc(min(time.Until(time.Unix(0, w.nextRefresh.Load())), floodPeriod), func() {
-		w.post(func() {
-			period, lines := framePeriod, w.history.LinesAdded()
-			if lines-w.linesSeen > floodLines {
-				period = floodPeriod
-			}
-			w.linesSeen = lines
-			w.nextRefresh.Store(time.Now().Add(period).UnixNano())
-			w.pending.Store(false)
-		})
+func (w *window) makePanes(offers []client.Setup) {
+	current := w.conversations.Current
+	menu := func() []*shell.Action { return w.sidebar.Menu(current().ID()) }
+	w.terminals = termtab.New(w.Services, termtab.Links{Show: func() { w.show(w.terminals) }, Leave: w.leaveTerminal})
+	w.review = review.New(w.Services, review.Links{
+		IsInFront:     func(c review.Subject) bool { return c == current() && w.Pane() != w.terminals },
+		Show:          func() { w.show(w.review) },
+		Leave:         func() { w.show(w.chat) },
+		Menu:          menu,
+		RunInTerminal: w.terminals.RunEditor,
+	})
+	w.chat = chat.New(w.Services, offers, chat.Links{
+		NewConversation: w.newConversation,
+		BeginTrial:      func(setup client.Setup) { w.switchTo(w.conversations.BeginTrial(setup)) },
+		Menu:            menu,
+		ShowDiff:        func(turn int, file string) { w.review.Open(current(), turn, file) },
+		OfferUndo:       func(turn int) { w.review.OfferUndo(current(), turn) },
+		Fork:            func(turn int) { w.sidebar.Fork(current().ID(), turn) },
+		OpenOwnUI:       func() { w.openOwnUI(current().ID()) },
+		SignIn:          w.signIn,
+		RunInTerminal:   w.terminals.RunEditor,
+		Problem:         func() error { return errors.Join(w.shellProblem, cmp.Or(w.damage, w.listProblem)) },
+	})
+	w.sidebar = sidebar.New(w.Services, offers, sidebar.Links{
+		Live:            w.live,
+		GoTo:            w.goTo,
+		GoToMatch:       w.goToMatch,
+		Leave:           w.leave,
+		Close:           w.closeConversation,
+		NewConversation: w.newConversation,
+		NewTerminal:     w.newTerminal,
+		ShowChanges:     w.showChanges,
+		OpenOwnUI:       w.openOwnUI,
+		TerminalMenu:    w.terminals.Menu,
+		Selection:       w.selection,
 	})
 }
 
-func (w *window) refresh() {
-	if w.tab == nil || w.restoring {
-		return
+func (w *window) commonActions(env environment, offers []client.Setup) shell.Common {
+	onCurrent := func(use func(id string)) func() { return func() { use(w.conversations.Current().ID()) } }
+	folder := env.client.Folder()
+	common := shell.Common{
+		NewConversation:  w.newConversation,
+		NewTerminal:      w.newTerminal,
+		SearchAll:        w.sidebar.SearchAll,
+		PickConversation: w.sidebar.PickConversation,
+		Step:             w.sidebar.Step,
+		ToggleSidebar:    w.ToggleSidebar,
+		Settings:         w.Preferences.Edit,
+		Quit:             w.askToClose,
+		ShowLog:          func() { w.Dialogs.ShowLog(env.logPath) },
+		ShowAbout:        func() { w.Dialogs.ShowAbout(folder) },
+		Zoom:             w.Preferences.Zoom,
+		Import:           w.sidebar.OfferImport,
+		Rename:           onCurrent(w.sidebar.Rename),
+		Archive:          onCurrent(w.sidebar.ToggleArchived),
+		Delete:           onCurrent(w.sidebar.AskToDelete),
+		ExportMarkdown:   onCurrent(w.sidebar.ExportMarkdown),
+		ExportJSON:       onCurrent(w.sidebar.ExportJSON),
 	}
-	w.followTabs()
-	w.followTerminals()
-	if w.followHistory(); w.terminal != nil {
-		w.showTerminal()
-	} else if w.review != nil {
-		w.showReview()
-	} else {
-		w.showConversation()
-	}
-	extent := w.reader().Extent()
-	w.sidebar.show()
-	w.find.show(w.history.Matches(), extent)
-	w.showActions(w.conversation.State())
-	w.showLatest(extent)
-	w.view.Update()
-}
-
-func (w *window) showConversation() {
-	state := w.conversation.State()
-	w.obstructed.Store(state.Lost)
-	w.setup.show(!state.HasTurns && !state.InTurn())
-	w.form.show(w, state)
-	w.completer.show()
-	w.showQuestion(state)
-	w.form.showProblems(errors.Join(w.shellProblem, w.settingsProblem, cmp.Or(w.damage, w.listProblem, state.Unsaved)))
-	w.header.show(state)
-}
-
-// followHistory shows the conversation's History, which changes when other turns have to be loaded.
-func (w *window) followHistory() {
-	if t := w.terminal; t != nil {
-		if w.history != t.History {
-			w.history = t.History
-			w.view.SetTerminal(t.History, t)
+	for _, offer := range offers {
+		if offer.Can.SignIn {
+			common.SignIns = append(common.SignIns, shell.Labelled{Label: "Sign in to " + offer.Title + "…", Run: func() { w.chat.SignIn(offer) }})
 		}
-		return
-	} else if r := w.review; r != nil {
-		if w.history != r.History {
-			w.history = r.History
-			w.view.SetHistory(r.History)
+	}
+	return common
+}
+
+func (w *window) selection() string { return w.Pane().(reader.Owner).Reader().History().Selection() }
+
+// update keeps going whatever is not on view.
+func (w *window) update() {
+	w.terminals.UpdateAll(w.Pane() == w.terminals)
+	if w.damage != nil {
+		for _, c := range w.conversations.All() {
+			c.Bar()
 		}
-		return
 	}
-	h, match, hasMatch := w.conversation.TakeMatch()
-	changed := h != w.history
-	if w.history = h; changed {
-		w.view.SetHistory(h)
-	}
-	if hasMatch {
-		w.find.arrive(match)
-	} else if changed {
-		w.find.takeUp()
-	}
+	w.conversations.Update(w.Pane() == w.terminals)
+	w.rememberCurrent()
+	w.watcher.follow(w.conversations.All(), w.conversations.Current().State().Lost)
 }
 
-// mention puts a remark in the status line for a few seconds.
-func (w *window) mention(text string) {
-	const passingTime = 4 * time.Second
-	w.passing, w.passingUntil = text, time.Now().Add(passingTime)
-	time.AfterFunc(passingTime, w.invalidate)
+// live tells the sidebar what the store does not know.
+func (w *window) live() sidebar.Live {
+	current := w.conversations.Current()
+	live := sidebar.Live{Shown: current.ID(), Terminals: w.terminals.Entries(), Unseen: w.conversations.Unseen()}
+	if w.Pane() == w.terminals {
+		live.Shown = w.terminals.ShownID()
+	}
+	for _, c := range w.conversations.All() {
+		state := c.State()
+		open := sidebar.Open{ID: c.ID(), Trial: !state.Stored, Busy: state.InTurn() || state.BusyElsewhere, Waiting: state.Waiting}
+		if state.Name == "" && c != current {
+			open.Draft = c.Draft().Typed
+		}
+		live.Open = append(live.Open, open)
+	}
+	return live
 }
 
-// aside is what takes the status line's place for a moment.
-func (w *window) aside() string {
-	w.typedInHistory = w.typedInHistory && w.Canvas().Focused() == w.view
-	switch {
-	case time.Now().Before(w.passingUntil):
-		return w.passing
-	case w.hovered != "":
-		return ctrlName() + "+click opens " + w.hovered
-	case w.terminal != nil:
-		return w.terminal.note
-	case w.review != nil:
-		return ""
-	case w.attaching > 0:
-		return "Adding the image…"
-	case w.fetching:
-		return "Asking " + w.plan.Description.Title + " for its models…"
-	case w.typedInHistory:
-		return "You are in the history. " + ctrlName() + "+L goes to the prompt."
-	default:
-		return ""
-	}
-}
-
-func (w *window) showLatest(extent conversation.Extent) {
-	more, newLines := w.history.Below()
-	more = more && w.review == nil || extent.Later && !extent.Loading
-	text := "Latest"
-	// Each new text repaints the window and leaves a texture in Fyne's cache, so large counts are rounded.
-	if newLines > 100 {
-		text = fmt.Sprint((newLines-1)/100*100, "+ new lines")
-	} else if newLines > 0 {
-		text = plural(newLines, "new line")
-	}
-	if more && text != w.latest.Text {
-		w.latest.SetText(text)
-	}
-	if setVisible(w.latest, more) {
-		w.Content().Refresh() // a hidden button has had no place in the layout
+// notify tells somebody who is in another window.
+func (w *window) notify(agentTitle, news string) {
+	if w.inBackground {
+		go fyne.CurrentApp().SendNotification(fyne.NewNotification("Turnview · "+agentTitle, news))
 	}
 }

@@ -91,7 +91,10 @@ func (d desktop) launch(home *testkit.Home, display string, args ...string) (app
 
 func TestKilledWindowComesBackAndASecondLaunchRaisesIt(t *testing.T) {
 	d, display := newDesktop(t)
-	model := testkit.NewModel(t, func(_ testkit.Request, reply *testkit.Reply) { reply.Hang() })
+	model := testkit.NewModel(t, func(_ testkit.Request, reply *testkit.Reply) {
+		reply.Text("still at work")
+		reply.Hang()
+	})
 	home := testkit.NewHome(t)
 	home.AddPi(testkit.NewPi, model)
 	// As from an icon: only the login shell knows where Pi and its model are.
@@ -111,10 +114,12 @@ func TestKilledWindowComesBackAndASecondLaunchRaisesIt(t *testing.T) {
 		return form.Typed == "a\nb\nc"
 	})
 	testkit.Check(t, app.Process.Kill())
-	testkit.Eventually(t, "nothing to be left", func() bool { return len(home.Processes()) == 0 })
+	_ = app.Wait()
 
 	app, window := d.launch(home, display)
-	d.reads("one\n\n■ Interrupted")
+	d.reads("one\n\nstill at work")
+	d.xdotool("key ctrl+period")
+	d.reads("still at work\n\n■ Cancelled")
 	d.copies("ctrl+l ctrl+a ctrl+c", "the draft", func(text string) bool { return text == "a\nb\nc" })
 	d.xdotool("windowminimize --sync %s", window)
 	testkit.Check(t, program(t, home, display).Run())
@@ -131,6 +136,7 @@ func TestKilledWindowComesBackAndASecondLaunchRaisesIt(t *testing.T) {
 	d.reads("Thinking")
 	d.xdotool("key ctrl+q sleep 0.5 key Return")
 	testkit.Check(t, app.Wait())
+	testkit.Eventually(t, "the tour to end, and leave nothing", func() bool { return len(home.Processes()) == 0 })
 }
 
 func TestRealWindowWithARealMouse(t *testing.T) {

@@ -34,6 +34,7 @@ func openWindow(opening cli.Opening) error {
 			debug.FreeOSMemory()
 		})
 	}
+	ui.PrepareDesktop()
 	details := turnview.App()
 	app.SetMetadata(fyne.AppMetadata{ID: details.ID, Name: details.Name, Version: details.Version, Migrations: map[string]bool{"fyneDo": true}})
 	return cli.Failed(ui.Run(app.NewWithID(details.ID), ui.Child{Find: cli.Child, NeedsPipes: cli.NeedsPipes}, ui.Opening(opening)))

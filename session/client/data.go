@@ -19,6 +19,7 @@ type (
 	Draft        = store.Form
 	Place        = store.Place
 	Hit          = store.Hit
+	Refusal      = store.Refusal
 	Image        = store.Attachment
 	Options      = session.Options
 	Limits       = session.Limits

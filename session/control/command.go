@@ -34,9 +34,11 @@ const (
 	Steer CommandType = "steer"
 	// Answer gives the question ID a Decision. Text is the answer, or the reason for a denial.
 	Answer CommandType = "answer"
+	// Detach ends a child that is attached, once its earlier commands have been carried out. A running turn goes on.
+	Detach CommandType = "detach"
 )
 
-var commandTypes = []CommandType{Prompt, Cancel, Quit, Rename, Reload, Rest, Compact, Steer, Answer}
+var commandTypes = []CommandType{Prompt, Cancel, Quit, Rename, Reload, Rest, Compact, Steer, Answer, Detach}
 
 // A Decision answers a question. For one that is no approval, Allow is yes and Deny dismisses it.
 type Decision string

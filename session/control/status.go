@@ -26,6 +26,8 @@ const (
 	Queued StatusType = "queued"
 	// Held: the queued prompts wait for the person, for the reason in Text.
 	Held StatusType = "held"
+	// Detached: the child has left the conversation as it is, and exits.
+	Detached StatusType = "detached"
 	// Repeated: the last prompt's operation was Turn, which had Outcome or is running.
 	Repeated StatusType = "repeated"
 	// Refused: the last prompt was dropped, for the reason in Text.

@@ -149,6 +149,11 @@ func (e *Engine) handleAnyTime(r request) error {
 		if err := e.config.Store.ReleaseQueue(e.id); err != nil {
 			return e.decline(r, "the queue was not sent: "+err.Error())
 		}
+	case control.Detach:
+		if r.from == nil {
+			return e.decline(r, "not detached: the conversation is held here, not by a runner")
+		}
+		return e.reply(r, control.Status{Type: control.Detached})
 	case control.Rename:
 		if err := e.config.Store.Rename(e.id, r.Text); err != nil {
 			return e.decline(r, "not renamed: "+err.Error())

@@ -159,10 +159,14 @@ func (t *turn) follow(ctx context.Context) error {
 		})
 	}()
 	failure := t.relay(ctx, events, replies, kill)
+	// What the agent had said before a failure is kept too, but its questions no longer matter.
+	// A call that the kill ends has not failed by itself, and stays unfinished.
+	saidBefore := len(events)
 	kill()
-	// What the agent had said before a failure is kept too. Its questions no longer matter.
 	for event := range events {
-		if event.Kind != agent.Asked {
+		saidBefore--
+		endedByKill := saidBefore < 0 && event.Kind == agent.ToolEnded && event.Failed
+		if event.Kind != agent.Asked && !endedByKill {
 			failure = cmp.Or(failure, t.take(event))
 		}
 	}

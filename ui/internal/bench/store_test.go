@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"turnview/fixtures/testkit"
+	"turnview/session/client"
 	"turnview/session/exchange"
 	"turnview/session/store"
 	"turnview/ui/internal/conversation"
@@ -36,19 +37,31 @@ func seed(b *testing.B, s *store.Store, turns int) string {
 	return importTurns(b, s, turns, func(int) string { return strings.Repeat("Some **words** of an answer, with `code` in them.\n", 30) })
 }
 
+func clientOf(b *testing.B, config client.Config) *client.Client {
+	c, err := client.Open(config)
+	testkit.Check(b, err)
+	b.Cleanup(func() { testkit.Check(b, c.Close()) })
+	return c
+}
+
+// signal returns what wakes a reader of the channel, and never waits.
+func signal(c chan<- struct{}) func() {
+	return func() {
+		select {
+		case c <- struct{}{}:
+		default:
+		}
+	}
+}
+
 func BenchmarkOpen(b *testing.B) {
-	s := storeOf(b, b.TempDir())
+	folder := b.TempDir()
+	s, cl := storeOf(b, folder), clientOf(b, client.Config{Folder: folder})
 	open := func(id string) func() float64 {
 		return func() float64 {
 			changed := make(chan struct{}, 1)
 			began := time.Now()
-			c, err := conversation.Open(conversation.Config{Store: s, ID: id, OnChange: func() {
-				select {
-				case changed <- struct{}{}:
-				default:
-				}
-			}})
-			testkit.Check(b, err)
+			c := conversation.Open(conversation.Config{Client: cl, OnChange: signal(changed)}, client.Conversation{ID: id}, nil)
 			defer c.Close()
 			for h := c.History(); ; h = c.History() {
 				if h.Resize(cols, rows); len(h.Frame().Rows) == rows {

@@ -10,9 +10,10 @@ import (
 	"time"
 
 	"turnview/fixtures/testkit"
+	"turnview/session/client"
 	"turnview/session/control"
-	"turnview/session/store"
 	"turnview/ui/internal/conversation"
+	"turnview/ui/internal/draft"
 )
 
 // A talk is the window's side of a conversation, with the real child.
@@ -23,17 +24,15 @@ type talk struct {
 }
 
 func newTalk(b *testing.B, home *testkit.Home, agent string) talk {
-	s := storeOf(b, home.Data())
-	id, err := s.Create("", "", store.Choices{Agent: agent, Access: "full"})
+	program := built(b, "turnview-cli")
+	cl := clientOf(b, client.Config{Folder: home.Data(), Program: program, Env: home.Env()})
+	id, err := cl.Create(client.Choices{Agent: agent, Access: "full"})
 	testkit.Check(b, err)
 	t := talk{b: b, changed: make(chan struct{}, 1)}
-	t.Conversation, err = conversation.Open(conversation.Config{Store: s, ID: id, Program: built(b, "turnview-cli"), Env: home.Env(), OnChange: func() {
-		select {
-		case t.changed <- struct{}{}:
-		default:
-		}
-	}})
-	testkit.Check(b, err)
+	config := conversation.Config{Client: cl, Program: program, Env: home.Env(), OnChange: signal(t.changed), OnOutput: func() {}}
+	t.Conversation = conversation.Open(config, client.Conversation{ID: id}, nil)
+	t.SetOnView(true)
+	t.until(func(conversation.State) bool { return !t.Extent().Loading })
 	b.Cleanup(t.Close)
 	return t
 }
@@ -49,10 +48,11 @@ func (t talk) until(ok func(conversation.State) bool) {
 
 // turn returns the seconds from Send until the turn is seen to have ended.
 func (t talk) turn(prompt string) float64 {
-	t.TakeFormChange()
+	t.Settle()
+	t.SetDraft(draft.Document{Typed: prompt})
 	before := t.State().TurnsEnded
 	seconds := timed(func() {
-		t.Send(prompt)
+		t.Send()
 		t.until(func(s conversation.State) bool { return s.TurnsEnded > before })
 	})
 	if t.until(conversation.State.CanSend); t.State().Outcome != control.Completed {
@@ -121,6 +121,6 @@ func BenchmarkTurnOnPi(b *testing.B) {
 				theirs += memoryOf(pid, "VmRSS")
 			}
 		}
-		report("memory of the child and the keeper", megabytes(ours), c.name+" itself, "+megabytes(theirs), ours/theirs, target{})
+		report("memory of the runner, the keeper and the viewer", megabytes(ours), c.name+" itself, "+megabytes(theirs), ours/theirs, target{})
 	}
 }

@@ -1,7 +1,6 @@
 package conversation
 
 import (
-	"errors"
 	"regexp"
 	"strings"
 	"testing"
@@ -11,32 +10,54 @@ import (
 
 	"turnview/fixtures/testkit"
 	"turnview/ptyhost/history"
-	"turnview/session"
+	"turnview/session/agent/demo"
+	"turnview/session/client"
 	"turnview/session/control"
-	"turnview/session/store"
+	"turnview/ui/internal/draft"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-func configure(t *testing.T, home *testkit.Home, options session.Options) Config {
-	plan, err := options.Plan()
+func configure(t *testing.T, home *testkit.Home) Config {
+	program := testkit.Build(t, "cmd/turnview-cli")
+	cl, err := client.Open(client.Config{Folder: home.Data(), Program: program, Env: home.Env()})
 	testkit.Check(t, err)
-	config := Config{Plan: plan, Program: testkit.Build(t, "cmd/turnview-cli"), Env: home.Env(), OnChange: func() {}}
-	if !plan.Limits.InMemory {
-		config.Store, err = store.Open(home.Data())
-		testkit.Check(t, err)
-		t.Cleanup(func() { _ = config.Store.Close() })
-		config.ID, err = config.Store.Create("", "", plan.Choices())
-		testkit.Check(t, err)
-	}
-	return config
+	t.Cleanup(func() {
+		testkit.Eventually(t, "nothing to be left", func() bool { return len(home.Leftovers()) == 0 })
+		testkit.Check(t, cl.Close())
+	})
+	return Config{Client: cl, Program: program, Env: home.Env(), OnChange: func() {}, OnOutput: func() {}}
 }
 
-func start(t *testing.T, config Config) *Conversation {
-	c, err := Open(config)
+func fit(t *testing.T, config Config, options client.Options) client.Setup {
+	setup, err := config.Client.Fit(options)
 	testkit.Check(t, err)
+	return setup
+}
+
+// start returns a new conversation that is on view.
+func start(t *testing.T, config Config, options client.Options) *Conversation {
+	setup := fit(t, config, options)
+	var c *Conversation
+	if setup.Limits.InMemory {
+		c = BeginTrial(config, setup)
+	} else {
+		c = Begin(config, setup, func(cl *client.Client) (string, error) { return cl.Create(setup.Choices) })
+	}
 	t.Cleanup(c.Close)
+	c.SetOnView(true)
+	testkit.Eventually(t, "the conversation to load", func() bool { return !c.Extent().Loading })
 	return c
+}
+
+func send(c *Conversation, text string) {
+	c.SetDraft(draft.Document{Typed: text})
+	c.Send()
+}
+
+func draftOf(c *Conversation) string {
+	c.Settle()
+	return c.Draft().Typed
 }
 
 func await(t *testing.T, c *Conversation, phase Phase) State {
@@ -46,97 +67,108 @@ func await(t *testing.T, c *Conversation, phase Phase) State {
 }
 
 func TestInterruptedTurn(t *testing.T) {
-	for want, interrupt := range map[string]func(*Conversation, *testkit.Home){
-		"Disconnected; turn 1 was interrupted.": func(c *Conversation, _ *testkit.Home) { c.Disconnect() },
-		"Stopped: the agent process was killed by SIGKILL; turn 1 was interrupted": func(_ *Conversation, home *testkit.Home) {
-			home.Kill("turnview-cli agent")
-		},
+	for _, c := range []struct {
+		profile, kill, want string
+	}{
+		{"", "", "Disconnected; turn 1 was interrupted."},
+		{"", "turnview-cli runner", "Stopped: the process that held the conversation has stopped; turn 1 was interrupted"},
+		{"trial", "", "Disconnected; turn 1 was interrupted."},
+		{"trial", "turnview-cli agent", "Stopped: the agent process was killed by SIGKILL; turn 1 was interrupted"},
 	} {
-		home := testkit.NewHome(t)
-		home.AddPi(testkit.NewPi, testkit.NewModel(t, func(_ testkit.Request, reply *testkit.Reply) {
-			reply.Text("partial")
-			reply.Hang()
-		}))
-		config := configure(t, home, session.Options{Agent: "pi"})
-		c := start(t, config)
-		c.Send("one")
-		testkit.Eventually(t, "text", func() bool { return strings.Contains(c.History().Text(), "partial") })
-		if role := c.History().Frame().Rows[1].Annotation; role != (history.Annotation{Turn: 1, Role: history.RolePrompt}) {
-			t.Errorf("the prompt's annotation is %+v", role)
-		}
-		interrupt(c, home)
-		if state := await(t, c, Offline); state.Outcome != control.Interrupted {
-			t.Errorf("state = %+v", state)
-		}
-		if got := c.History().Text(); !strings.Contains(got, "\none\n\npartial\n\n■ Interrupted after") || !strings.HasSuffix(got, "again.\n\n"+want) {
-			t.Errorf("history = %q", got)
-		}
-		testkit.Eventually(t, "nothing to be left", func() bool { return len(home.Leftovers()) == 0 })
+		t.Run(c.profile+" "+c.kill, func(t *testing.T) {
+			home := testkit.NewHome(t)
+			home.AddPi(testkit.NewPi, testkit.NewModel(t, func(_ testkit.Request, reply *testkit.Reply) {
+				reply.Text("partial")
+				reply.Hang()
+			}))
+			talk := start(t, configure(t, home), client.Options{Agent: "pi", Profile: c.profile})
+			send(talk, "one")
+			testkit.Eventually(t, "text", func() bool { return strings.Contains(talk.History().Text(), "partial") })
+			if role := talk.History().Frame().Rows[1].Annotation; role != (history.Annotation{Turn: 1, Role: history.RolePrompt}) {
+				t.Errorf("the prompt's annotation is %+v", role)
+			}
+			if c.kill == "" {
+				talk.Disconnect()
+			} else {
+				home.Kill(c.kill)
+			}
+			if state := await(t, talk, Offline); state.Outcome != control.Interrupted {
+				t.Errorf("state = %+v", state)
+			}
+			if got := talk.History().Text(); !strings.Contains(got, "\none\n\npartial\n\n■ Interrupted after") || !strings.HasSuffix(got, "\n\n"+c.want) {
+				t.Errorf("history = %q", got)
+			}
+		})
 	}
 }
 
 func TestCommandsBeforeTheChildIsReady(t *testing.T) {
 	home := testkit.NewHome(t)
-	config := configure(t, home, session.Options{})
+	config := configure(t, home)
 	config.Program = home.Write("slow", "#!/bin/sh\nsleep 0.5\nexec "+config.Program+` "$@"`)
-	c := start(t, config)
-	c.Send("cancelled")
+	c := start(t, config, client.Options{})
+	send(c, "cancelled")
+	home.Process("sleep 0.5")
 	c.Cancel()
 	c.End()
-	if state := await(t, c, Offline); state.Trouble || state.HasTurns || c.History().Text() != "\nSession ended by user." {
-		t.Errorf("state %+v, history %q", state, c.History().Text())
+	if state := await(t, c, Offline); state.Trouble || state.HasTurns || c.History().Text() != "\nSession ended by user." || draftOf(c) != "cancelled" {
+		t.Errorf("state %+v, history %q, draft %q", state, c.History().Text(), draftOf(c))
 	}
 }
 
 func TestWatchdogDisconnectsAChildPastItsDeadline(t *testing.T) {
 	home := testkit.NewHome(t)
-	config := configure(t, home, session.Options{Profile: "trial"})
-	config.Program, config.Plan.Limits.ConnectionTime = home.Write("stuck", "#!/bin/sh\nexec sleep 300"), 100*time.Millisecond
-	c := start(t, config)
-	c.slack = 100 * time.Millisecond
-	c.Connect()
+	config := configure(t, home)
+	config.Program = home.Write("stuck", "#!/bin/sh\nexec sleep 300")
+	setup := fit(t, config, client.Options{Profile: "trial"})
+	setup.Limits.ConnectionTime = 100 * time.Millisecond
+	c := newConversation(config, "trial", setup)
+	t.Cleanup(c.Close)
+	c.connection.watchdogSlack = 100 * time.Millisecond
+	c.change(c.startChild)
 	if state := await(t, c, Offline); !state.Trouble || !strings.Contains(state.Note, "deadline of 0.1 s") || len(home.Leftovers()) > 0 {
 		t.Errorf("state = %+v", state)
 	}
 }
 
 func TestChildThatCannotStart(t *testing.T) {
-	c := start(t, Config{Program: "no-such-program", OnChange: func() {}})
-	c.Send("kept")
-	if state := c.State(); !state.CanSend() || !strings.Contains(state.String(), "cannot start no-such-program") || c.TakeFormChange().Accepted {
-		t.Errorf("state = %+v", state)
+	config := configure(t, testkit.NewHome(t))
+	config.Program = "no-such-program"
+	c := start(t, config, client.Options{})
+	send(c, "kept")
+	if state := await(t, c, Offline); !state.CanSend() || !strings.Contains(state.String(), "cannot start no-such-program") || draftOf(c) != "kept" {
+		t.Errorf("state = %+v, draft %q", state, draftOf(c))
 	}
 }
 
 // The window never hears of this prompt from its child, which is where a second copy could come from.
 func TestPromptThatWasStoredAsTheChildDied(t *testing.T) {
 	home := testkit.NewHome(t)
-	config := configure(t, home, session.Options{})
-	config.Program = home.Write("mute", "#!/bin/sh\nexec sleep 300")
-	c := start(t, config)
-	c.Keep("once", nil)
-	c.Send("once")
-	w, err := config.Store.Hold(t.Context(), config.ID, "the child")
-	testkit.Check(t, err)
-	recorder, err := w.Accept(*c.pending)
-	testkit.Check(t, errors.Join(err, recorder.Finish(store.Interrupted, "", true), w.Close()))
+	config := configure(t, home)
+	ready := control.Status{Type: control.Ready, Turn: 1}.Sequence()
+	config.Program = home.Write("deaf", "#!/bin/sh\nstty -echo\ncat "+home.Write("ready", string(ready))+"\nread -r command\nexec sleep 300")
+	c := start(t, config, client.Options{})
+	operation := c.prompts.operation
+	send(c, demo.HoldInAnswer)
+	home.Process("sleep 300")
+	testkit.Check(t, config.Client.Send(t.Context(), c.ID(), client.Prompt{Text: demo.HoldInAnswer, Operation: operation}))
 	c.Disconnect()
 	testkit.Eventually(t, "the stored turn", func() bool {
-		return strings.Contains(c.History().Text(), "once\n\n■ Interrupted before the prompt was sent") && c.State().Unfinished != nil
+		return strings.Count(c.History().Text(), "■ Interrupted") == 1 && c.State().Unfinished != nil
 	})
-	if !c.TakeFormChange().Accepted {
-		t.Error("the prompt would stay in the form")
+	if draftOf(c) != "" {
+		t.Error("the prompt has come back to the form")
 	}
 }
 
 func TestTurnsAddedJustBeforeSendingAreDrawnInOrder(t *testing.T) {
 	home := testkit.NewHome(t)
-	config := configure(t, home, session.Options{})
-	c := start(t, config)
-	testkit.Check(t, home.Command("", config.Program, "send", config.ID, "elsewhere").Run())
-	c.Send("here")
-	await(t, c, Busy)
-	if text := c.History().Text(); !regexp.MustCompile(`(?s)You asked: elsewhere.*Completed.*\nhere`).MatchString(text) || c.State().Turn != 2 {
+	config := configure(t, home)
+	c := start(t, config, client.Options{})
+	testkit.Check(t, home.Command("", config.Program, "send", c.ID(), "elsewhere").Run())
+	send(c, "here")
+	testkit.Eventually(t, "the second turn to end", func() bool { return c.State().Turn == 3 })
+	if text := c.History().Text(); !regexp.MustCompile(`(?s)You asked: elsewhere.*Completed.*\nhere`).MatchString(text) || strings.Count(text, "Completed") != 2 {
 		t.Errorf("history = %q", text)
 	}
 }

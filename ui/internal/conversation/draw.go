@@ -6,32 +6,29 @@ import (
 
 	"turnview/ptyhost/history"
 	"turnview/ptyhost/protocol"
+	"turnview/session/client"
 	"turnview/session/control"
-	"turnview/session/store"
 	"turnview/session/transcript"
 )
 
 // draw returns a stored turn in a History of its own, made by the code that draws live turns.
 func (c *Conversation) draw(number int) (*history.History, error) {
-	stored, err := c.config.Store.Turn(c.config.ID, number)
+	stored, err := c.config.Client.Turn(c.ID(), number)
 	if err != nil {
 		return nil, err
 	}
-	sink := historySink{history.New(1, 1, c.limit), number}
-	turn, err := transcript.Begin(sink, transcript.Start{Turn: number, Prompt: stored.Prompt, Time: stored.Started})
+	sink := historySink{history.New(1, 1, c.config.HistoryLimit), number}
+	turn, err := transcript.Begin(sink, transcript.Start{Turn: number, Prompt: stored.Prompt, Time: stored.Started, ByAgent: stored.ByAgent})
+	if err != nil {
+		return sink.history, err
+	}
 	for _, event := range stored.Events() {
-		if err == nil {
-			err = turn.Add(event)
+		if err := turn.Add(event); err != nil {
+			return sink.history, err
 		}
 	}
-	if err == nil {
-		err = turn.End(endingOf(stored))
-	}
-	return sink.history, err
-}
-
-func endingOf(t store.Turn) transcript.Ending {
-	return transcript.Ending{Outcome: control.Outcome(t.Status), Duration: t.Duration, Unsent: t.Delivery == store.Unsent, Cause: t.Cause}
+	ending := transcript.Ending{Outcome: control.Outcome(stored.Status), Duration: stored.Duration, Unsent: stored.Delivery == client.Unsent, Cause: stored.Cause}
+	return sink.history, turn.End(ending)
 }
 
 type historySink struct {
@@ -93,7 +90,7 @@ func applyNotes(block *history.Block, turn int, notes control.Notes) {
 func (c *Conversation) drawOrExplain(number int) *history.History {
 	drawn, err := c.draw(number)
 	if err != nil {
-		drawn = cmp.Or(drawn, history.New(1, 1, c.limit))
+		drawn = cmp.Or(drawn, history.New(1, 1, c.config.HistoryLimit))
 		drawn.Append("", "", transcript.Remark("This turn cannot be shown: "+err.Error(), true)).
 			Annotate(history.Annotation{Turn: number, Role: history.RoleError})
 	}

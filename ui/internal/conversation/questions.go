@@ -35,22 +35,9 @@ func (c *Conversation) dropQuestions(which func(*Question) bool) {
 // Answer does nothing for a Question that no longer waits, such as one of an earlier connection.
 func (c *Conversation) Answer(q *Question, decision control.Decision, text string) {
 	c.change(func() {
-		if slices.Contains(c.state.Questions, q) && q.Waits() {
+		if slices.Contains(c.state.Questions, q) && q.Waits() && c.connection.takesCommands() {
 			c.command(control.Command{Type: control.Answer, ID: q.ID, Decision: decision, Text: text})
 		}
 		c.dropQuestions(func(other *Question) bool { return other == q })
 	})
-}
-
-// Steer reports whether the text has gone to the running turn. If it comes too late, a FormChange returns it.
-func (c *Conversation) Steer(text string) (sent bool) {
-	c.change(func() {
-		if err := c.plan.Limits.CheckPrompt(text); err != nil {
-			c.state.Note, c.state.Trouble = "not steered: "+err.Error(), true
-		} else if sent = c.state.Phase == Busy; sent {
-			c.tail()
-			c.command(control.Command{Type: control.Steer, Text: text})
-		}
-	})
-	return sent
 }

@@ -9,14 +9,14 @@ import (
 func (c *Conversation) History() *history.History {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.shown.History
+	return c.turns.shown.History
 }
 
 // Extent says how much of the conversation the History has.
 type Extent struct {
-	// Earlier and Later are whether it lacks turns at that end.
+	// Earlier and Later report whether it lacks turns at that end.
 	Earlier, Later bool
-	// Loading is whether more is on its way, and Looking whether FindElsewhere is at work.
+	// Loading reports whether more is on its way, and Looking whether FindElsewhere is at work.
 	Loading, Looking bool
 }
 
@@ -24,73 +24,101 @@ type Extent struct {
 func (c *Conversation) Extent() Extent {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	s := c.shown
+	t := &c.turns
 	return Extent{
-		Earlier: s.earliest() > 1, Later: s != c.live && (s.last < c.ended || c.live != nil),
-		Loading: s.loading || c.next != nil, Looking: c.looking != nil,
+		Earlier: t.shown.earliest() > 1,
+		Later:   t.lacksLater(),
+		Loading: t.shown.loading || t.next != nil || !c.loaded && c.barred == nil,
+		Looking: t.looking != nil,
 	}
+}
+
+func (t *loadedTurns) lacksLater() bool {
+	return t.shown != t.live && (t.shown.last < t.ended || t.live != nil)
 }
 
 func startOf(turn, position int) history.Place {
 	return history.Place{Turn: turn, Block: transcript.BlockID(turn, position)}
 }
 
+// whenLoaded applies a move now, or else once the conversation knows its turns.
+func (c *Conversation) whenLoaded(move func()) {
+	c.change(func() {
+		if c.loaded {
+			move()
+			return
+		}
+		c.inOrder(func() func() {
+			c.change(move)
+			return nil
+		})
+	})
+}
+
 // GoToStart shows the first turn, loaded or not.
 func (c *Conversation) GoToStart() {
-	c.change(func() {
-		if c.next = nil; c.shown.earliest() > 1 && c.ended > 0 && c.Stored() {
-			c.open(1, startOf(1, 0))
-		} else {
-			c.shown.ScrollTo(0)
+	c.whenLoaded(func() {
+		t := &c.turns
+		lacksStart := t.shown.earliest() > 1 || t.next != nil
+		if lacksStart && t.ended > 0 && !c.trial {
+			c.open(startOf(1, 0))
+			return
 		}
+		t.shown.ScrollTo(0)
 	})
 }
 
 // GoToEnd follows the newest text.
-func (c *Conversation) GoToEnd() { c.change(func() { c.tail() }) }
+func (c *Conversation) GoToEnd() { c.whenLoaded(func() { c.tail() }) }
 
 // Scrolled brings in what lies beyond, if the reader has reached an end of a History that can hold no more.
 func (c *Conversation) Scrolled() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	s := c.shown
-	if !c.Stored() || c.next != nil || s.loading || s.earliest() == 1 && s.last >= c.ended && (c.live == nil || s == c.live) {
+	t := &c.turns
+	shown := t.shown
+	if c.trial || t.next != nil || shown.loading {
 		return
 	}
-	switch more, _ := s.Below(); {
-	case s.AtStart() && s.earliest() > 1 && s.earliest()-1 <= c.ended:
-		c.open(s.earliest()-1, s.Top())
-	case more || s == c.live:
-	case s.last < c.ended:
-		c.open(s.last+1, s.Top())
-	case c.live != nil:
-		c.tail().GoTo(s.Top())
+	before := shown.earliest() - 1
+	moreBelow, _ := shown.Below()
+	switch {
+	case shown.AtStart() && before >= 1 && before <= t.ended:
+		c.openAt(before, shown.Top())
+	case moreBelow || !t.lacksLater():
+	case shown.last < t.ended:
+		c.openAt(shown.last+1, shown.Top())
+	default:
+		c.tail().GoTo(shown.Top())
 	}
 }
 
 // ShowMatch brings in a Block by its position in a turn. TakeMatch then gives its place.
 func (c *Conversation) ShowMatch(turn, position int) {
-	c.change(func() { c.showMatch(startOf(turn, position)) })
+	c.whenLoaded(func() { c.showMatch(startOf(turn, position)) })
 }
 
 func (c *Conversation) showMatch(at history.Place) {
-	switch s := c.shown; {
-	case at.Turn > c.ended:
+	t := &c.turns
+	switch {
+	case at.Turn > t.ended:
 		c.tail()
-	case at.Turn < s.earliest() || at.Turn > s.last || c.next != nil:
-		c.open(at.Turn, at)
+	case at.Turn < t.shown.earliest() || at.Turn > t.shown.last || t.next != nil:
+		c.open(at)
 	}
-	c.match = &at
+	t.match = &at
 }
 
-// TakeMatch returns a place to find from, once, when the History has it.
-func (c *Conversation) TakeMatch() (h *history.History, at history.Place, ok bool) {
+// TakeMatch returns the History to show, and once that has it, a place to find from.
+func (c *Conversation) TakeMatch() (h *history.History, at *history.Place) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.match != nil && c.next == nil {
-		at, c.match, ok = *c.match, nil, true
+	t := &c.turns
+	if t.next == nil {
+		at = t.match
+		t.match = nil
 	}
-	return c.shown.History, at, ok
+	return t.shown.History, at
 }
 
 // FindElsewhere goes on with a find through the turns that the History lacks,
@@ -98,36 +126,55 @@ func (c *Conversation) TakeMatch() (h *history.History, at history.Place, ok boo
 func (c *Conversation) FindElsewhere(query history.Query, direction int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.looking = nil; query.Text == "" || !c.Stored() || c.closed {
+	t := &c.turns
+	t.looking = nil
+	if query.Text == "" || c.trial || c.closed {
 		return
 	}
-	s, total := c.shown, c.ended
-	lacking, from := total-max(min(s.last, total)-s.earliest()+1, 0), s.last
-	if direction < 0 {
-		from = s.earliest()
-	}
-	c.looking = &query
-	wanted := func() bool {
+	t.looking = &query
+	shown := t.shown
+	turns := t.lackingTurns(direction)
+	stillWanted := func() bool {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		return c.looking == &query && !c.closed
+		return t.looking == &query && !c.closed
 	}
 	c.workers.Go(func() {
 		var found history.Place
-		for step := 1; step <= lacking && found.Block == "" && wanted(); step++ {
-			found = firstMatch(c.drawOrExplain(((from-1+step*direction)%total+total)%total+1), query, direction)
+		for i := 0; i < len(turns) && found.Block == "" && stillWanted(); i++ {
+			found = firstMatch(c.drawOrExplain(turns[i]), query, direction)
 		}
 		c.change(func() {
-			if c.looking != &query {
+			if t.looking != &query {
 				return
 			}
-			if c.looking = nil; found.Block != "" {
+			t.looking = nil
+			if found.Block != "" {
 				c.showMatch(found)
 			} else {
-				s.FindNext(direction)
+				shown.FindNext(direction)
 			}
 		})
 	})
+}
+
+// lackingTurns lists the turns that are not on view, from one end of those that are, and round.
+func (t *loadedTurns) lackingTurns(direction int) (turns []int) {
+	onView := max(min(t.shown.last, t.ended)-t.shown.earliest()+1, 0)
+	turn := t.shown.last
+	if direction < 0 {
+		turn = t.shown.earliest()
+	}
+	for range t.ended - onView {
+		turn += direction
+		if turn > t.ended {
+			turn = 1
+		} else if turn < 1 {
+			turn = t.ended
+		}
+		turns = append(turns, turn)
+	}
+	return turns
 }
 
 // firstMatch gives the last one for a negative direction.
@@ -135,7 +182,8 @@ func firstMatch(h *history.History, query history.Query, direction int) history.
 	h.Resize(80, 1)
 	h.ScrollTo(0)
 	_ = h.Find(query) // the caller has checked the pattern
-	if h.Count(); direction < 0 {
+	h.Count()
+	if direction < 0 {
 		h.FindNext(direction)
 	}
 	return h.CurrentMatch()

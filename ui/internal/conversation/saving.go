@@ -5,85 +5,95 @@ import (
 	"slices"
 	"time"
 
-	"turnview/session/store"
+	"turnview/session/client"
 )
 
-// retryPeriod is the wait after a write has failed.
-const retryPeriod = 2 * time.Second
+const (
+	// savePeriod is how long a change may wait to be stored, and retryPeriod the wait after a write has failed.
+	savePeriod  = 400 * time.Millisecond
+	retryPeriod = 2 * time.Second
+)
 
-// A desk is what the person has left open in a conversation.
-type desk struct {
-	form  store.Form
-	place store.Place
+// savedState is what the store has of the draft and the reading position.
+type savedState struct {
+	draft client.Draft
+	place client.Place
+	// wantedPlace is where the person is reading now.
+	wantedPlace client.Place
+	timer       *time.Timer
 }
 
-func sameForm(a, b store.Form) bool {
-	blank := func(f store.Form) bool { return f.Typed == "" && len(f.Pastes)+len(f.Images) == 0 }
-	return a.Typed == b.Typed && slices.Equal(a.Pastes, b.Pastes) && slices.Equal(a.Images, b.Images) && (a.Operation == b.Operation || blank(a))
+func sameDraft(a, b client.Draft) bool {
+	sameContent := a.Typed == b.Typed && slices.Equal(a.Pastes, b.Pastes) && slices.Equal(a.Images, b.Images)
+	blank := a.Typed == "" && len(a.Pastes)+len(a.Images) == 0
+	return sameContent && (blank || a.Operation == b.Operation)
 }
 
-// Form returns the unsent prompt, as it was stored or last kept.
-func (c *Conversation) Form() store.Form {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.desk.form
-}
-
-// Keep has the unsent prompt and the reading position stored soon, if they have changed.
-func (c *Conversation) Keep(typed string, pastes []string, images ...string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.desk.form.Typed, c.desk.form.Pastes, c.desk.form.Images = typed, pastes, images
-	if s := c.shown; c.next == nil && s.Following() && (s == c.live || s.last >= c.ended) {
-		c.desk.place = store.Place{}
-	} else if c.next == nil {
-		c.desk.place = store.Place(s.Top())
+// draftToStore is a prompt that is on its way, for as long as there is one. It has its operation
+// id, so after a crash the store offers it again only if it was never accepted.
+func (c *Conversation) draftToStore() client.Draft {
+	for _, o := range c.prompts.outgoing {
+		if o.fromDraft {
+			return o.doc.Stored(o.command.OperationID)
+		}
 	}
-	c.saveIn(store.SavePeriod)
+	return c.prompts.withReturned().Stored(c.prompts.operation)
 }
 
-// Saved reports whether all that was kept has reached the store.
-func (c *Conversation) Saved() bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.isSaved()
+// notePlace leaves the place alone while the turns on view are about to be replaced.
+func (c *Conversation) notePlace() {
+	t := &c.turns
+	switch {
+	case !c.loaded || t.next != nil:
+	case t.shown.Following() && (t.shown == t.live || t.shown.cut || t.shown.last >= t.ended):
+		c.saved.wantedPlace = client.Place(t.shown.resumeAt)
+	default:
+		c.saved.wantedPlace = client.Place(t.shown.Top())
+	}
 }
 
 func (c *Conversation) isSaved() bool {
-	return c.Stored() && sameForm(c.desk.form, c.saved.form) && c.desk.place == c.saved.place
+	return c.loaded && !c.trial && sameDraft(c.draftToStore(), c.saved.draft) && c.saved.wantedPlace == c.saved.place
 }
 
+func (c *Conversation) saveSoon() { c.saveIn(savePeriod) }
+
 func (c *Conversation) saveIn(wait time.Duration) {
-	if c.Stored() && !c.isSaved() && c.saveTimer == nil && !c.closed {
-		c.saveTimer = time.AfterFunc(wait, c.save)
+	if c.saved.timer == nil && c.loaded && !c.trial && !c.closed && !c.isSaved() {
+		c.saved.timer = time.AfterFunc(wait, c.save)
 	}
 }
 
 func (c *Conversation) save() {
-	c.storing.Lock()
-	defer c.storing.Unlock()
+	c.saving.Lock()
+	defer c.saving.Unlock()
 	c.mu.Lock()
-	if c.saveTimer != nil {
-		c.saveTimer.Stop()
-	}
-	now, saved := c.desk, c.saved
-	c.saveTimer = nil
+	before, id, skip := c.saved, c.id, c.trial || !c.loaded
+	unsent := c.draftToStore()
 	c.mu.Unlock()
+	if before.timer != nil {
+		before.timer.Stop()
+	}
+	if skip {
+		return
+	}
 
 	var err error
-	if !sameForm(now.form, saved.form) {
-		err = c.config.Store.SaveForm(c.config.ID, now.form)
+	if !sameDraft(unsent, before.draft) {
+		err = c.config.Client.SaveDraft(id, unsent)
 	}
-	if err == nil && now.place != saved.place {
-		err = c.config.Store.SavePlace(c.config.ID, now.place)
+	if err == nil && before.wantedPlace != before.place {
+		err = c.config.Client.SavePlace(id, before.wantedPlace)
 	}
 	c.change(func() {
-		if c.state.Unsaved = nil; err != nil {
+		c.saved.timer = nil
+		if err != nil {
 			c.state.Unsaved = fmt.Errorf("not saved yet, neither what you type nor where you are reading: %w", err)
 			c.saveIn(retryPeriod)
-		} else {
-			c.saved = now
-			c.saveIn(store.SavePeriod)
+			return
 		}
+		c.state.Unsaved = nil
+		c.saved.draft = unsent
+		c.saved.place = before.wantedPlace
 	})
 }

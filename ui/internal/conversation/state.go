@@ -1,14 +1,15 @@
 package conversation
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
+	"turnview/session/client"
 	"turnview/session/control"
+	"turnview/ui/internal/words"
 )
 
 // A Phase is what a conversation is doing.
@@ -30,6 +31,9 @@ const (
 // State is what the window shows of a conversation.
 type State struct {
 	Phase Phase
+	// Name is empty until the conversation has one. Trusted is whether its project is.
+	Name    string
+	Trusted bool
 	// Turn is the running or the next turn.
 	Turn, TurnLimit int
 	// TurnsEnded counts the turns of all connections that have had an outcome.
@@ -46,6 +50,13 @@ type State struct {
 	// Questions are the agent's, oldest first. Broken is what kept it from starting.
 	Questions []*Question
 	Broken    string
+	// Waiting is whether the agent needs an answer. Only a conversation on view has the Questions themselves.
+	Waiting bool
+	// Queue holds the prompts that wait for a turn, and Attaching counts the images on their way to the draft.
+	Queue     []client.Queued
+	Attaching int
+	// Changing is whether a change to the choices is on its way to the store.
+	Changing bool
 	// SignedOut is whether it did not start for want of a sign-in.
 	SignedOut bool
 	// Note says why the connection ended or a prompt was refused; Trouble, that it is bad news.
@@ -55,7 +66,7 @@ type State struct {
 	// Resident is whether a runtime is waiting for the next turn.
 	Resident bool
 
-	// Holder is another process that has the conversation, and BusyElsewhere whether it is in a turn.
+	// Holder is a process that has the conversation and takes no clients, and BusyElsewhere whether it is in a turn.
 	Holder        string
 	BusyElsewhere bool
 	// Obstacle says why no prompt can be sent. If Lost, a fresh session can, and with Afresh will.
@@ -64,27 +75,73 @@ type State struct {
 	// FolderGone is whether what is Lost is the project's folder.
 	FolderGone bool
 	Unfinished *Unfinished
-	// Unsaved says why the form or the reading position could not be stored.
+	// Unsaved says why the draft or the reading position could not be stored.
 	Unsaved error
 }
 
-// A FormChange tells the form what became of its text.
-type FormChange struct {
-	// Accepted: the prompt is now in the history. Returned: it never reached the agent, or the store.
-	Accepted, Returned bool
-	// These are for a prompt that was not the form's.
-	AsideAccepted, AsideReturned bool
-	// Steers are those that the model never got.
-	Steers []string
+// State returns the state now.
+func (c *Conversation) State() State {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.currentState()
+}
+
+func (c *Conversation) currentState() State {
+	n := &c.connection
+	s := c.state
+	s.Phase = c.phase()
+	s.Name = c.row.Name
+	s.Trusted = c.row.Trusted
+	s.Stored = !c.trial
+	s.HasTurns = c.turns.ended > 0 || c.row.Turns > 0 || n.busy
+	s.Queue = c.waitingPrompts()
+	s.Changing = c.tasks.changing > 0
+	s.Attaching = c.prompts.attaching
+	s.Waiting = slices.ContainsFunc(s.Questions, (*Question).Waits) || !n.takesCommands() && s.Phase == Busy && c.row.Waiting != ""
+	if n.unreachable && n.presence == nil {
+		s.Holder = c.row.Holder
+		s.BusyElsewhere = s.Holder != "" && n.busy
+	}
+	return s
+}
+
+func (c *Conversation) phase() Phase {
+	n := &c.connection
+	switch {
+	case n.ending == atOnce:
+		return Disconnecting
+	case n.ending == orderly:
+		return Ending
+	case n.cancelling:
+		return Cancelling
+	case n.busy && n.exists() && (!n.unreachable || n.presence != nil):
+		return Busy
+	case len(c.prompts.outgoing) > 0:
+		return Sending
+	case n.presence != nil || n.takesCommands():
+		return Ready
+	case n.child != nil:
+		return Connecting
+	default:
+		return Offline
+	}
+}
+
+// Unnamed stands in for the name of a conversation that has none yet.
+const Unnamed = "New conversation"
+
+// Title is what the conversation is called.
+func (s State) Title() string {
+	if !s.Stored {
+		return "Trial conversation"
+	}
+	return cmp.Or(s.Name, Unnamed)
 }
 
 // CanSend reports whether a prompt can be sent.
 func (s State) CanSend() bool {
 	return !s.InTurn() && s.Phase != Ending && s.Phase != Disconnecting && s.Holder == "" && (s.Obstacle == "" || s.Lost && s.Afresh)
 }
-
-// Waiting reports whether the agent needs an answer.
-func (s State) Waiting() bool { return slices.ContainsFunc(s.Questions, (*Question).Waits) }
 
 // InTurn reports whether a prompt is on its way or being answered.
 func (s State) InTurn() bool { return s.CanCancel() || s.Phase == Cancelling }
@@ -113,12 +170,12 @@ func (s State) String() string {
 	case s.Trouble:
 		return "Stopped · " + note
 	case note != "" && s.Stored:
-		return Sentence(note) + " · Send resumes it"
+		return words.Sentence(note) + " · Send resumes it"
 	case note != "":
-		return Sentence(note) + " · Send starts a new session"
+		return words.Sentence(note) + " · Send starts a new session"
 	}
 	parts := []string{phaseNames[s.Phase]}
-	if s.Waiting() {
+	if s.Waiting {
 		parts[0] = "Waiting for you"
 	}
 	if s.TurnLimit > 0 {
@@ -132,10 +189,4 @@ func (s State) String() string {
 		parts = append(parts, "last turn "+string(s.Outcome))
 	}
 	return strings.Join(parts, " · ")
-}
-
-// Sentence gives an error's text a capital.
-func Sentence(text string) string {
-	first, size := utf8.DecodeRuneInString(text)
-	return string(unicode.ToUpper(first)) + text[size:]
 }

@@ -4,129 +4,154 @@ import (
 	"time"
 
 	"turnview/session/control"
+	"turnview/ui/internal/draft"
 )
 
 // receive runs on the goroutine that reads the child, so nothing else is written to the History meanwhile.
-func (c *Conversation) receive(l *link, status control.Status) {
-	if status.Type == control.Ready && c.Stored() {
-		c.catchUp(status.Turn - 1)
+func (c *Conversation) receive(k *child, payload []byte) {
+	status, ok := control.ParseStatus(payload)
+	if !ok {
+		return
 	}
-	c.change(func() { c.apply(l, status) })
-}
-
-// catchUp draws the turns that another writer added just before our child took over.
-func (c *Conversation) catchUp(last int) {
-	c.mu.Lock()
-	s, first := c.live, c.live.last+1
-	c.ended = max(c.ended, last)
-	c.mu.Unlock()
-	for number := first; number <= last; number++ {
-		drawn := c.drawOrExplain(number)
-		c.change(func() {
-			if s.last = number; !s.AppendAll(drawn) {
-				c.remark("A turn is left out here, for lack of room. It shows when the conversation is opened again.", false)
-			}
-		})
-	}
-}
-
-// apply follows a status message. A phase that the person has moved past, such
-// as Ending, is not undone by a message that was already on its way.
-func (c *Conversation) apply(l *link, status control.Status) {
-	s := &c.state
-	status.Text, l.text = l.text+status.Text, ""
+	status.Text = k.part + status.Text
+	k.part = ""
 	switch status.Type {
 	case control.Part:
-		l.text = status.Text
+		k.part = status.Text
+	case control.Annotation:
+		k.annotation = status
+	case control.Noted:
+		if block := k.blocks[status.Block]; block != nil {
+			applyNotes(block, status.Turn, status.Notes)
+		}
+		if status.Done {
+			delete(k.tools, status.Block)
+		}
+	default:
+		c.change(func() { c.apply(k, status) })
+	}
+}
+
+// apply follows a status that changes the conversation's state.
+func (c *Conversation) apply(k *child, status control.Status) {
+	s := &c.state
+	switch status.Type {
+	case control.Ready:
+		c.becomeReady(k, status)
+	case control.Began:
+		c.connection.cancelling = c.connection.cancelling && status.Turn == s.Turn
+		c.turnBegan(k, status.Turn)
+		c.syncIfQueued()
+	case control.Accepted:
+		c.turnBegan(k, status.Turn)
+		c.prompts.running = c.takeAnswered()
+	case control.Repeated, control.Queued:
+		c.promptAnswered()
+	case control.Refused:
+		c.note(status.Text, true)
+		if refused := c.promptAnswered(); refused != nil {
+			c.prompts.giveBack(refused)
+		}
+	case control.Held:
+		c.note(status.Text, true)
+		c.workers.Go(c.Sync)
+	case control.TurnEnded:
+		c.turnEnded(k, status)
+		c.syncIfQueued()
 	case control.Asked:
-		if s.Phase == Busy {
+		if c.phase() == Busy {
 			c.ask(&Question{*status.Question, status.Text})
 		}
 	case control.Withdrawn:
 		c.dropQuestions(func(q *Question) bool { return q.ID == status.Question.ID })
 	case control.Returned:
-		c.form.Steers = append(c.form.Steers, status.Text)
+		c.prompts.returned = append(c.prompts.returned, draft.FromPrompt(status.Text, nil))
 	case control.Declined:
 		s.Note = status.Text
 	case control.Used:
 		s.Usage = *status.Usage
 	case control.Metered:
-		s.Limits, s.Metered = status.Limits, time.Now()
-	case control.Ready:
-		s.Turn, s.TurnLimit, s.Holder, s.BusyElsewhere = status.Turn, status.TurnLimit, "", false
-		c.becomeReady(l)
-	case control.Accepted:
-		c.accepted(status.Turn)
-		if l.began = time.Now(); s.Phase == Sending {
-			s.Phase = Busy
-		}
-	case control.Repeated:
-		c.form.Accepted = c.form.Accepted || c.fromForm
-		c.dropPending()
-	case control.Refused:
-		s.Note, s.Trouble = status.Text, true
-		c.dropPending()
-		c.workers.Go(c.Sync) // the reason may be one that a fresh session mends
+		s.Limits = status.Limits
+		s.Metered = time.Now()
 	case control.Model:
-		s.Model, s.Effort, s.Commands = status.Text, status.Effort, append([]control.SlashCommand{}, status.Commands...)
+		s.Model = status.Text
+		s.Effort = status.Effort
+		s.Commands = append([]control.SlashCommand{}, status.Commands...)
 	case control.Runtime:
 		s.Resident = status.Resident
-	case control.Annotation:
-		l.annotation = status
-	case control.Noted:
-		if block := l.blocks[status.Block]; block != nil {
-			applyNotes(block, status.Turn, status.Notes)
-		}
-		if status.Done {
-			delete(l.tools, status.Block)
-		}
-	case control.TurnEnded:
-		clear(l.blocks)
-		clear(l.tools)
-		if status.Unsent || status.Unsaved {
-			c.form.Returned, c.form.AsideReturned = c.fromForm, !c.fromForm
-		}
-		c.turnEnded(status.Outcome)
 	case control.Ended, control.Failure:
-		if l.farewell.Type == "" {
-			l.farewell = status
+		if k.last.Type == "" {
+			k.last = status
 		}
 	}
 }
 
-func (c *Conversation) accepted(turn int) {
-	if c.pending != nil {
-		c.form.Accepted, c.form.AsideAccepted = c.fromForm, !c.fromForm
+func (c *Conversation) syncIfQueued() {
+	if len(c.queue) > 0 {
+		c.workers.Go(c.Sync)
 	}
+}
+
+// promptAnswered is for a prompt that has started no turn. The store may show why, or show it in the queue.
+func (c *Conversation) promptAnswered() *outgoing {
+	c.connection.cancelling = c.connection.cancelling && c.connection.busy
+	c.workers.Go(c.Sync)
+	return c.takeAnswered()
+}
+
+func (c *Conversation) becomeReady(k *child, status control.Status) {
+	c.childSpoke(k)
+	c.state.Turn = status.Turn
+	c.state.TurnLimit = status.TurnLimit
+	c.connection.busy = false
+	c.connection.cancelling = false
+	c.connection.retries = 0
+}
+
+// childSpoke notes that the child takes commands, and that its range of turns has something to show.
+func (c *Conversation) childSpoke(k *child) {
+	k.ready = true
+	c.stopAwaitingViewer()
+}
+
+func (c *Conversation) turnBegan(k *child, turn int) {
+	c.turns.live.resumeIn(turn)
+	c.childSpoke(k)
+	k.inTurn = true
+	k.began = time.Now()
+	c.connection.busy = true
 	s := &c.state
-	c.running, c.pending, s.FolderGone, s.SignedOut = true, nil, false, false
-	s.Turn, s.Outcome, s.Unfinished, s.Obstacle, s.Broken, s.Lost, s.Afresh = turn, "", nil, "", "", false, false
+	s.Turn = turn
+	s.Outcome = ""
+	s.Unfinished = nil
+	s.Broken = ""
+	s.SignedOut = false
+	s.Afresh = false
+	c.noteObstacle(nil)
 }
 
-func (c *Conversation) dropPending() {
-	if c.pending = nil; c.state.CanCancel() || c.state.Phase == Cancelling {
-		c.state.Phase = Ready
+func (c *Conversation) turnEnded(k *child, status control.Status) {
+	clear(k.blocks)
+	clear(k.tools)
+	k.inTurn = false
+	if sent := c.prompts.running; sent != nil && (status.Unsent || status.Unsaved) {
+		c.prompts.giveBack(sent)
 	}
-}
-
-func (c *Conversation) turnEnded(outcome control.Outcome) {
-	c.running, c.ended, c.live.last = false, c.state.Turn, c.state.Turn
-	c.state.Outcome = outcome
-	c.state.TurnsEnded++
+	c.prompts.running = nil
+	if c.trial && status.Outcome != control.Completed {
+		c.returnUnwritten()
+	}
+	c.countEndedTurn(status.Turn, status.Outcome)
+	c.turns.live.last = status.Turn
 	c.dropQuestions((*Question).Waits)
-	c.fill(c.shown)
+	c.fill(c.turns.shown)
 }
 
-func (c *Conversation) becomeReady(l *link) {
-	// Commands wait for the first Ready, since the child's terminal would echo them until then.
-	held := !l.ready
-	l.ready = true
-	switch phase := c.state.Phase; {
-	case held && phase == Sending:
-		c.sendPending()
-	case held && phase == Ending:
-		c.command(control.Command{Type: control.Quit})
-	case phase != Ending && phase != Disconnecting:
-		c.state.Phase = Ready
+// countEndedTurn notes a turn's end once, whether the child or the store tells of it first.
+func (c *Conversation) countEndedTurn(turn int, outcome control.Outcome) {
+	if turn > c.turns.ended || c.trial {
+		c.turns.ended = turn
+		c.state.TurnsEnded++
 	}
+	c.state.Outcome = outcome
 }

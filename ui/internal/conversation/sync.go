@@ -1,74 +1,148 @@
 package conversation
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
 	"turnview/ptyhost/history"
-	"turnview/session"
+	"turnview/session/client"
 	"turnview/session/control"
-	"turnview/session/store"
+	"turnview/ui/internal/draft"
+	"turnview/ui/internal/words"
 )
+
+// load is the first task of a stored conversation.
+func (c *Conversation) load() {
+	cl, id := c.config.Client, c.ID()
+	row, err := cl.Get(id)
+	var stored savedState
+	if err == nil {
+		stored.draft, err = cl.Draft(id)
+	}
+	if err == nil {
+		stored.place, err = cl.Place(id)
+	}
+	if err != nil {
+		c.change(func() { c.failToLoad(err) })
+		return
+	}
+	setup, obstacle := cl.SetupOf(row.Choices), cl.Obstacle(row)
+	c.change(func() {
+		c.loaded = true
+		c.saved = stored
+		c.saved.wantedPlace = stored.place
+		c.setup = setup
+		c.row = row
+		c.noteObstacle(obstacle)
+		c.restoreDraft(stored.draft)
+		c.turns.ended = endedTurns(row)
+		c.turns.edition = row.Edition
+		c.adopt(row)
+		c.open(history.Place(stored.place))
+		c.prompts.recall.unread = row.Turns
+		c.readEarlierPrompts(recallAhead)
+	})
+	c.Sync()
+}
+
+// restoreDraft puts the stored draft before anything that has been typed meanwhile.
+func (c *Conversation) restoreDraft(stored client.Draft) {
+	c.prompts.operation = cmp.Or(stored.Operation, c.prompts.operation)
+	c.prompts.returned = append(c.prompts.returned, draft.FromStored(stored))
+}
+
+func (c *Conversation) failToLoad(err error) {
+	c.barred = err
+	c.noteObstacle(nil)
+	c.returnOutgoing(nil)
+	c.state.Unsaved = errors.New("what you type here is not saved")
+}
+
+func endedTurns(row client.Conversation) int {
+	if row.Last == client.Running {
+		return row.Turns - 1
+	}
+	return row.Turns
+}
 
 // Sync takes up what other processes have stored. It waits for the disk, so it is not for the UI thread.
 func (c *Conversation) Sync() {
-	if !c.Stored() {
-		return
-	}
 	c.syncing.Lock()
 	defer c.syncing.Unlock()
 	c.mu.Lock()
-	connections, offline, known := c.connections, c.link == nil, c.state.Unfinished
+	id, skip := c.id, c.trial || !c.loaded || c.closed
+	generation, known, setup := c.connection.generation, c.state.Unfinished, c.setup
+	chosen := c.row.Choices
 	c.mu.Unlock()
-	stored, err := c.config.Store.Get(c.config.ID)
+	if skip {
+		return
+	}
+	cl := c.config.Client
+	row, err := cl.Get(id)
+	var queue []client.Queued
+	if err == nil && row.Queued > 0 {
+		queue, err = cl.Queue(id)
+	}
 	if err != nil {
 		return // the window's list reports it
 	}
-	obstacle, unfinished := session.Obstacle(stored), c.unfinished(stored, known)
+	if row.Choices != chosen {
+		setup = cl.SetupOf(row.Choices)
+	}
+	obstacle, unfinished := cl.Obstacle(row), c.findUnfinished(row, known)
 	c.change(func() {
-		// While we are or were connected, the holder that was read is our own child.
-		if offline && connections == c.connections {
-			c.adopt(stored)
+		if row.Model != c.row.Model || row.Agent != c.row.Agent {
+			c.state.Effort = ""
+			c.state.Commands = nil
 		}
-		c.useChoices(stored.Choices)
+		c.row = row
+		c.setup = setup
+		c.queue = queue
+		// While there is a child, its statuses are newer than anything that the store says.
+		if n := &c.connection; n.child == nil && n.generation == generation {
+			c.adopt(row)
+		}
+		if c.connection.busy {
+			return
+		}
 		c.noteObstacle(obstacle)
-		if c.state.Unfinished = nil; !c.running && stored.Turns >= c.ended {
+		c.state.Unfinished = nil
+		if row.Turns >= c.turns.ended {
 			c.state.Unfinished = unfinished
 		}
 	})
 }
 
-func (c *Conversation) adopt(stored store.Conversation) {
-	c.state.Holder, c.state.BusyElsewhere = stored.Holder, stored.Last == store.Running
-	if c.ended = stored.Turns; c.state.BusyElsewhere {
-		c.ended--
+// adopt takes the state of a conversation that has no child from the store.
+func (c *Conversation) adopt(row client.Conversation) {
+	n, s := &c.connection, &c.state
+	ended := endedTurns(row)
+	if ended > c.turns.ended && ended == row.Turns {
+		c.countEndedTurn(ended, control.Outcome(row.Last))
 	}
-	c.state.Turn, c.state.Usage, c.state.Model = c.ended+1, control.Usage(stored.Usage), stored.LastModel
-	if stored.Edition != c.edition {
-		c.edition = stored.Edition
+	c.turns.ended = ended
+	n.busy = row.Last == client.Running
+	n.cancelling = n.cancelling && n.busy
+	s.Turn = ended + 1
+	s.Resident = row.Resident && n.presence != nil
+	s.Usage = control.Usage(row.Usage)
+	s.Model = cmp.Or(row.LastModel, s.Model)
+	if row.Edition != c.turns.edition {
+		c.turns.edition = row.Edition
 		c.redraw()
 	}
-	c.fill(c.shown)
-}
-
-// redraw replaces the sheet by one from the store, at the same place.
-func (c *Conversation) redraw() {
-	var place history.Place
-	if c.next != nil {
-		place = history.Place(c.desk.place)
-	} else if !c.shown.Following() {
-		place = c.shown.Top()
-	}
-	c.open(place.Turn, place)
+	c.fill(c.turns.shown)
 }
 
 func (c *Conversation) noteObstacle(obstacle error) {
-	if c.state.Obstacle = ""; c.barred != nil {
-		obstacle = errors.New("nothing can be sent while the store is damaged")
-	}
-	lost, isLost := errors.AsType[session.Lost](obstacle)
-	if c.state.Lost, c.state.FolderGone = isLost, lost.Folder; obstacle != nil {
-		c.state.Obstacle = Sentence(obstacle.Error())
+	obstacle = cmp.Or(c.barred, obstacle)
+	lost, isLost := errors.AsType[client.Lost](obstacle)
+	c.state.Lost = isLost
+	c.state.FolderGone = lost.Folder
+	c.state.Obstacle = ""
+	if obstacle != nil {
+		c.state.Obstacle = words.Sentence(obstacle.Error())
 	}
 }
 
@@ -78,51 +152,64 @@ type Unfinished struct {
 	Outcome control.Outcome
 	// Tools counts the tool calls that had begun.
 	Tools int
-	// Prompt is the turn's, and Continuation one that asks the model to go on with it.
-	Prompt, Continuation string
-	// Images are the Prompt's, and Unseen is whether the Continuation needs them too.
+	// Prompt is the turn's, which is empty if the agent began it. Images go with it.
+	Prompt string
 	Images []string
-	Unseen bool
+	// Continuation asks the model to go on with the turn, and ContinuationImages are those that it has not seen.
+	Continuation       string
+	ContinuationImages []string
 }
 
 // quotedAnswer is how many characters of a cut answer remind the model, which has not kept it.
 const quotedAnswer = 400
 
-func (c *Conversation) unfinished(stored store.Conversation, known *Unfinished) *Unfinished {
-	if stored.Last != store.Failed && stored.Last != store.Interrupted {
+func (c *Conversation) findUnfinished(row client.Conversation, known *Unfinished) *Unfinished {
+	if row.Last != client.Failed && row.Last != client.Interrupted {
 		return nil
-	} else if known != nil && known.Turn == stored.Turns {
+	}
+	if known != nil && known.Turn == row.Turns {
 		return known
 	}
-	turn, err := c.config.Store.Turn(stored.ID, stored.Turns)
+	turn, err := c.config.Client.Turn(row.ID, row.Turns)
 	if err != nil {
 		return nil
 	}
-	u := &Unfinished{Turn: turn.Number, Outcome: control.Outcome(turn.Status), Prompt: turn.Prompt, Images: turn.Images(), Unseen: turn.Delivery != store.Received}
-	var cut []rune
-	for _, item := range turn.Items {
-		if item.Kind == store.Changes {
-			continue
-		} else if cut = nil; item.Kind == store.Tool {
-			u.Tools++
-		} else if item.Kind == store.Answer {
-			cut = []rune(strings.ToValidUTF8(item.Text[max(len(item.Text)-4*quotedAnswer, 0):], ""))
-		}
+	u := &Unfinished{Turn: turn.Number, Outcome: control.Outcome(turn.Status), Prompt: turn.Prompt, Images: turn.Images(), Continuation: continuation(turn)}
+	if turn.Delivery != client.Received {
+		u.ContinuationImages = u.Images
 	}
-	u.Continuation = "The last turn was cut off. Continue from where it stopped."
-	switch {
-	case turn.Delivery == store.Unsent:
-		u.Continuation = turn.Prompt
-	case turn.Delivery == store.Handed:
-		u.Continuation += " My request was:\n\n" + turn.Prompt
-	case len(cut) > 0:
-		u.Continuation += " Your answer ended with:\n\n" + string(cut[max(len(cut)-quotedAnswer, 0):])
+	for _, item := range turn.Items {
+		if item.Kind == client.ToolItem {
+			u.Tools++
+		}
 	}
 	return u
 }
 
-// Prompt returns the prompt of a stored turn.
-func (c *Conversation) Prompt(number int) (store.Form, error) {
-	turn, err := c.config.Store.Turn(c.config.ID, number)
-	return store.Form{Typed: turn.Prompt, Images: turn.Images()}, err
+func continuation(turn client.Turn) string {
+	const goOn = "The last turn was cut off. Continue from where it stopped."
+	switch cut := endOfCutAnswer(turn); {
+	case turn.Delivery == client.Unsent:
+		return turn.Prompt
+	case turn.Delivery == client.Handed:
+		return goOn + " My request was:\n\n" + turn.Prompt
+	case cut != "":
+		return goOn + " Your answer ended with:\n\n" + cut
+	default:
+		return goOn
+	}
+}
+
+// endOfCutAnswer is empty unless an answer was the last thing that the agent was doing.
+func endOfCutAnswer(turn client.Turn) string {
+	items := turn.Items
+	if len(items) > 0 && items[len(items)-1].Kind == client.ChangesItem {
+		items = items[:len(items)-1]
+	}
+	if len(items) == 0 || items[len(items)-1].Kind != client.AnswerItem {
+		return ""
+	}
+	text := items[len(items)-1].Text
+	end := []rune(strings.ToValidUTF8(text[max(len(text)-4*quotedAnswer, 0):], ""))
+	return string(end[max(len(end)-quotedAnswer, 0):])
 }

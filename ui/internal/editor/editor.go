@@ -1,4 +1,4 @@
-// Package editor finds the file that a word names, and the command that opens it.
+// Package editor reads the place in a file that a word names, and finds the command that opens it.
 package editor
 
 import (
@@ -32,30 +32,6 @@ func Parse(word string) Place {
 		return Place{found[1], line}
 	}
 	return Place{File: word}
-}
-
-// Locate returns the path of a file in a project, or "". It takes a name with a diff's prefix too.
-func Locate(project, file string) string {
-	for _, prefix := range []string{"", "a/", "b/"} {
-		path, has := strings.CutPrefix(file, prefix)
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(project, path)
-		}
-		// The first look touches nothing outside, such as another machine's share.
-		if !has || !isInside(project, path) {
-			continue
-		}
-		path, err := filepath.EvalSymlinks(path)
-		if info, _ := os.Stat(path); err == nil && info != nil && info.Mode().IsRegular() && isInside(project, path) {
-			return path
-		}
-	}
-	return ""
-}
-
-func isInside(project, path string) bool {
-	inside, err := filepath.Rel(project, path)
-	return project != "" && err == nil && filepath.IsLocal(inside)
 }
 
 // arguments are those of the editors that do not take +LINE before the file.

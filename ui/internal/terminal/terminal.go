@@ -19,7 +19,6 @@ const maxUnread = 16 << 20
 // Config says what to run.
 type Config struct {
 	Command []string
-	Dir     string
 	// Env is the program's environment; nil means our own.
 	Env []string
 	// OnChange is called, from any goroutine, when the State or the History may have changed.
@@ -42,8 +41,12 @@ type Terminal struct {
 	// typed has a value while unread may not be empty.
 	typed chan struct{}
 
-	mu        sync.Mutex
-	host      *ptyhost.Host // nil until the first Resize
+	mu     sync.Mutex
+	host   *ptyhost.Host // nil until the program has both its folder and its size
+	folder *string
+	sized  bool
+	// early holds the input that came before the program.
+	early     []func(*vt.Terminal) []byte
 	colors    vt.Colors
 	state     State
 	unread    []byte
@@ -55,19 +58,33 @@ func New(config Config) *Terminal {
 	return &Terminal{History: history.New(80, 24, history.DefaultLimit), config: config, typed: make(chan struct{}, 1)}
 }
 
-// Resize passes on the size of the view. The first call starts the program.
+// StartIn gives the program its folder. It starts once it has its size too.
+func (t *Terminal) StartIn(folder string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.folder = &folder
+	t.startIfReady()
+}
+
+// Resize passes on the size of the view.
 func (t *Terminal) Resize(cols, rows int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.host != nil {
 		_ = t.host.Resize(cols, rows) // fails once the program has gone, after reflowing what it left
 		return
-	} else if t.state.Ending != "" {
-		return
 	}
 	t.History.Resize(cols, rows)
+	t.sized = true
+	t.startIfReady()
+}
+
+func (t *Terminal) startIfReady() {
+	if t.folder == nil || !t.sized || t.state.Ending != "" {
+		return
+	}
 	host, err := ptyhost.Start(ptyhost.Config{
-		Command: t.config.Command, Dir: t.config.Dir, Env: t.config.Env, Colors: &t.colors, History: t.History, OnChange: t.config.OnChange, OnOSC: t.noteClipboard,
+		Command: t.config.Command, Dir: *t.folder, Env: t.config.Env, Colors: &t.colors, History: t.History, OnChange: t.config.OnChange, OnOSC: t.noteClipboard,
 	})
 	if err != nil {
 		t.state.Ending, t.state.Failed = err.Error(), true
@@ -76,6 +93,10 @@ func (t *Terminal) Resize(cols, rows int) {
 	}
 	t.host = host
 	t.workers.Go(func() { t.attend(host) })
+	for _, encode := range t.early {
+		t.queue(encode)
+	}
+	t.early = nil
 }
 
 // attend does the waiting for a program that is slow to read.
@@ -135,9 +156,18 @@ func (t *Terminal) SetColors(colors vt.Colors) {
 func (t *Terminal) Send(encode func(*vt.Terminal) []byte) (fits bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.host == nil || t.state.Ending != "" {
+	switch {
+	case t.state.Ending != "":
 		return true
+	case t.host == nil:
+		t.early = append(t.early, encode)
+		return true
+	default:
+		return t.queue(encode)
 	}
+}
+
+func (t *Terminal) queue(encode func(*vt.Terminal) []byte) (fits bool) {
 	input := encode(t.host.Terminal())
 	if len(t.unread)+len(input) > maxUnread {
 		return false

@@ -1,0 +1,102 @@
+package chat
+
+import (
+	"fmt"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"turnview/session/control"
+	"turnview/ui/internal/conversation"
+	"turnview/ui/internal/widgets"
+	"turnview/ui/internal/words"
+)
+
+// fullContext is the percentage from which compacting is offered.
+const fullContext = 85
+
+// A banner says what stands in a conversation's way, and offers the ways on.
+type banner struct {
+	*fyne.Container
+	pane                                                   *Pane
+	text                                                   *widgets.Caption
+	goOn, resend, afresh, locate, without, compact, signIn *widget.Button
+}
+
+func newBanner(p *Pane) *banner {
+	button := p.services.Button
+	b := &banner{
+		pane:    p,
+		text:    widgets.NewCaption().Wrapped(),
+		goOn:    button("Continue", theme.MediaPlayIcon(), p.continueTurn),
+		resend:  button("Resend", theme.MediaReplayIcon(), p.resendTurn),
+		afresh:  button("Go on in a fresh session", theme.MediaPlayIcon(), func() { p.conversation.GoOnAfresh() }),
+		locate:  button("Choose its folder…", theme.FolderOpenIcon(), p.askForFolder),
+		without: button("Start without it", theme.MediaPlayIcon(), p.goWithout),
+		compact: button("Compact", nil, p.compact),
+		signIn:  button("Sign in", theme.LoginIcon(), func() { p.SignIn(p.conversation.Setup()) }),
+	}
+	buttons := container.NewCenter(container.NewPadded(container.NewHBox(b.signIn, b.without, b.compact, b.goOn, b.resend, b.locate, b.afresh)))
+	b.Container = container.NewStack(widgets.NewSwatch(5, widgets.ColorWarningNotice), container.NewBorder(nil, nil, nil, buttons, widgets.Middle(b.text)))
+	b.Hide()
+	return b
+}
+
+// draw reports whether the layout has changed.
+func (b *banner) draw(state conversation.State) bool {
+	full := b.pane.canCompact() && contextShare(state.Usage) >= fullContext
+	broken := b.pane.canContinue() && state.Broken != ""
+	free := state.Holder == ""
+	text := bannerText(state, full)
+	var relayout widgets.Relayout
+	relayout.Note(b.text.Set(text, theme.ColorNameForeground))
+	relayout.SetVisible(b.Container, text != "")
+	relayout.SetVisible(b.without, broken)
+	relayout.SetVisible(b.compact, full)
+	relayout.SetVisible(b.signIn, state.SignedOut)
+	relayout.SetVisible(b.goOn, b.pane.canContinue() && !broken && !state.SignedOut)
+	relayout.SetVisible(b.resend, b.pane.canResend())
+	relayout.SetVisible(b.afresh, free && state.Lost && !state.Afresh)
+	relayout.SetVisible(b.locate, free && state.FolderGone)
+	return relayout.Needed
+}
+
+func bannerText(state conversation.State, full bool) string {
+	switch {
+	case state.BusyElsewhere:
+		return fmt.Sprintf("Turn %d is running in %s, and shows here when it ends. Until then you can only read.", state.Turn, state.Holder)
+	case state.Holder != "":
+		return "This conversation is held by " + state.Holder + ". Until that lets go, you can only read."
+	case state.InTurn():
+		return ""
+	case state.FolderGone && state.Afresh:
+		return "Your next prompt starts a fresh session with no project folder, and the narrowest access. The model gets the latest turns as a transcript."
+	case state.Lost && state.Afresh:
+		return "Your next prompt starts a fresh session. The model gets the latest turns as a transcript."
+	case state.Obstacle != "":
+		return state.Obstacle + ". The history is kept."
+	case state.Unfinished != nil && state.Broken != "":
+		return words.ShortPath(state.Broken) + " failed to load, so the agent did not start."
+	case state.SignedOut:
+		return "The agent is not signed in. Sign in, and then send the prompt again."
+	case state.Unfinished != nil:
+		return unfinishedText(state.Unfinished)
+	case full:
+		return fmt.Sprintf("The context is %d%% full. Compacting has the agent summarise the older turns.", contextShare(state.Usage))
+	default:
+		return ""
+	}
+}
+
+func unfinishedText(u *conversation.Unfinished) string {
+	text := fmt.Sprintf("Turn %d was interrupted.", u.Turn)
+	if u.Outcome == control.Failed {
+		text = fmt.Sprintf("Turn %d failed.", u.Turn)
+	}
+	if u.Tools > 0 && u.Prompt != "" {
+		return text + " It had run, or asked to run, " + words.Plural(u.Tools, "tool call") + ", which Resend may repeat."
+	}
+	return text + " Nothing is sent again unless you ask."
+}

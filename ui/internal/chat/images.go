@@ -1,0 +1,166 @@
+package chat
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"image"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
+	"golang.org/x/image/draw"
+
+	"turnview/session/client"
+	"turnview/ui/internal/clipboard"
+	"turnview/ui/internal/platform"
+	"turnview/ui/internal/shell"
+	"turnview/ui/internal/widgets"
+	"turnview/ui/internal/words"
+)
+
+var thumbnailSize = fyne.NewSize(72, 48)
+
+func (p *Pane) takesImages() bool {
+	setup := p.conversation.Setup()
+	return setup.Title != "" && setup.NoImages == ""
+}
+
+func looksLikeImage(file string) bool {
+	return slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp"}, strings.ToLower(filepath.Ext(file)))
+}
+
+func (p *Pane) pickImage() {
+	p.services.Dialogs.AskForPath(shell.PathQuestion{
+		Title: "Add an image", Verb: "Add", Browse: p.services.Dialogs.BrowseFiles,
+		Note: fmt.Sprintf("PNG, JPEG, GIF or WebP, up to %d MiB. You can also paste one into the prompt, or drop it on the window.", client.MaxImageBytes>>20),
+		Use: func(c *client.Client, file string) (func(), error) {
+			return func() { p.attachFile(file) }, c.CheckPath(file)
+		},
+	}, "")
+}
+
+func (p *Pane) attachFile(file string) {
+	p.attach(func(_ context.Context, c *client.Client) (client.Image, error) { return c.ReadImage(file) }, p.refuseImage)
+}
+
+func (p *Pane) refuseImage(err error) {
+	p.services.Dialogs.Tell("The image was not added", words.Sentence(err.Error())+".")
+}
+
+func (p *Pane) pasteImage() {
+	board := clipboard.Reader{Env: p.services.Env, Wayland: os.Getenv("WAYLAND_DISPLAY") != "", Limit: client.MaxImageBytes + 1, Prepare: platform.InBackground}
+	load := func(ctx context.Context, c *client.Client) (client.Image, error) {
+		data, err := board.Image(ctx)
+		if err != nil {
+			return client.Image{}, err
+		}
+		return c.NewImage("pasted", data)
+	}
+	p.attach(load, func(err error) {
+		if client.IsRefusal(err) {
+			p.refuseImage(err)
+		} else {
+			p.services.Remarks.Say(words.Sentence(err.Error()) + ".")
+		}
+	})
+}
+
+// attach loads first, since a clipboard with no image is no reason to say that the agent takes none.
+func (p *Pane) attach(load func(context.Context, *client.Client) (client.Image, error), refuse func(error)) {
+	unfit := p.conversation.Setup().NoImages
+	if len(p.conversation.Draft().Images())+p.state().Attaching >= client.MaxImages {
+		unfit = fmt.Sprint("a prompt takes at most ", client.MaxImages, " images")
+	}
+	p.conversation.AddImage(func(ctx context.Context, c *client.Client) (client.Image, error) {
+		picture, err := load(ctx, c)
+		if err == nil && unfit != "" {
+			err = client.Refusal(unfit)
+		}
+		return picture, err
+	}, func(err error) {
+		if err != nil {
+			p.afterImages = nil
+			refuse(err)
+		}
+	})
+}
+
+// A preview is an image that has been scaled down, with the size of the original in words.
+type preview struct {
+	image image.Image
+	facts string
+}
+
+// loadPreview calls use, on the UI thread, with an image that fits a size.
+func (p *Pane) loadPreview(name string, size fyne.Size, use func(preview, error)) {
+	_, scale := p.services.Dialogs.Room()
+	scale = max(scale, 2)
+	id := p.conversation.ID()
+	p.services.Tasks.Go(func(_ context.Context, c *client.Client) func() {
+		var result preview
+		stored, err := c.Image(id, name)
+		if err == nil {
+			result, err = scaleDown(stored.Data, fyne.NewSize(scale*size.Width, scale*size.Height))
+		}
+		return func() { use(result, err) }
+	})
+}
+
+func scaleDown(data []byte, pixels fyne.Size) (preview, error) {
+	whole, _, err := image.Decode(bytes.NewReader(data))
+	if err != nil {
+		return preview{}, err
+	}
+	from := whole.Bounds().Size()
+	factor := min(1, pixels.Width/float32(from.X), pixels.Height/float32(from.Y))
+	scaled := image.NewRGBA(image.Rect(0, 0, max(int(float32(from.X)*factor), 1), max(int(float32(from.Y)*factor), 1)))
+	draw.BiLinear.Scale(scaled, scaled.Rect, whole, whole.Bounds(), draw.Src, nil)
+	return preview{scaled, fmt.Sprintf("%d×%d · %s", from.X, from.Y, words.Bytes(len(data)))}, nil
+}
+
+func (p *Pane) imageChip(name string, remove func()) fyne.CanvasObject {
+	thumbnail := &canvas.Image{FillMode: canvas.ImageFillContain}
+	thumbnail.SetMinSize(thumbnailSize)
+	title, detail := widgets.NewLine(theme.SizeNameText), widgets.NewLine(theme.SizeNameCaptionText)
+	title.Set(widgets.Plain(path.Base(name)))
+	p.loadPreview(name, thumbnailSize, func(loaded preview, err error) {
+		if err != nil {
+			detail.Set(widgets.Run{Text: "cannot be read", Color: theme.ColorNameError})
+			return
+		}
+		detail.Set(widgets.Quiet(loaded.facts))
+		thumbnail.Image = loaded.image
+		thumbnail.Refresh()
+	})
+	label := container.NewGridWrap(fyne.NewSize(130, thumbnailSize.Height), widgets.Middle(widgets.TightColumn(title, detail)))
+	shown := container.NewStack(container.NewHBox(thumbnail, label), widgets.NewTapArea(func() { p.showImage(name) }))
+	row := container.NewHBox(shown, container.NewCenter(widgets.IconButton(theme.CancelIcon(), remove)))
+	return container.NewStack(widgets.NewSwatch(5, theme.ColorNameButton), container.NewPadded(row))
+}
+
+func (p *Pane) showImage(name string) {
+	dialogs := p.services.Dialogs
+	window, _ := dialogs.Room()
+	room := window.SubtractWidthHeight(80, 80)
+	p.loadPreview(name, room, func(loaded preview, err error) {
+		if dialogs.IsOpen() {
+			return
+		}
+		if err != nil {
+			dialogs.Complain("The image cannot be shown", err)
+			return
+		}
+		picture := &canvas.Image{Image: loaded.image, FillMode: canvas.ImageFillContain}
+		size := loaded.image.Bounds().Size()
+		factor := min(1, (room.Width-40)/float32(size.X), (room.Height-130)/float32(size.Y))
+		picture.SetMinSize(fyne.NewSize(float32(size.X)*factor, float32(size.Y)*factor))
+		dialogs.Show(client.Shorten(path.Base(name), 40)+" · "+loaded.facts, "Close", container.NewCenter(picture))
+	})
+}

@@ -1,0 +1,138 @@
+package chat
+
+import (
+	"fmt"
+	"strings"
+
+	"fyne.io/fyne/v2"
+
+	"turnview/ptyhost/history"
+	"turnview/session/control"
+	"turnview/ui/internal/conversation"
+	"turnview/ui/internal/shell"
+)
+
+// Menus implements [shell.Pane].
+func (p *Pane) Menus(common shell.Common) []shell.Menu {
+	return []shell.Menu{
+		shell.NewMenu("Conversation", p.conversationActions(common), common.AppActions()),
+		shell.NewMenu("Turn", p.turnActions()),
+		shell.NewMenu("Edit", p.editActions()),
+		p.reader.FindMenu(common, false),
+		common.ViewMenu(),
+		shell.NewMenu("Go", []*shell.Action{
+			shell.Act("Prompt", p.services.Focus.GoHome, shell.Ctrl(fyne.KeyL)),
+			shell.Act("History", func() { p.services.Focus.Set(p.reader.View) }, shell.CtrlShift(fyne.KeyL)),
+			shell.Separator(),
+		}, common.ListActions(), []*shell.Action{
+			shell.Act("Previous turn", func() { p.reader.StepPrompt(-1) }, shell.Alt(fyne.KeyUp)),
+			shell.Act("Next turn", func() { p.reader.StepPrompt(1) }, shell.Alt(fyne.KeyDown)),
+		}, p.reader.PageActions("Latest")),
+		common.HelpMenu(),
+	}
+}
+
+// while makes a test of the state into one of the present moment.
+func (p *Pane) while(test func(conversation.State) bool) func() bool {
+	return func() bool { return test(p.state()) }
+}
+
+func isStored(state conversation.State) bool       { return state.Stored }
+func hasStoredTurns(state conversation.State) bool { return state.Stored && state.HasTurns }
+
+func (p *Pane) turnOnView() int { return p.reader.LastSpot().Turn }
+
+func (p *Pane) canOpenOwnUI() bool {
+	state := p.state()
+	return p.conversation.Setup().Can.OpenOwnUI && hasStoredTurns(state) && state.CanSend()
+}
+
+func (p *Pane) canPickModel() bool {
+	state := p.state()
+	return p.conversation.Setup().Can.ChooseModel && state.Stored && !state.InTurn()
+}
+
+func (p *Pane) conversationActions(common shell.Common) []*shell.Action {
+	stored, withTurns := p.while(isStored), p.while(hasStoredTurns)
+	return []*shell.Action{
+		shell.Act("New conversation", common.NewConversation, shell.Ctrl(fyne.KeyN)),
+		shell.Act("New terminal", common.NewTerminal, shell.CtrlShift(fyne.KeyT)),
+		shell.Separator(),
+		shell.Act("Rename…", common.Rename, shell.Bare(fyne.KeyF2)).When(stored),
+		shell.Act("Archive, or bring back", common.Archive).When(stored),
+		shell.Act("Show all its changes", func() { p.links.ShowDiff(0, "") }, shell.CtrlShift(fyne.KeyD)).When(withTurns),
+		shell.Act("Fork from the turn on view", func() { p.links.Fork(p.turnOnView()) }).When(withTurns),
+		shell.Act("Open in the agent's own UI", p.links.OpenOwnUI).When(p.canOpenOwnUI),
+		shell.Act("Delete…", common.Delete),
+		shell.Separator(),
+		shell.Act("Import…", common.Import),
+		shell.Act("Export as Markdown…", common.ExportMarkdown).When(stored),
+		shell.Act("Export as JSON…", common.ExportJSON).When(stored),
+		shell.Separator(),
+	}
+}
+
+func (p *Pane) turnActions() []*shell.Action {
+	withTurns, asked := p.while(hasStoredTurns), p.while(awaitsApproval)
+	decide := func(decision control.Decision) func() { return func() { p.form.card.decide(decision) } }
+	return []*shell.Action{
+		shell.Act("Send prompt", p.send, shell.Ctrl(fyne.KeyReturn), shell.Ctrl(fyne.KeyEnter)),
+		shell.Act("Send after this turn", p.sendAfterTurn, shell.Alt(fyne.KeyReturn), shell.Alt(fyne.KeyEnter)),
+		shell.Act("Steer this turn", p.steer, shell.CtrlShift(fyne.KeyReturn), shell.CtrlShift(fyne.KeyEnter)),
+		shell.Act("Cancel turn", p.cancel, shell.Ctrl(fyne.KeyPeriod)).When(p.while(conversation.State.CanCancel)),
+		shell.Act("Send the prompts that wait", p.sendQueue).When(p.canSendQueue),
+		shell.Separator(),
+		shell.Act("Add an image…", p.pickImage, shell.Ctrl(fyne.KeyI)).When(p.takesImages),
+		shell.Act("Show this turn's changes", func() { p.links.ShowDiff(p.turnOnView(), "") }, shell.Ctrl(fyne.KeyD)).When(withTurns),
+		shell.Act("Undo this turn's changes…", func() { p.links.OfferUndo(p.turnOnView()) }).When(withTurns),
+		shell.Separator(),
+		shell.Act("Allow once", decide(control.Allow), allowKey).When(asked),
+		shell.Act("Allow in this conversation", decide(control.AllowAlways), allowAlwaysKey).When(asked),
+		shell.Act("Deny", decide(control.Deny), denyKey).When(asked),
+		shell.Separator(),
+		shell.Act("Continue unfinished turn", p.continueTurn).When(p.canContinue),
+		shell.Act("Resend unfinished turn", p.resendTurn).When(p.canResend),
+		shell.Separator(),
+		shell.Act("Model…", p.pickModel, shell.Ctrl(fyne.KeyM)).When(p.canPickModel),
+		shell.Act("Compact", p.compact).When(p.canCompact),
+		shell.Act("Reload agent", p.reload, shell.CtrlShift(fyne.KeyR)),
+		shell.Act("End session", p.end).When(p.while(conversation.State.CanEnd)),
+		shell.Act("Disconnect immediately", p.disconnect).When(p.while(conversation.State.CanDisconnect)),
+	}
+}
+
+func (p *Pane) editActions() []*shell.Action {
+	r := p.reader
+	return []*shell.Action{
+		shell.Act("Copy", r.CopySelection, shell.CtrlShift(fyne.KeyC)).When(r.HasSelection),
+		shell.Act("Copy answer as Markdown", func() { shell.Copy(r.LastSpot().Markdown()) }, shell.CtrlShift(fyne.KeyM)),
+		shell.Act("Copy turn", func() { shell.Copy(r.LastSpot().TurnText()) }),
+		shell.Act("Quote in prompt", p.quoteSelection).When(r.HasSelection),
+		shell.Separator(),
+		shell.Act("Select all history", r.SelectAll, shell.CtrlShift(fyne.KeyA)),
+		shell.Act("Close find, or clear selection", func() { r.Escape() }, shell.Bare(fyne.KeyEscape)),
+	}
+}
+
+func (p *Pane) contextMenu(spot history.Spot) []*shell.Action {
+	actions := []*shell.Action{
+		shell.Act("Copy answer as Markdown", func() { shell.Copy(spot.Markdown()) }).If(spot.Markdown() != ""),
+		shell.Act("Copy turn", func() { shell.Copy(spot.TurnText()) }).If(!p.reader.History().Empty()),
+		shell.Separator(),
+		shell.Act("Quote in prompt", p.quoteSelection).When(p.reader.HasSelection),
+		p.reader.FindSelectionAction(),
+	}
+	if !p.state().Stored || spot.Turn == 0 {
+		return actions
+	}
+	return append(actions, shell.Separator(), shell.Act(fmt.Sprint("Fork after turn ", spot.Turn), func() { p.links.Fork(spot.Turn) }))
+}
+
+func (p *Pane) quoteSelection() {
+	text := strings.Trim(p.reader.History().Selection(), "\n")
+	if text == "" {
+		return
+	}
+	p.editor.PasteLines("> " + strings.ReplaceAll(text, "\n", "\n> ") + "\n\n")
+	p.services.Focus.GoHome()
+}

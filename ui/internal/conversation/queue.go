@@ -1,0 +1,72 @@
+package conversation
+
+import (
+	"slices"
+
+	"turnview/session/client"
+	"turnview/ui/internal/draft"
+)
+
+// waitingPrompts returns the stored queue, and for a trial the prompts that wait here.
+func (c *Conversation) waitingPrompts() []client.Queued {
+	if !c.trial {
+		return c.queue
+	}
+	var queue []client.Queued
+	for _, o := range c.prompts.outgoing {
+		if o.command.Queue && !o.written {
+			queue = append(queue, client.Queued{Operation: o.command.OperationID, Text: o.command.Text})
+		}
+	}
+	return queue
+}
+
+// TakeBack moves a queued prompt back into the draft, unless it has been sent meanwhile.
+func (c *Conversation) TakeBack(q client.Queued, done func(error)) {
+	c.change(func() {
+		if !c.trial {
+			c.inOrder(func() func() {
+				err := c.takeBackStored(q)
+				c.Sync()
+				return func() { done(err) }
+			})
+			return
+		}
+		p := &c.prompts
+		if i := slices.IndexFunc(p.outgoing, func(o *outgoing) bool { return o.command.OperationID == q.Operation && !o.written }); i >= 0 {
+			p.giveBack(p.outgoing[i])
+			p.outgoing = slices.Delete(p.outgoing, i, i+1)
+		}
+	})
+}
+
+// takeBackStored has the store move the text in one step, so that a crash finds it in the queue or in the draft.
+func (c *Conversation) takeBackStored(q client.Queued) error {
+	c.saving.Lock()
+	defer c.saving.Unlock()
+	doc := draft.FromPrompt(q.Text, q.Images)
+	c.mu.Lock()
+	merged := doc.Then(c.prompts.withReturned()).Stored(c.prompts.operation)
+	c.mu.Unlock()
+	if err := c.config.Client.TakeBack(c.ID(), q.Operation, &merged); err != nil {
+		return err
+	}
+	c.change(func() {
+		c.saved.draft = merged
+		c.prompts.returned = append(c.prompts.returned, doc)
+	})
+	return nil
+}
+
+// SendQueue sends the queued prompts that are held.
+func (c *Conversation) SendQueue(done func(error)) {
+	c.change(func() {
+		c.tail()
+		c.note("", false)
+		c.inOrder(func() func() {
+			err := c.config.Client.SendQueue(c.ctx, c.ID())
+			c.Sync()
+			return func() { done(err) }
+		})
+	})
+}

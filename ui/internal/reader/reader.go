@@ -1,0 +1,247 @@
+// Package reader is the part that every pane has: a view of a History, with a
+// find bar, links, a context menu, and a button that goes to the latest text.
+package reader
+
+import (
+	"fmt"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"turnview/ptyhost/history"
+	"turnview/ui/internal/conversation"
+	"turnview/ui/internal/platform"
+	"turnview/ui/internal/shell"
+	"turnview/ui/internal/widgets"
+	"turnview/ui/internal/words"
+	"turnview/ui/termview"
+)
+
+// A Source owns the History on view. A conversation may have more turns than that holds.
+type Source interface {
+	Extent() conversation.Extent
+	Resize(cols, rows int)
+	// Scrolled is called after the person has moved the view.
+	Scrolled()
+	GoToStart()
+	GoToEnd()
+	FindElsewhere(query history.Query, direction int)
+}
+
+// Whole is a Source whose History is all that there is to read.
+type Whole struct{ History *history.History }
+
+// Extent implements [Source].
+func (Whole) Extent() conversation.Extent { return conversation.Extent{} }
+
+// Resize implements [Source].
+func (Whole) Resize(int, int) {}
+
+// Scrolled implements [Source].
+func (Whole) Scrolled() {}
+
+// FindElsewhere implements [Source].
+func (Whole) FindElsewhere(history.Query, int) {}
+
+// GoToStart implements [Source].
+func (w Whole) GoToStart() { w.History.ScrollTo(0) }
+
+// GoToEnd implements [Source].
+func (w Whole) GoToEnd() { w.History.Follow() }
+
+// Config is what differs between the panes' readers.
+type Config struct {
+	// Folder returns the folder whose files the text may name, or "".
+	Folder func() string
+	// Menu returns the context menu's actions, after those for copying and for a link.
+	Menu func(history.Spot) []*shell.Action
+	// RunInTerminal opens a terminal for an editor that needs one.
+	RunInTerminal RunInTerminal
+	// Static is for a History that never grows, and so needs no button for its latest text.
+	Static bool
+}
+
+// An Owner is a pane that has a Reader.
+type Owner interface{ Reader() *Reader }
+
+// A Reader shows one Source at a time.
+type Reader struct {
+	View *termview.View
+
+	services shell.Services
+	config   Config
+	source   Source
+	history  *history.History
+	typeface shell.Typeface
+
+	find   *findBar
+	links  *links
+	latest *widget.Button
+	// content is the whole pane, and header what the find bar replaces.
+	content, header fyne.CanvasObject
+	// hovered is the target of the link under the pointer.
+	hovered string
+	// typedInView is set by a key that was meant for somewhere else.
+	typedInView bool
+}
+
+// New returns a Reader of an empty History.
+func New(services shell.Services, config Config) *Reader {
+	r := &Reader{services: services, config: config, history: history.New(80, 24, history.DefaultLimit)}
+	r.source = Whole{r.history}
+	r.View = termview.New(r.history)
+	r.find = newFindBar(r)
+	r.links = &links{services: services, folder: config.Folder, runInTerminal: config.RunInTerminal}
+	r.latest = services.Button("", theme.MoveDownIcon(), func() { r.source.GoToEnd() })
+	r.latest.Hide()
+	r.connectView()
+	return r
+}
+
+func (r *Reader) connectView() {
+	v, s := r.View, r.services
+	v.OnResize = func(cols, rows int) { r.source.Resize(cols, rows) }
+	v.OnGesture = func() {
+		r.source.Scrolled()
+		s.Tasks.Refresh()
+		if r.history.Empty() { // there is nothing to select, so typing goes on
+			s.Focus.ResumeTypingAfterClick()
+		}
+	}
+	v.OnCopy = func(code string) {
+		shell.Copy(code)
+		s.Focus.ResumeTypingAfterClick()
+	}
+	v.OnFold = s.Focus.ResumeTypingAfterClick
+	v.OnRune = func(rune) {
+		r.typedInView = true
+		s.Tasks.Refresh()
+	}
+	v.OnHover = func(target string) {
+		r.hovered = target
+		s.Tasks.Refresh()
+	}
+	v.IsLink = r.links.namesFile
+	v.OnLink = r.links.offer
+	v.OnMenu = func(spot history.Spot, at fyne.Position) { s.Keys.PopUpAt(at, r.contextMenu(spot)) }
+	v.OnKey = r.takeKey
+	v.OnShortcut = r.takeShortcut
+	v.OnSelect = func() { platform.SetPrimary(r.history.Selection()) }
+}
+
+// Frame lays a pane out: its header, the view, and its bottom. The overlays lie over the view, the last on top.
+func (r *Reader) Frame(header, bottom fyne.CanvasObject, overlays ...fyne.CanvasObject) fyne.CanvasObject {
+	r.header = header
+	// Rows of one height keep the history still when the find bar replaces the header.
+	height := fyne.NewSize(0, max(header.MinSize().Height, r.find.MinSize().Height))
+	top := container.NewStack(container.NewGridWrap(height), header, r.find.Container)
+	corner := container.NewVBox(layout.NewSpacer(), container.NewHBox(layout.NewSpacer(), r.latest))
+	middle := container.NewStack(r.View, r.find.complaint, widgets.Inset(widgets.Inset(corner, 0, 0), 0, 10))
+	middle.Objects = append(middle.Objects, overlays...)
+	r.content = widgets.Stacked(
+		widgets.TightColumn(widgets.Inset(top, 6, 6), widget.NewSeparator()),
+		middle,
+		widgets.TightColumn(widget.NewSeparator(), bottom))
+	return r.content
+}
+
+// FindButton returns a button for a header, which opens the find bar.
+func (r *Reader) FindButton() *widget.Button {
+	return widgets.IconButton(theme.SearchIcon(), r.find.open)
+}
+
+// History returns the one on view.
+func (r *Reader) History() *history.History { return r.history }
+
+// LinesAdded implements a part of [shell.Pane].
+func (r *Reader) LinesAdded() int { return r.history.LinesAdded() }
+
+// Show puts another Source on view, and closes the find bar. The program is nil unless the History is a terminal's.
+func (r *Reader) Show(source Source, h *history.History, program termview.Program) {
+	r.find.hide()
+	r.hovered = ""
+	r.source = source
+	r.history = h
+	r.View.SetTerminal(h, program)
+}
+
+// Follow takes up another History of the same Source. A find goes on in it, and leaves its view alone.
+func (r *Reader) Follow(h *history.History) {
+	if h != r.history {
+		r.history = h
+		r.View.SetHistory(h)
+		r.find.countAgain()
+	}
+}
+
+// FindLiteral opens the find bar with a query that is as wide as the search of all conversations.
+func (r *Reader) FindLiteral(text string) { r.find.openLiteral(text) }
+
+// FindFrom finds from a place at which the store has a match.
+func (r *Reader) FindFrom(place history.Place) { r.find.arrive(place) }
+
+// Query returns the find bar's entry while that is open, and otherwise nil.
+func (r *Reader) Query() *widgets.Entry {
+	if !r.find.Visible() {
+		return nil
+	}
+	return r.find.query
+}
+
+// TypingTarget returns the find bar's entry while that is open, and otherwise home.
+func (r *Reader) TypingTarget(home fyne.Focusable) fyne.Focusable {
+	if query := r.Query(); query != nil {
+		return query
+	}
+	return home
+}
+
+// Aside returns what takes the place of the status line's text for a moment, if anything.
+func (r *Reader) Aside() string {
+	if remark := r.services.Remarks.Current(); remark != "" {
+		return remark
+	}
+	if r.hovered != "" {
+		return shell.CtrlName() + "+click opens " + r.hovered
+	}
+	return ""
+}
+
+// TypedInView reports whether the person is typing while the view has the focus.
+func (r *Reader) TypedInView() bool { return r.typedInView && r.services.Focus.Is(r.View) }
+
+// Update implements a part of [shell.Pane].
+func (r *Reader) Update() {
+	r.typedInView = r.TypedInView()
+	r.find.update()
+}
+
+// Draw implements a part of [shell.Pane].
+func (r *Reader) Draw() {
+	extent := r.source.Extent()
+	r.typeface.Apply(r.services.Preferences, r.View)
+	r.find.draw(extent)
+	r.drawLatest(extent)
+	r.View.Update()
+}
+
+func (r *Reader) drawLatest(extent conversation.Extent) {
+	below, newLines := r.history.Below()
+	visible := below && !r.config.Static || extent.Later && !extent.Loading
+	text := "Latest"
+	// Each new text repaints the window and leaves a texture in Fyne's cache, so large counts are rounded.
+	if newLines > 100 {
+		text = fmt.Sprint((newLines-1)/100*100, "+ new lines")
+	} else if newLines > 0 {
+		text = words.Plural(newLines, "new line")
+	}
+	if visible && text != r.latest.Text {
+		r.latest.SetText(text)
+	}
+	if widgets.SetVisible(r.latest, visible) {
+		r.content.Refresh() // a hidden button has had no place in the layout
+	}
+}

@@ -1,0 +1,141 @@
+package shell
+
+import (
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+
+	"turnview/ui/internal/widgets"
+	"turnview/ui/internal/words"
+)
+
+// A Picker is a dialog with a query over a list of what it finds.
+type Picker struct {
+	*Dialog
+	Query *widgets.Entry
+
+	list     *widget.List
+	summary  *widgets.Caption
+	picks    []Pick
+	selected int
+	// outdated reports that the picks are those of an older query, and enterWaits that Enter came meanwhile.
+	outdated, enterWaits bool
+	// partial reports that they are a first page, which the rest will leave in place.
+	partial bool
+}
+
+// A Pick is one row of a Picker.
+type Pick struct {
+	Title, Detail []widgets.Run
+	Mark          fyne.ThemeColorName
+	Choose        func()
+}
+
+var pickerSteps = map[fyne.KeyName]int{fyne.KeyUp: -1, fyne.KeyDown: 1, fyne.KeyPageUp: -8, fyne.KeyPageDown: 8}
+
+// NewPicker shows an empty one.
+func (d *Dialogs) NewPicker(title, placeholder string) *Picker {
+	p := &Picker{summary: widgets.NewCaption().Truncated(), Query: widgets.NewLineEntry(d.router, placeholder)}
+	p.Query.Icon = theme.SearchIcon()
+	p.Query.OnKey = p.takeKey
+	p.list = widget.NewList(
+		func() int { return len(p.picks) },
+		func() fyne.CanvasObject { return widgets.NewRow() },
+		func(i int, object fyne.CanvasObject) {
+			row := object.(*widgets.Row)
+			row.OnTap = func() { p.choose(i) }
+			row.Title.Set(p.picks[i].Title...)
+			row.Detail.Set(p.picks[i].Detail...)
+			row.Mark.Set(p.picks[i].Mark)
+		})
+	p.list.HideSeparators = true
+	p.list.OnSelected = func(i int) { p.selected = i }
+	p.Dialog = d.enlarge(d.Show(title, "Close", container.NewBorder(p.Query, p.summary, nil, nil, p.list)))
+	p.OnEnter = nil
+	d.focus.Set(p.Query)
+	return p
+}
+
+func (p *Picker) takeKey(name fyne.KeyName, _ bool) bool {
+	if widgets.IsEnter(name) {
+		p.choose(p.selected)
+		return true
+	}
+	step := pickerSteps[name]
+	if step != 0 && len(p.picks) > 0 {
+		p.list.Select(min(max(p.selected+step, 0), len(p.picks)-1))
+	}
+	return step != 0
+}
+
+func (p *Picker) choose(index int) {
+	p.enterWaits = p.outdated
+	if !p.outdated && index < len(p.picks) {
+		p.Hide()
+		p.picks[index].Choose()
+	}
+}
+
+// AwaitPicks says that the query has changed, so that Enter waits for the next picks.
+func (p *Picker) AwaitPicks() {
+	p.outdated = true
+	p.enterWaits = false
+}
+
+// SetPicks fills the list. With partial, the next call has these picks and more.
+func (p *Picker) SetPicks(picks []Pick, summary widgets.Run, partial bool) {
+	continued := p.partial && !p.outdated && len(picks) >= len(p.picks)
+	p.picks = picks
+	p.outdated = false
+	p.partial = partial
+	p.list.Refresh()
+	if !continued {
+		p.selected = 0
+		p.list.UnselectAll()
+		p.list.Select(0)
+		p.list.ScrollToTop()
+	}
+	p.summary.Set(summary.Text, summary.Color)
+	if p.enterWaits {
+		p.choose(0)
+	}
+}
+
+// An Entry is something with a name, as a list shows it.
+type Entry struct {
+	ID, Name, Detail string
+	Mark             fyne.ThemeColorName
+}
+
+// PickByName offers the entries that have all the words that are typed, in their name or detail.
+func (d *Dialogs) PickByName(title, noun string, entries []Entry, choose func(id string)) {
+	p := d.NewPicker(title, "Part of its name")
+	p.Query.OnChanged = func(query string) {
+		var picks []Pick
+		for _, e := range entries {
+			if hasWords(e.Name+" "+e.Detail, query) {
+				picks = append(picks, Pick{
+					Title: []widgets.Run{widgets.Plain(e.Name)}, Detail: []widgets.Run{widgets.Quiet(e.Detail)}, Mark: e.Mark, Choose: func() { choose(e.ID) },
+				})
+			}
+		}
+		p.SetPicks(picks, widgets.Quiet(words.Plural(len(picks), noun)), false)
+	}
+	p.Query.OnChanged("")
+}
+
+func hasWords(text, query string) bool {
+	fold := func(s string) string { return norm.NFC.String(cases.Fold().String(s)) }
+	text = fold(text)
+	for word := range strings.FieldsSeq(fold(query)) {
+		if !strings.Contains(text, word) {
+			return false
+		}
+	}
+	return true
+}

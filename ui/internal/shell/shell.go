@@ -1,0 +1,168 @@
+// Package shell is the window's frame. It shows one pane beside the sidebar, routes keys
+// to that pane's actions, and gives every pane the same few services.
+//
+// The window changes in two steps. Update acts on what has happened, and Draw makes the
+// widgets show the state. Output from a program causes only a Draw, which changes nothing else.
+package shell
+
+import (
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/widget"
+
+	"turnview/assets"
+	"turnview/session/client"
+	"turnview/session/settings"
+	"turnview/ui/internal/widgets"
+)
+
+// A Part is anything in the window that has state of its own.
+type Part interface {
+	Content() fyne.CanvasObject
+	// Update acts on what has happened since the last call.
+	Update()
+	// Draw makes the widgets show the state, and does nothing else.
+	Draw()
+}
+
+// A Pane is a Part that fills the window beside the sidebar.
+type Pane interface {
+	Part
+	// Title names what it shows.
+	Title() string
+	// Menus returns its actions, with the window's own among them. It is called once.
+	Menus(Common) []Menu
+	// Home is what has the focus when nothing else needs it, and TypingTarget what gets a key that nothing was focused for.
+	Home() fyne.Focusable
+	TypingTarget() fyne.Focusable
+	// Drop takes files that were dropped on the window.
+	Drop(files []fyne.URI)
+	// LinesAdded counts its lines of output so far, by which a flood is told.
+	LinesAdded() int
+}
+
+// Services is all that a pane knows of the window.
+type Services struct {
+	Tasks       *Tasks
+	Keys        *Keys
+	Dialogs     *Dialogs
+	Focus       *Focus
+	Remarks     *Remarks
+	Preferences *Preferences
+	// Env is the environment of the programs that a pane starts. Nil means our own.
+	Env []string
+}
+
+// Icon is the program's.
+var Icon = fyne.NewStaticResource("turnview.png", assets.Icon)
+
+// A Shell is a window with its services. All of it belongs to the UI thread.
+type Shell struct {
+	Services
+	Window fyne.Window
+	// OnUpdate, if set, comes before each Update of the pane on view.
+	OnUpdate func()
+	Common   Common
+
+	sidebar     Part
+	sidebarSlot *fyne.Container
+	pane        Pane
+	paneSlot    *fyne.Container
+	keymaps     map[Pane]*keymap
+}
+
+// New returns a Shell whose window is empty, and not yet shown.
+func New(app fyne.App, c *client.Client, file settings.File) *Shell {
+	app.SetIcon(Icon)
+	s := &Shell{Window: app.NewWindow("Turnview"), sidebarSlot: container.NewStack(), paneSlot: container.NewStack(), keymaps: map[Pane]*keymap{}}
+	s.Tasks = newTasks(c, s.update, s.draw)
+	s.Focus = &Focus{canvas: s.Window.Canvas(), pane: func() Pane { return s.pane }}
+	s.Dialogs = &Dialogs{window: s.Window, tasks: s.Tasks, focus: s.Focus}
+	s.Keys = newKeys(s.Window, s.Tasks, s.Dialogs, s.Focus)
+	s.Dialogs.router = s.Keys
+	s.Remarks = &Remarks{tasks: s.Tasks}
+	s.Preferences = newPreferences(file, s.Dialogs)
+
+	s.Window.SetOnDropped(s.drop)
+	s.Window.SetPadded(false)
+	s.Window.SetContent(container.New(besideLayout{}, s.sidebarSlot, widget.NewSeparator(), s.paneSlot))
+	return s
+}
+
+// SetSidebar puts a Part beside the panes.
+func (s *Shell) SetSidebar(sidebar Part) {
+	s.sidebar = sidebar
+	s.sidebarSlot.Objects = []fyne.CanvasObject{sidebar.Content()}
+}
+
+// ToggleSidebar shows or hides it.
+func (s *Shell) ToggleSidebar() {
+	widgets.SetVisible(s.sidebarSlot, !s.sidebarSlot.Visible())
+	s.Window.Content().Refresh()
+}
+
+// Pane returns the one on view.
+func (s *Shell) Pane() Pane { return s.pane }
+
+// Show puts a pane on view, with its menus, and gives it the focus.
+func (s *Shell) Show(pane Pane) {
+	if pane != s.pane {
+		s.Window.Canvas().Unfocus()
+		s.pane = pane
+		if s.keymaps[pane] == nil {
+			s.keymaps[pane] = s.Keys.newKeymap(pane.Menus(s.Common))
+		}
+		s.Keys.use(s.keymaps[pane])
+		s.paneSlot.Objects = []fyne.CanvasObject{pane.Content()}
+		s.Tasks.Refresh()
+		s.Window.Content().Refresh()
+	}
+	s.Tasks.Refresh()
+	s.Focus.GoHome()
+}
+
+func (s *Shell) drop(_ fyne.Position, files []fyne.URI) {
+	if !s.Dialogs.IsOpen() {
+		s.pane.Drop(files)
+		s.Tasks.Refresh()
+	}
+}
+
+func (s *Shell) update() {
+	if s.pane == nil {
+		return
+	}
+	if s.OnUpdate != nil {
+		s.OnUpdate()
+	}
+	s.pane.Update()
+	if s.sidebar != nil {
+		s.sidebar.Update()
+	}
+}
+
+func (s *Shell) draw() (linesAdded int) {
+	if s.pane == nil {
+		return 0
+	}
+	s.recoverFromPause()
+	s.pane.Draw()
+	if s.sidebar != nil {
+		s.sidebar.Draw()
+	}
+	s.Keys.drawMenus()
+	if title := "Turnview · " + client.Shorten(s.pane.Title(), 48); s.Window.Title() != title {
+		s.Window.SetTitle(title)
+	}
+	return s.pane.LinesAdded()
+}
+
+// recoverFromPause makes a window paint again after the process has been suspended for a minute. By then
+// Fyne has forgotten which canvas each object is on, so no refresh of one would ever reach the screen.
+func (s *Shell) recoverFromPause() {
+	content := s.Window.Content()
+	if fyne.CurrentApp().Driver().CanvasForObject(content) == nil {
+		content.Refresh()
+		s.Window.Canvas().Refresh(content)
+	}
+}

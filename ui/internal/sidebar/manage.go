@@ -1,0 +1,166 @@
+package sidebar
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"fyne.io/fyne/v2/theme"
+
+	"turnview/session/client"
+	"turnview/ui/internal/conversation"
+	"turnview/ui/internal/shell"
+	"turnview/ui/internal/widgets"
+	"turnview/ui/internal/words"
+)
+
+// Menu returns what can be done with a conversation or a terminal.
+func (s *Sidebar) Menu(id string) []*shell.Action {
+	if actions := s.links.TerminalMenu(id); actions != nil {
+		return actions
+	}
+	c, stored := s.Stored(id)
+	act := func(label string, run func(id string)) *shell.Action { return shell.Act(label, func() { run(id) }) }
+	archive := "Archive"
+	if c.Archived {
+		archive = "Unarchive"
+	}
+	actions := []*shell.Action{act("Rename…", s.Rename).If(stored), act(archive, s.ToggleArchived).If(stored)}
+	if offer := s.offerFor(c); offer.Can.OpenOwnUI {
+		actions = append(actions, act("Open in "+offer.Title+"'s own UI", s.links.OpenOwnUI).If(c.Prompted && c.Last != client.Running))
+	}
+	return append(actions,
+		act("Show all its changes", s.links.ShowChanges).If(c.Turns > 0),
+		act("Export as Markdown…", s.ExportMarkdown).If(stored),
+		act("Export as JSON…", s.ExportJSON).If(stored),
+		shell.Separator(),
+		act("Delete…", s.AskToDelete))
+}
+
+// offerFor prefers an offer of the conversation's very model, which may be another agent in all but name.
+func (s *Sidebar) offerFor(c client.Conversation) client.Setup {
+	for _, model := range []string{c.Model, ""} {
+		if i := slices.IndexFunc(s.offers, func(o client.Setup) bool { return o.Options.Agent == c.Agent && o.Options.Model == model }); i >= 0 {
+			return s.offers[i]
+		}
+	}
+	return client.Setup{}
+}
+
+// change runs work after all earlier changes, and shows its result in the list before it calls done.
+func (s *Sidebar) change(work func(context.Context, *client.Client) error, done func(error)) {
+	s.services.Tasks.InOrder(func(ctx context.Context, c *client.Client) func() {
+		err := work(ctx, c)
+		list, listErr := c.List() // the window's next look at the store reports a failure
+		return func() {
+			if listErr == nil {
+				s.SetList(list)
+			}
+			done(err)
+		}
+	})
+}
+
+// Rename asks for a conversation's new name.
+func (s *Sidebar) Rename(id string) {
+	if c, stored := s.Stored(id); stored {
+		s.askForName(id, c.Name, nil)
+	}
+}
+
+// askForName asks again, with the text as it was, for as long as there is a problem.
+func (s *Sidebar) askForName(id, text string, problem error) {
+	entry := widgets.NewLineEntry(s.services.Keys, "Name")
+	entry.SetText(text)
+	note := widgets.NewCaption().Wrapped()
+	note.Set("The agent gets the name too.", widgets.ColorQuietText)
+	if problem != nil {
+		note.Set("Not renamed: "+problem.Error()+".", theme.ColorNameError)
+	}
+	s.services.Dialogs.Confirm(shell.Confirmation{
+		Title: "Rename conversation", Yes: "Rename", Content: widgets.TightColumn(entry, note), Then: func() { s.rename(id, entry.Text) },
+	})
+	s.services.Focus.Set(entry)
+	entry.SelectAll()
+}
+
+func (s *Sidebar) rename(id, name string) {
+	s.change(func(ctx context.Context, c *client.Client) error { return c.Rename(ctx, id, name) }, func(err error) {
+		if err != nil {
+			s.askForName(id, name, err)
+		}
+	})
+}
+
+// ToggleArchived puts a conversation away, or brings it back.
+func (s *Sidebar) ToggleArchived(id string) {
+	c, stored := s.Stored(id)
+	if !stored {
+		return
+	}
+	archive := !c.Archived
+	s.change(func(_ context.Context, c *client.Client) error { return c.SetArchived(id, archive) }, func(err error) {
+		s.services.Dialogs.Complain("The conversation was not changed", err)
+		if err == nil && archive {
+			s.links.Leave(id)
+		}
+	})
+}
+
+// AskToDelete deletes a conversation if the person confirms it.
+func (s *Sidebar) AskToDelete(id string) {
+	c, stored := s.Stored(id)
+	open, _ := s.live.open(id)
+	text := "“" + client.Shorten(cmp.Or(c.Name, conversation.Unnamed), 60) + "”, with its " + words.Plural(c.Turns, "turn") + " and any unsent prompt, goes for good. " +
+		"Your project's files, and any session that it was imported from, stay."
+	if open.Trial {
+		text = "This trial conversation goes for good."
+	} else if !stored {
+		return
+	}
+	if open.Busy || c.Last == client.Running {
+		text += " The running turn is cancelled."
+	}
+	s.services.Dialogs.Confirm(shell.Confirmation{
+		Title: "Delete this conversation?", Yes: "Delete", No: "Keep it", Text: text, Dangerous: true, Then: func() { s.delete(id, open.Trial) },
+	})
+}
+
+func (s *Sidebar) delete(id string, trial bool) {
+	s.links.Leave(id)
+	closed := s.links.Close(id)
+	if trial {
+		return
+	}
+	s.change(func(ctx context.Context, c *client.Client) error {
+		if closed != nil {
+			<-closed
+		}
+		return c.Delete(ctx, id)
+	}, func(err error) {
+		s.services.Dialogs.Complain("The conversation was not deleted", err)
+		if err == nil {
+			s.links.Leave(id) // it may have been opened again meanwhile
+		}
+	})
+}
+
+// Fork copies a conversation up to a turn, and then shows the copy.
+func (s *Sidebar) Fork(id string, turn int) {
+	if turn == 0 {
+		return
+	}
+	s.services.Tasks.Go(func(ctx context.Context, c *client.Client) func() {
+		fork, err := c.Fork(ctx, id, turn)
+		list, listErr := c.List()
+		s.services.Tasks.Post(func() {
+			s.services.Dialogs.Complain("The conversation was not forked", cmp.Or(err, listErr))
+			if err == nil && listErr == nil {
+				s.SetList(list)
+				s.links.GoTo(fork)
+			}
+		})
+		c.Index(ctx)
+		return nil
+	})
+}

@@ -1,0 +1,146 @@
+package ui
+
+import (
+	"context"
+
+	"turnview/session/agent"
+	"turnview/session/client"
+	"turnview/ui/internal/conversation"
+	"turnview/ui/internal/shell"
+	"turnview/ui/internal/termtab"
+)
+
+const notCreated = "The conversation was not created"
+
+func (w *window) show(pane shell.Pane) {
+	w.Show(pane)
+	if pane != w.review {
+		w.review.Close()
+	}
+}
+
+func (w *window) switchTo(c *conversation.Conversation) {
+	w.makeCurrent(c)
+	w.show(w.chat)
+}
+
+func (w *window) makeCurrent(c *conversation.Conversation) {
+	w.conversations.SetCurrent(c)
+	w.chat.Show(c)
+}
+
+// open returns a conversation that is open already, or opens it.
+func (w *window) open(id string) *conversation.Conversation {
+	row, _ := w.sidebar.Stored(id) // one that is newer than the list loads all the same
+	row.ID = id
+	return w.conversations.Open(row)
+}
+
+// goTo shows a terminal or a conversation, and starts no agent for it.
+func (w *window) goTo(id string) {
+	if !w.terminals.Select(id) {
+		w.switchTo(w.open(id))
+	}
+}
+
+func (w *window) goToMatch(hit client.Hit, query string) {
+	w.goTo(hit.Conversation)
+	w.chat.ShowMatch(query, hit.Turn, hit.Position)
+	w.Tasks.Refresh()
+}
+
+func (w *window) showChanges(id string) {
+	w.goTo(id)
+	w.review.Open(w.conversations.Current(), 0, "")
+}
+
+// mostRecent returns the conversation that was used last, apart from one. If there is none, it begins another.
+func (w *window) mostRecent(except string) *conversation.Conversation {
+	for _, c := range w.sidebar.List() {
+		if !c.Archived && c.ID != except {
+			return w.conversations.Open(c)
+		}
+	}
+	return w.conversations.BeginAnother(except)
+}
+
+// leave shows another conversation in place of one that is being put away.
+func (w *window) leave(id string) {
+	if w.conversations.Current().ID() == id {
+		w.switchTo(w.mostRecent(id))
+	}
+}
+
+func (w *window) closeConversation(id string) <-chan struct{} {
+	if c := w.conversations.Find(id); c != nil {
+		return w.conversations.Close(c)
+	}
+	return nil
+}
+
+// begin returns a new conversation with options that have been checked.
+func (w *window) begin(setup client.Setup) *conversation.Conversation {
+	if setup.Limits.InMemory {
+		return w.conversations.BeginTrial(setup)
+	}
+	return w.conversations.Begin(setup, []client.Options{setup.Options}, w.complainNotCreated)
+}
+
+func (w *window) complainNotCreated(err error) { w.Dialogs.Complain(notCreated, err) }
+
+// beginWith checks the options of another launch, and shows a new conversation with them.
+func (w *window) beginWith(options client.Options) {
+	w.Tasks.Go(func(_ context.Context, c *client.Client) func() {
+		setup, err := c.Fit(options)
+		if err != nil {
+			return func() { w.complainNotCreated(err) }
+		}
+		return func() { w.switchTo(w.begin(setup)) }
+	})
+}
+
+// newConversation has the choices of the current one, as far as they still hold. Full access is never handed on unless the project has it.
+func (w *window) newConversation() {
+	setup := w.conversations.Current().Setup()
+	if setup.Limits.InMemory {
+		w.switchTo(w.begin(setup))
+		return
+	}
+	same := setup.Options
+	if same.Project != "" || same.Access == string(agent.Full) {
+		same.Access = ""
+	}
+	w.switchTo(w.conversations.Begin(setup, []client.Options{same, {Agent: same.Agent}, {}}, w.complainNotCreated))
+}
+
+// newTerminal starts in the folder of what is on view.
+func (w *window) newTerminal() {
+	folder := w.conversations.Current().Setup().Options.Project
+	if w.Pane() == w.terminals {
+		folder = w.terminals.Folder()
+	}
+	w.terminals.Open(termtab.Launch{Folder: folder})
+}
+
+func (w *window) leaveTerminal() {
+	if w.Pane() == w.terminals {
+		w.show(w.chat)
+	}
+}
+
+func (w *window) signIn(offer client.Setup, done func()) {
+	w.terminals.Open(termtab.Launch{Label: "Sign in to " + offer.Title, Command: []string{w.program, "login", offer.Options.Agent}, OnEnd: done})
+}
+
+// openOwnUI opens the agent's own UI as soon as the conversation has been let go of.
+func (w *window) openOwnUI(id string) {
+	w.goTo(id)
+	c := w.conversations.Current()
+	if c.State().InTurn() {
+		return
+	}
+	c.LetGo(func() {
+		setup := c.Setup()
+		w.terminals.Open(termtab.Launch{Label: setup.Title + " · " + c.State().Title(), Folder: setup.Options.Project, Command: []string{w.program, "open", id}})
+	})
+}
