@@ -70,7 +70,7 @@ linters:
         runner:
           list-mode: lax
           files: ["${base-path}/session/internal/runner/**", "!$test"]
-          allow: [turnview/session/control, turnview/session/store, turnview/session/internal/engine, turnview/session/internal/item, turnview/session/internal/lines]
+          allow: [turnview/session/control, turnview/session/store, turnview/session/internal/engine, turnview/session/internal/files, turnview/session/internal/item, turnview/session/internal/lines]
           deny: [{pkg: turnview}]
         viewer:
           list-mode: lax

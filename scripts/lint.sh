@@ -13,7 +13,7 @@ GOOS=windows go vet -tags ci ./...
 go list -tags ci ./... | grep -vx turnview/cmd/turnview | GOOS=darwin xargs go vet -tags ci
 linter=$(go_tool github.com/golangci/golangci-lint/v2/cmd/golangci-lint "$golangci_version")
 "$linter" run
-GOOS=windows "$linter" run ./ptyhost/... ./session/... ./cmd/turnview-cli ./ui
+GOOS=windows "$linter" run ./ptyhost/... ./session/... ./cmd/turnview-cli ./ui/...
 "$(go_tool github.com/rhysd/actionlint/cmd/actionlint "$actionlint_version")" .github/workflows/*.yml
 shellcheck -x .ci/run scripts/*.sh
 scripts/check-api.sh

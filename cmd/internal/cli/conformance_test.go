@@ -102,7 +102,7 @@ func (tr *trial) wantMemory(id, prompt, previous string) {
 // wantFork wants the model to know the turn "one" and no later.
 func (tr *trial) wantFork(id, prompt string) {
 	tr.t.Helper()
-	if !tr.plan.Description.ForksAfresh { //nolint:staticcheck // the released flag has to stay true to the behaviour
+	if !tr.plan.Description.ForksAfresh { // the released flag has to stay true to the behaviour
 		tr.wantMemory(id, prompt, "one")
 		return
 	}

@@ -27,7 +27,7 @@ func (a Adapter) Describe(options agent.Options) (agent.Description, error) {
 		Example:  TourPrompt,
 		Access:   []agent.Access{agent.Sample},
 	}
-	description.EmptyIsDurable, description.CallerChoosesID = true, true //nolint:staticcheck // released programs may read them
+	description.EmptyIsDurable, description.CallerChoosesID = true, true // released programs may read them
 	return released.Describe(description, a, options), nil
 }
 

@@ -55,7 +55,7 @@ func (a Adapter) Describe(options agent.Options) (agent.Description, error) {
 		description.Notice = "The real Pi, on the demo's scripted model. It needs no sign-in, and nothing leaves this computer."
 		description.Access = []agent.Access{agent.Sample}
 	}
-	description.EmptyIsDurable = true //nolint:staticcheck // released programs may read it
+	description.EmptyIsDurable = true // released programs may read it
 	return released.Describe(description, a.For(options), options), nil
 }
 

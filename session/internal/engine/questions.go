@@ -70,9 +70,9 @@ func (t *turn) replyByPolicy(agentID string, q agent.Question) (decided bool) {
 
 // present gives a question its id, and the form in which clients get it.
 func (t *turn) present(q agent.Question) Question {
-	t.Engine.asked++
+	t.asked++
 	shown := control.Question{
-		ID: strconv.Itoa(t.Engine.asked), Form: string(q.Form), Title: q.Title, Why: q.Why,
+		ID: strconv.Itoa(t.asked), Form: string(q.Form), Title: q.Title, Why: q.Why,
 		Options: q.Options, Default: q.Default, Other: q.Other, Secret: q.Secret,
 	}
 	if q.Form.IsApproval() {

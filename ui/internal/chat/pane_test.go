@@ -26,7 +26,8 @@ type person struct {
 	set  *conversation.Set
 }
 
-func open(t *testing.T, home *testkit.Home, options client.Options, links Links) person {
+func open(t *testing.T, links Links) person {
+	home := testkit.NewHome(t)
 	p := person{Person: panetest.AtEmptyShell(t, home)}
 	tasks := p.Shell.Tasks
 	p.set = conversation.NewSet(conversation.Config{Client: p.Client, Program: panetest.Program(t), Env: home.Env(), OnOutput: tasks.DrawSoon, OnChange: tasks.RefreshSoon})
@@ -34,11 +35,12 @@ func open(t *testing.T, home *testkit.Home, options client.Options, links Links)
 	p.Shell.OnUpdate = func() { p.set.Update(false) }
 	links.Problem = func() error { return nil }
 	p.pane = New(p.Shell.Services, p.Client.Offers(""), links)
-	p.begins(options)
+	p.begins()
 	return p
 }
 
-func (p person) begins(options client.Options) {
+func (p person) begins() {
+	var options client.Options
 	setup, err := p.Client.Fit(options)
 	testkit.Check(p.T, err)
 	p.shows(p.set.Begin(setup, []client.Options{options}, func(err error) { testkit.Check(p.T, err) }))
@@ -53,7 +55,7 @@ func (p person) shows(c *conversation.Conversation) {
 
 func TestThePaneAloneHoldsAConversation(t *testing.T) {
 	asked := 0
-	p := open(t, testkit.NewHome(t), client.Options{}, Links{NewConversation: func() { asked++ }})
+	p := open(t, Links{NewConversation: func() { asked++ }})
 	p.Sees("Choose how to work")
 	p.Sends("hello")
 	p.Reads("You asked: hello")
@@ -66,7 +68,7 @@ func TestThePaneAloneHoldsAConversation(t *testing.T) {
 }
 
 func TestADrawSendsNothingAndOpensNoDialog(t *testing.T) {
-	p := open(t, testkit.NewHome(t), client.Options{}, Links{})
+	p := open(t, Links{})
 	p.Sends(demo.AskPrompt)
 	c := p.set.Current()
 	testkit.Eventually(t, "the question", func() bool { return c.State().Waiting })
@@ -79,12 +81,12 @@ func TestADrawSendsNothingAndOpensNoDialog(t *testing.T) {
 }
 
 func TestAQuestionFollowsItsConversation(t *testing.T) {
-	p := open(t, testkit.NewHome(t), client.Options{}, Links{})
+	p := open(t, Links{})
 	p.Sends(demo.AskPrompt)
 	p.Sees("Shall I sound the horn?")
 	asking := p.set.Current()
 	p.Shell.Dialogs.MakeRoom()
-	p.begins(client.Options{})
+	p.begins()
 	p.SeesNo("Shall I sound the horn?")
 	p.shows(asking)
 	p.Sees("Shall I sound the horn?")
@@ -94,7 +96,7 @@ func TestAQuestionFollowsItsConversation(t *testing.T) {
 }
 
 func TestATrialQueuesInTheWindow(t *testing.T) {
-	p := open(t, testkit.NewHome(t), client.Options{}, Links{})
+	p := open(t, Links{})
 	setup, err := p.Client.Fit(client.Options{Profile: "trial"})
 	testkit.Check(t, err)
 	p.shows(p.set.BeginTrial(setup))

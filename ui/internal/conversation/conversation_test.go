@@ -60,9 +60,9 @@ func draftOf(c *Conversation) string {
 	return c.Draft().Typed
 }
 
-func await(t *testing.T, c *Conversation, phase Phase) State {
+func awaitOffline(t *testing.T, c *Conversation) State {
 	t.Helper()
-	testkit.Eventually(t, "the phase "+phaseNames[phase], func() bool { return c.State().Phase == phase })
+	testkit.Eventually(t, "the connection to end", func() bool { return c.State().Phase == Offline })
 	return c.State()
 }
 
@@ -92,7 +92,7 @@ func TestInterruptedTurn(t *testing.T) {
 			} else {
 				home.Kill(c.kill)
 			}
-			if state := await(t, talk, Offline); state.Outcome != control.Interrupted {
+			if state := awaitOffline(t, talk); state.Outcome != control.Interrupted {
 				t.Errorf("state = %+v", state)
 			}
 			if got := talk.History().Text(); !strings.Contains(got, "\none\n\npartial\n\n■ Interrupted after") || !strings.HasSuffix(got, "\n\n"+c.want) {
@@ -111,7 +111,7 @@ func TestCommandsBeforeTheChildIsReady(t *testing.T) {
 	home.Process("sleep 0.5")
 	c.Cancel()
 	c.End()
-	if state := await(t, c, Offline); state.Trouble || state.HasTurns || c.History().Text() != "\nSession ended by user." || draftOf(c) != "cancelled" {
+	if state := awaitOffline(t, c); state.Trouble || state.HasTurns || c.History().Text() != "\nSession ended by user." || draftOf(c) != "cancelled" {
 		t.Errorf("state %+v, history %q, draft %q", state, c.History().Text(), draftOf(c))
 	}
 }
@@ -126,7 +126,7 @@ func TestWatchdogDisconnectsAChildPastItsDeadline(t *testing.T) {
 	t.Cleanup(c.Close)
 	c.connection.watchdogSlack = 100 * time.Millisecond
 	c.change(c.startChild)
-	if state := await(t, c, Offline); !state.Trouble || !strings.Contains(state.Note, "deadline of 0.1 s") || len(home.Leftovers()) > 0 {
+	if state := awaitOffline(t, c); !state.Trouble || !strings.Contains(state.Note, "deadline of 0.1 s") || len(home.Leftovers()) > 0 {
 		t.Errorf("state = %+v", state)
 	}
 }
@@ -136,7 +136,7 @@ func TestChildThatCannotStart(t *testing.T) {
 	config.Program = "no-such-program"
 	c := start(t, config, client.Options{})
 	send(c, "kept")
-	if state := await(t, c, Offline); !state.CanSend() || !strings.Contains(state.String(), "cannot start no-such-program") || draftOf(c) != "kept" {
+	if state := awaitOffline(t, c); !state.CanSend() || !strings.Contains(state.String(), "cannot start no-such-program") || draftOf(c) != "kept" {
 		t.Errorf("state = %+v, draft %q", state, draftOf(c))
 	}
 }

@@ -267,8 +267,10 @@ func (c *Conversation) isUnneeded() bool {
 	switch {
 	case state.InTurn() || c.tasks.unsettled > 0 || len(state.Questions) > 0:
 		return false
+	case c.trial && state.HasTurns:
+		return false
 	case c.trial || !c.loaded:
-		return !(c.trial && state.HasTurns) && c.prompts.withReturned().IsBlank()
+		return c.prompts.withReturned().IsBlank()
 	default:
 		return (state.Phase == Ready || state.Phase == Offline) && c.isSaved()
 	}

@@ -5,8 +5,6 @@ package released
 import "turnview/session/agent"
 
 // Describe sets the deprecated flags from the adapter's abilities.
-//
-//nolint:staticcheck // this is the one place that writes them
 func Describe(d agent.Description, adapter agent.Adapter, options agent.Options) agent.Description {
 	_, d.Remote = adapter.(agent.Remote)
 	_, d.Trial = adapter.(agent.Restrictable)
