@@ -16,7 +16,8 @@ describe() {
 	git cat-file -e "$1" 2>/dev/null || git fetch --quiet origin "$1"
 	mkdir "$scratch/$1"
 	git archive "$1" | tar -x -C "$scratch/$1"
-	rm -r "$scratch/$1/fixtures/testkit" # it supports our own tests, and is no part of the API
+	# These support our own tests, and are no part of the API.
+	rm -r "$scratch/$1/fixtures/testkit" "$scratch/$1/ui/internal/uitest"
 	(cd "$scratch/$1" && "$apidiff" -m -w "$scratch/description" turnview)
 	mv "$scratch/description" "$2"
 }
