@@ -46,60 +46,102 @@ func (s *Store) sweepWithin(ctx context.Context, patience time.Duration) error {
 	return s.eraseHidden(ctx)
 }
 
+// A step of a merge ends when it has written so many pages, however much deleted text it passes over
+// on the way. So items are erased in rounds, and each leaves a share of the store's for its merge to write.
+const (
+	keptShare    = 8
+	erasedAtOnce = 64
+)
+
 // eraseHidden needs the import lock.
 func (s *Store) eraseHidden(ctx context.Context) error {
-	ids, err := column[string](s.db, "SELECT conversation FROM hidden")
-	if len(ids) == 0 {
-		return s.explain(err)
-	}
-	for _, id := range ids {
-		if err := s.erase(ctx, id); err != nil {
+	for erased := false; ; erased = true {
+		ids, err := column[string](s.db, "SELECT conversation FROM hidden")
+		if err != nil || len(ids) == 0 && !erased {
+			return s.explain(err)
+		}
+		if len(ids) == 0 {
+			return s.emptyLog(ctx)
+		}
+		if err := s.eraseRound(ctx, ids); err != nil {
 			return err
 		}
 	}
-	return s.purge(ctx)
 }
 
-// erase removes the files first, since only the conversation's row tells a later sweep of them.
-func (s *Store) erase(ctx context.Context, id string) error {
-	if s.dir != "" {
-		for _, path := range []string{s.folder(id), s.writerLock(id).Path(), s.runtimeLock(id).Path(), s.StartLock(id)} {
-			if err := os.RemoveAll(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return err
-			}
+func (s *Store) eraseRound(ctx context.Context, ids []string) error {
+	var total int
+	if err := s.db.QueryRow("SELECT count(*) FROM items").Scan(&total); err != nil {
+		return s.explain(err)
+	}
+	allowed := max(total-total/keptShare, erasedAtOnce)
+	for _, id := range ids {
+		if allowed <= 0 {
+			break
+		}
+		if err := s.removeFiles(id); err != nil {
+			return err
+		}
+		err := s.writeInSteps(ctx, stoppable(ctx, func(tx *sql.Tx) (int, bool, error) {
+			erased, err := erasePart(tx, id)
+			allowed -= erased.items
+			return erased.bytes, erased.last || allowed <= 0, err
+		}))
+		if err != nil {
+			return err
 		}
 	}
-	return s.writeInSteps(ctx, stoppable(ctx, func(tx *sql.Tx) (int, bool, error) { return erasePart(tx, id) }))
+	return s.mergeIndex(ctx)
+}
+
+// removeFiles comes first, since only the conversation's row tells a later sweep of them.
+func (s *Store) removeFiles(id string) error {
+	if s.dir == "" {
+		return nil
+	}
+	for _, path := range []string{s.folder(id), s.writerLock(id).Path(), s.runtimeLock(id).Path(), s.StartLock(id)} {
+		if err := os.RemoveAll(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+type erasure struct {
+	bytes, items int
+	// last reports that the conversation itself has gone.
+	last bool
 }
 
 // erasePart deletes a few pieces of a conversation's last turn, or else a few of its items, or else that turn.
-func erasePart(tx *sql.Tx, id string) (bytes int, last bool, err error) {
+func erasePart(tx *sql.Tx, id string) (erased erasure, err error) {
 	turns, err := column[int64](tx, "SELECT id FROM turns WHERE conversation = ? ORDER BY number DESC LIMIT 1", id)
 	if err != nil {
-		return 0, false, err
+		return erased, err
 	}
 	if len(turns) == 0 {
-		return 0, true, exec(tx, "DELETE FROM conversations WHERE id = ?", id)
+		return erasure{last: true}, exec(tx, "DELETE FROM conversations WHERE id = ?", id)
 	}
 	const someItems = "SELECT id FROM items WHERE turn = ? ORDER BY position DESC LIMIT 16"
 	sizes, err := column[int](tx, "DELETE FROM pieces WHERE id IN (SELECT id FROM pieces WHERE item IN ("+someItems+") LIMIT 4) RETURNING octet_length(text)", turns[0])
 	if err == nil && len(sizes) == 0 {
 		sizes, err = column[int](tx, "DELETE FROM items WHERE id IN ("+someItems+") RETURNING octet_length(subject)", turns[0])
+		erased.items = len(sizes)
 	}
 	if err == nil && len(sizes) == 0 {
 		err = exec(tx, "DELETE FROM turns WHERE id = ?", turns[0])
 	}
 	for _, size := range sizes {
-		bytes += size
+		erased.bytes += size
 	}
-	return bytes, false, err
+	return erased, err
 }
 
-// purge rewrites the index, which only marks what is deleted, and empties the log, which has older copies of pages.
-func (s *Store) purge(ctx context.Context) error {
+// mergeIndex rewrites the index, which only marks what is deleted.
+func (s *Store) mergeIndex(ctx context.Context) error {
 	// A negative number of pages starts a merge of everything, and positive ones carry it on.
 	pages := -mergedAtOnce
-	err := s.writeInSteps(ctx, func(tx *sql.Tx) (int, bool, error) {
+	return s.writeInSteps(ctx, func(tx *sql.Tx) (int, bool, error) {
 		var before, after int
 		err := errors.Join(
 			tx.QueryRow("SELECT total_changes()").Scan(&before),
@@ -108,9 +150,10 @@ func (s *Store) purge(ctx context.Context) error {
 		pages = mergedAtOnce
 		return 0, after-before <= 1, err
 	})
-	if err != nil {
-		return err
-	}
+}
+
+// emptyLog removes the older copies of pages that the log has.
+func (s *Store) emptyLog(ctx context.Context) error {
 	conn, err := s.db.Conn(ctx)
 	if err != nil {
 		return s.explain(err)

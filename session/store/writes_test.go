@@ -190,11 +190,12 @@ func TestAnOlderTurnviewThatIsRunningIsNotMigratedUnder(t *testing.T) {
 	testkit.Check(t, openIn(t, dir).Rename(list[0].ID, "new"))
 }
 
-// BenchmarkLongestWait reports the longest that a small write waits while another process imports, indexes and deletes 100 MiB.
+// BenchmarkLongestWait reports the longest that a small write waits while another process imports, indexes and deletes
+// 58 MiB of random words, 8 MiB of them in one item.
 func BenchmarkLongestWait(b *testing.B) {
 	dir := b.TempDir()
 	s, other := openIn(b, dir), openIn(b, dir)
-	in := largeImport("large", 30)
+	in := largeImport("large", 100)
 	in.Turns[0].Items[0].Text = in.Turns[0].Items[0].Text[:8<<20]
 	var id string
 	phases := []struct {
