@@ -37,7 +37,10 @@ func Send(ctx context.Context, m Message) error {
 	if err := limits.CheckPrompt(m.Prompt.Text); err != nil {
 		return store.Refusal(engine.NotAccepted + err.Error())
 	}
-	printer := viewer.NewPrinter(m.Stdout, m.Stderr, ctx.Done(), m.Final)
+	// Once the turn is to stop, a reader that is not reading, such as a pager, is no longer waited for.
+	printing, hurry := context.WithCancel(ctx)
+	defer hurry()
+	printer := viewer.NewPrinter(m.Stdout, m.Stderr, printing.Done(), m.Final)
 	if first, err := m.Store.Accepted(m.Conversation, m.Prompt); err != nil {
 		return err
 	} else if first > 0 {
@@ -49,6 +52,7 @@ func Send(ctx context.Context, m Message) error {
 	defer server.Drain()
 	config := engineConfig(m.Store, limits, "turnview send", m.Conversation)
 	config.Owner = printer
+	config.OnStop = hurry
 	config.Unattended = true
 	config.Serve = server.ServeIfPossible
 	e, holdErr := engine.Open(ctx, config)

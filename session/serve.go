@@ -41,7 +41,7 @@ func openRunner(ctx context.Context, server *runner.Server, conversation string,
 	if err := plan.checkInstalled(ctx); err != nil {
 		return nil, err
 	}
-	config := engineConfig(s, limits, runner.Who, conversation)
+	config := engineConfig(s, limits, "", conversation)
 	config.Serve = server.Serve
 	config.Alert = func() { go alert(plan.Description.Title) }
 	return engine.Open(ctx, config)

@@ -114,6 +114,7 @@ func TestACommandJustBeforeLeavingArrives(t *testing.T) {
 	})
 	p.goTo(id)
 	p.Reads("during the turn\naside")
+	p.HasPrompt("aside")
 }
 
 func TestSteerAndSendAfterTheTurn(t *testing.T) {

@@ -10,7 +10,6 @@ import (
 	"turnview/session/control"
 	"turnview/session/exchange"
 	"turnview/session/internal/engine"
-	"turnview/session/internal/runner"
 )
 
 // List returns every conversation, archived ones too, the most recently used first.
@@ -74,7 +73,7 @@ func (c *Client) Delete(ctx context.Context, id string) error {
 }
 
 // InRunner reports whether a runner holds a conversation, and so whether a turn there outlives its clients.
-func InRunner(conversation Conversation) bool { return runner.Holds(conversation) }
+func InRunner(conversation Conversation) bool { return conversation.Runner != 0 }
 
 // Draft returns a conversation's unsent prompt.
 func (c *Client) Draft(id string) (Draft, error) { return c.store.Form(id) }

@@ -68,7 +68,7 @@ func (p *Presence) Interrupt() {
 	select {
 	case <-p.done:
 	case <-time.After(interruptWait):
-		_ = p.conn.Kill() // it may have ended just now
+		_ = runner.Kill(p.conn.Process) // it may have ended just now
 	}
 }
 

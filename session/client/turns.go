@@ -40,6 +40,19 @@ func (c *Client) Send(ctx context.Context, id string, prompt Prompt) error {
 	return c.askRunner(ctx, id, request)
 }
 
+// Park keeps a prompt that has been sent, and not yet accepted or refused, among the held ones.
+// It is gone from there once it is accepted. The images are names of attachments.
+func (c *Client) Park(id string, prompt Prompt, images []string) error {
+	for _, name := range images {
+		image, err := c.store.Attachment(id, name)
+		if err != nil {
+			return err
+		}
+		prompt.Images = append(prompt.Images, image)
+	}
+	return c.store.Park(id, prompt)
+}
+
 // SendQueue sends the queued prompts that are held, once each and in order.
 func (c *Client) SendQueue(ctx context.Context, id string) error {
 	return c.askRunner(ctx, id, engine.Request{Type: engine.RunQueue})
@@ -125,6 +138,9 @@ func (c *Client) Stop(ctx context.Context, id string) error {
 	if errors.Is(err, runner.ErrNoHolder) {
 		return c.explainNoHolder(id)
 	}
+	if errors.Is(err, runner.ErrNoAnswer) {
+		return c.killRunner(id)
+	}
 	if err != nil {
 		return err
 	}
@@ -135,7 +151,20 @@ func (c *Client) Stop(ctx context.Context, id string) error {
 	if _, err := conn.Call(wait, engine.Request{Type: control.Quit}); errors.Is(err, runner.ErrGone) || ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	return conn.Kill()
+	return runner.Kill(conn.Process)
+}
+
+// killRunner is for a holder that does not answer. Any other than a runner is the person's own to end.
+func (c *Client) killRunner(id string) error {
+	conversation, err := c.store.Get(id)
+	switch {
+	case err != nil || conversation.Holder == "":
+		return err
+	case InRunner(conversation):
+		return runner.Kill(conversation.Runner)
+	default:
+		return fmt.Errorf("%w: it is %s", runner.ErrNoAnswer, conversation.Holder)
+	}
 }
 
 const errNothingWaits = store.Refusal("no question is waiting in that conversation")

@@ -2,8 +2,11 @@ package store
 
 import (
 	"cmp"
+	"context"
 	"database/sql"
+	"errors"
 	"strings"
+	"time"
 )
 
 // A Queued is a prompt that waits for the turns before it.
@@ -21,28 +24,64 @@ type Queued struct {
 // ErrNotQueued is the error for a prompt that has left the queue meanwhile.
 const ErrNotQueued = Refusal("that prompt is no longer queued")
 
+// enqueueWait is short, since the Writer has a running turn to attend to.
+const enqueueWait = 2 * time.Second
+
 // Enqueue commits a prompt to the end of the queue. A repeat of its operation adds nothing.
 func (w *Writer) Enqueue(p Prompt) error {
-	if err := w.store.Attach(w.id, p.Images...); err != nil {
+	ctx, cancel := context.WithTimeout(w.held, enqueueWait)
+	defer cancel()
+	return w.store.enqueue(ctx, w.id, p, func(tx *sql.Tx, operation string, _ bool) error {
+		return exec(tx, "UPDATE queue SET held = FALSE, parked = FALSE WHERE operation = ? AND parked", operation)
+	})
+}
+
+// PutBack makes a prompt that was never sent the first of the queue, and holds the queue.
+func (w *Writer) PutBack(p Prompt) error {
+	p.Operation = "" // the turn that did not send it has that
+	return w.store.enqueue(w.held, w.id, p, func(tx *sql.Tx, operation string, _ bool) error {
+		return errors.Join(
+			exec(tx, "UPDATE queue SET id = (SELECT min(id) - 1 FROM queue) WHERE operation = ?", operation),
+			exec(tx, "UPDATE queue SET held = TRUE WHERE conversation = ?", w.id))
+	})
+}
+
+// Park keeps a prompt that is on its way to a Writer as a held one, unless its operation is
+// stored already. If the Writer then accepts or queues it, it is that prompt. So it is neither lost nor sent twice.
+func (s *Store) Park(conversation string, p Prompt) error {
+	ctx, cancel := context.WithTimeout(context.Background(), busyWait)
+	defer cancel()
+	return s.enqueue(ctx, conversation, p, func(tx *sql.Tx, operation string, added bool) error {
+		return exec(tx, "UPDATE queue SET held = TRUE, parked = TRUE WHERE operation = ? AND ?", operation, added)
+	})
+}
+
+// enqueue calls then in the same transaction, and tells it whether the prompt was new.
+func (s *Store) enqueue(ctx context.Context, conversation string, p Prompt, then func(tx *sql.Tx, operation string, added bool) error) error {
+	if err := s.Attach(conversation, p.Images...); err != nil {
 		return err
 	}
 	p.Operation = cmp.Or(p.Operation, NewID())
-	op := p.operation(w.id)
+	op := p.operation(conversation)
 	var images []string
 	for _, image := range p.Images {
 		images = append(images, image.Name)
 	}
-	return w.change(func(tx *sql.Tx) error {
-		if known, _, err := op.result(tx); known != "" || err != nil {
-			return err
-		}
-		err := exec(tx, "INSERT INTO queue (conversation, operation, text, images, fresh, compact) VALUES (?, ?, ?, ?, ?, ?)",
-			w.id, p.Operation, p.Text, strings.Join(images, "\n"), p.Fresh, p.Compact)
+	return s.writeUntil(ctx, listed(func(tx *sql.Tx) error {
+		known, _, err := op.result(tx)
 		if err != nil {
 			return err
 		}
-		return op.record(tx, w.id, 0)
-	})
+		if known != "" {
+			return then(tx, p.Operation, false)
+		}
+		err = exec(tx, "INSERT INTO queue (conversation, operation, text, images, fresh, compact) VALUES (?, ?, ?, ?, ?, ?)",
+			conversation, p.Operation, p.Text, strings.Join(images, "\n"), p.Fresh, p.Compact)
+		if err != nil {
+			return err
+		}
+		return errors.Join(op.record(tx, conversation, 0), then(tx, p.Operation, true))
+	}))
 }
 
 // Queue returns a conversation's queued prompts, in the order in which they came.

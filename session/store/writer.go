@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -38,6 +39,15 @@ func (s *Store) StartLock(id string) string { return s.lock(id + ".start").Path(
 // Hold makes the caller the conversation's Writer, whom others are told of as
 // who. If there is one already, the error is a [Refusal] that names it.
 func (s *Store) Hold(ctx context.Context, id, who string) (*Writer, error) {
+	return s.hold(ctx, id, who, false)
+}
+
+// HoldAsRunner is Hold for a detached process, whose turns outlive its clients.
+func (s *Store) HoldAsRunner(ctx context.Context, id string) (*Writer, error) {
+	return s.hold(ctx, id, "a runner", true)
+}
+
+func (s *Store) hold(ctx context.Context, id, who string, runner bool) (*Writer, error) {
 	if _, err := s.Get(id); err != nil {
 		return nil, err
 	}
@@ -48,18 +58,24 @@ func (s *Store) Hold(ctx context.Context, id, who string) (*Writer, error) {
 	if held, err := acquire(ctx, w.lock, holdWait); err != nil {
 		return nil, err
 	} else if !held {
-		holder := "another process"
-		_ = s.db.QueryRow("SELECT who FROM holders WHERE conversation = ?", id).Scan(&holder)
-		return nil, refuse("the conversation is held by %s; until that lets go, it can only be read", holder)
+		return nil, s.nameHolder(id)
 	}
-	if err := w.moveIn(ctx, fmt.Sprintf("%s (process %d)", who, os.Getpid())); err != nil {
+	if err := w.moveIn(ctx, fmt.Sprintf("%s (process %d)", who, os.Getpid()), runner); err != nil {
 		release(w.lock)
 		return nil, err
 	}
 	return w, nil
 }
 
-func (w *Writer) moveIn(ctx context.Context, who string) error {
+func (s *Store) nameHolder(id string) error {
+	c, _ := s.Get(id) // without it, the refusal only says less
+	if c.Runner != 0 {
+		return refuse("the conversation is held by %s; use “send --detach” to queue a prompt there, or “watch”, “cancel” or “stop”", c.Holder)
+	}
+	return refuse("the conversation is held by %s; until that lets go, it can only be read", cmp.Or(c.Holder, "another process"))
+}
+
+func (w *Writer) moveIn(ctx context.Context, who string, runner bool) error {
 	// The keeper of a killed holder may still be ending that holder's agent.
 	runtime := w.store.runtimeLock(w.id)
 	if free, err := acquire(ctx, runtime, 3*holdWait); err != nil {
@@ -72,7 +88,10 @@ func (w *Writer) moveIn(ctx context.Context, who string) error {
 		if err := vacateDead(tx, w.id); err != nil {
 			return err
 		}
-		return exec(tx, "INSERT INTO holders VALUES (?, ?, FALSE)", w.id, who)
+		if err := exec(tx, "INSERT INTO holders VALUES (?, ?, FALSE)", w.id, who); err != nil || !runner {
+			return err
+		}
+		return exec(tx, "INSERT INTO runners VALUES (?, ?)", w.id, os.Getpid())
 	})
 }
 

@@ -5,7 +5,9 @@ package cli
 import (
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,8 +15,10 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 
 	"turnview/fixtures/testkit"
+	"turnview/session/agent/demo"
 	"turnview/session/control"
 	"turnview/session/store"
 )
@@ -223,5 +227,56 @@ func TestAKillCannotDamageTheMigration(t *testing.T) {
 		if got := u.does("changes", id) + "\n"; got != string(want) || form.Typed != "a draft, 語" {
 			t.Errorf("cut at %d bytes: the changes are %q, and the draft %+v", size, got, form)
 		}
+	}
+}
+
+func TestARunnerEndsWhenItsStoreIsRemoved(t *testing.T) {
+	t.Parallel()
+	u, id := withDemo(t)
+	u.does("send", id, "--detach", demo.AskPrompt)
+	testkit.Eventually(t, "the question", func() bool { return u.listed(id).Waiting != "" })
+	testkit.Check(t, os.RemoveAll(u.home.Data()))
+	u.leavesNothing()
+}
+
+func TestStopEndsARunnerThatHangs(t *testing.T) {
+	t.Parallel()
+	u, id := withDemo(t)
+	u.does("send", id, "--detach", demo.HoldInAnswer)
+	u.awaitsStored(id, "You asked")
+	u.fails(2, "send --detach", "send", id, "too early")
+	testkit.Check(t, syscall.Kill(u.home.Process(filepath.Base(self(t))+" runner"), syscall.SIGSTOP))
+	u.does("stop", id)
+	u.leavesNothing()
+	u.wantTurns(id, demo.HoldInAnswer+": interrupted")
+}
+
+func TestARunnerKeepsNoFileOfItsStarter(t *testing.T) {
+	t.Parallel()
+	u, id := withDemo(t)
+	pipe, inherited, err := os.Pipe()
+	testkit.Check(t, err)
+	send := u.home.Command("", self(t), "send", id, "--detach", demo.HoldInAnswer)
+	send.ExtraFiles = []*os.File{nil, nil, inherited}
+	testkit.Check(t, errors.Join(send.Run(), inherited.Close(), pipe.SetReadDeadline(time.Now().Add(testkit.Patience))))
+	if _, err := io.ReadAll(pipe); err != nil || u.runners() != 1 {
+		t.Errorf("the pipe did not close beside a runner: %v", err)
+	}
+}
+
+func TestCancelReachesASendWhoseReaderHasStopped(t *testing.T) {
+	t.Parallel()
+	u, id, pieces, _ := streamingPi(t)
+	pipe, stdout, err := os.Pipe()
+	testkit.Check(t, err)
+	defer func() { _ = pipe.Close() }()
+	send := u.home.Command("", self(t), "send", id, "stream")
+	send.Stdout = stdout
+	u.home.Start(send)
+	pieces <- strings.Repeat("more than a pipe holds\n", 20_000)
+	u.awaitsStored(id, "more than a pipe")
+	u.does("cancel", id)
+	if state := u.listed(id).State; state == "busy" || send.Wait() == nil {
+		t.Errorf("the conversation is %s, and send has ended with %v", state, send.ProcessState)
 	}
 }

@@ -56,7 +56,7 @@ type Config struct {
 	Store  *store.Store
 	Rules  Rules
 	Limits Limits
-	// Who is how another writer is told of this one.
+	// Who is how another writer is told of this one, unless it is a runner.
 	Who string
 	// Conversation is the id of a stored one. Without it, the first prompt makes one with Choices.
 	Conversation string
@@ -66,6 +66,8 @@ type Config struct {
 	Owner Owner
 	// Unattended denies whatever the agent asks.
 	Unattended bool
+	// OnStop, if set, is called from any goroutine when a guest asks for the turn to stop. It is for an owner that may be waiting to write.
+	OnStop func()
 	// Serve, if set, lets guests in once the conversation is held. The engine calls stop before it lets go.
 	Serve func(e *Engine, conversation string) (stop func(), err error)
 	// Alert, if set, is called once for each question that waits while no window is there.
@@ -125,8 +127,13 @@ func Open(ctx context.Context, config Config) (*Engine, error) {
 	return e, e.hold(ctx, config.Conversation)
 }
 
-func (e *Engine) hold(ctx context.Context, id string) error {
-	writer, err := e.config.Store.Hold(ctx, id, e.config.Who)
+func (e *Engine) hold(ctx context.Context, id string) (err error) {
+	var writer *store.Writer
+	if e.config.Owner == nil {
+		writer, err = e.config.Store.HoldAsRunner(ctx, id)
+	} else {
+		writer, err = e.config.Store.Hold(ctx, id, e.config.Who)
+	}
 	if err != nil {
 		return err
 	}

@@ -155,3 +155,38 @@ func TestARunnerEndsOnlyAfterItsTurnAndItsLastGuest(t *testing.T) {
 		t.Errorf("joining afterwards: %v", err)
 	}
 }
+
+func TestACancelThatComesLateUsesUpNoQueuedPrompt(t *testing.T) {
+	wantHeld := func(s *stage, guest *visitor) {
+		guest.until(func(u Update) bool { return u.Status != nil && u.Status.Type == control.Ready })
+		queue, err := s.store.Queue(s.id)
+		if len(queue) != 2 || queue[0].Text != "two" || !queue[0].Held || !queue[1].Held {
+			t.Errorf("the queue is %+v, %v", queue, err)
+		}
+	}
+	begin := func() (*stage, *visitor) {
+		s := newStage(t)
+		s.ignoresCancel = true
+		guest := s.join(Role{})
+		guest.asks(prompt("one"), control.Accepted)
+		s.nextTurn()
+		guest.asks(queued("two"), control.Queued)
+		guest.asks(queued("three"), control.Queued)
+		return s, guest
+	}
+
+	s, guest := begin()
+	guest.asks(Request{Type: control.Cancel}, "")
+	s.results <- nil
+	wantHeld(s, guest)
+	s.wantTurns("one:completed")
+
+	s, guest = begin()
+	s.starting = make(chan struct{})
+	s.results <- nil
+	guest.until(hasStart)
+	guest.asks(Request{Type: control.Cancel}, "")
+	close(s.starting)
+	wantHeld(s, guest)
+	s.wantTurns("one:completed", "two:cancelled")
+}

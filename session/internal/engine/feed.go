@@ -85,7 +85,13 @@ func (e *Engine) Join(role Role) (*Guest, error) {
 }
 
 // Ask hands the engine a request. The reply comes through Next.
-func (g *Guest) Ask(r Request) error { return g.engine.submit(request{Request: r, from: g}) }
+func (g *Guest) Ask(r Request) error {
+	stops := r.Type == control.Cancel || r.Type == control.Quit || r.Type == Interrupt
+	if onStop := g.engine.config.OnStop; stops && onStop != nil {
+		onStop()
+	}
+	return g.engine.submit(request{Request: r, from: g})
+}
 
 // Next waits for updates. After the engine's last it returns [io.EOF].
 func (g *Guest) Next(ctx context.Context) ([]Update, error) {

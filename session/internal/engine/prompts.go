@@ -23,7 +23,8 @@ const (
 type accepted struct {
 	recorder *store.Recorder
 	prompt   store.Prompt
-	byAgent  bool
+	// byAgent and queued say where it came from, if not straight from a client.
+	byAgent, queued bool
 	// sender is the request that waits to be told so, if there is one.
 	sender *request
 }
@@ -167,7 +168,7 @@ func (e *Engine) accept(ctx context.Context, prompt store.Prompt, queued bool) (
 	if queued {
 		commit = e.writer.AcceptQueued
 	}
-	next = &accepted{prompt: prompt}
+	next = &accepted{prompt: prompt, queued: queued}
 	if err = e.runtime.checkPrompt(ctx, c, prompt, e.config.Limits.InMemory); err == nil {
 		next.recorder, err = commit(prompt)
 	}

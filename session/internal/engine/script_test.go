@@ -21,6 +21,9 @@ type puppet struct {
 	turns   chan agent.Turn
 	results chan error
 	begins  chan struct{}
+	// starting, if set, holds a turn up before its prompt is sent.
+	starting      chan struct{}
+	ignoresCancel bool
 }
 
 func (p *puppet) Agent(store.Conversation) (Agent, error) {
@@ -29,7 +32,6 @@ func (p *puppet) Agent(store.Conversation) (Agent, error) {
 func (*puppet) Obstacle(store.Conversation) (bool, error)   { return false, nil }
 func (*puppet) StopsAfterEachTurn() bool                    { return false }
 func (p *puppet) Open(agent.Options) (agent.Session, error) { return p, nil }
-func (*puppet) Start(context.Context, agent.Turn) error     { return nil }
 func (*puppet) Native() agent.Native                        { return agent.Native{ID: "puppet"} }
 func (*puppet) SetName(context.Context, string) error       { return nil }
 func (*puppet) Live() bool                                  { return true }
@@ -43,8 +45,18 @@ func (*puppet) CheckPrompt(text string) error {
 	return nil
 }
 
+func (p *puppet) Start(context.Context, agent.Turn) error {
+	if p.starting != nil {
+		<-p.starting
+	}
+	return nil
+}
+
 func (p *puppet) Run(ctx context.Context, turn agent.Turn) error {
 	turn.Emit(agent.Event{Kind: agent.Sent})
+	if p.ignoresCancel {
+		turn.Cancel = nil
+	}
 	p.turns <- turn
 	select {
 	case err := <-p.results:

@@ -16,8 +16,12 @@ import (
 	"turnview/session/transcript"
 )
 
-// eventBuffer is how far the agent may be ahead of the engine.
-const eventBuffer = 16
+const (
+	// eventBuffer is how far the agent may be ahead of the engine.
+	eventBuffer = 16
+	// storeCheck is how often a silent turn looks whether the store is still there. Without it, nobody could reach the turn to end it.
+	storeCheck = 3 * time.Second
+)
 
 // A turn is the engine's state while one runs. The agent runs in a goroutine
 // of its own, which touches only the runtime, the recorder and the tracker's snapshot.
@@ -116,7 +120,19 @@ func (t *turn) finish(engineCtx context.Context, result error) (End, error) {
 		Unsent:   t.recorder.Delivery() == store.Unsent,
 		Unsaved:  saveErr != nil,
 	}
-	return end, cmp.Or(result, t.publish(Update{End: &end}))
+	return end, cmp.Or(result, t.holdQueueIfCancelled(end), t.publish(Update{End: &end}))
+}
+
+// holdQueueIfCancelled covers a cancel that came too late for one turn: it must not start or use up the next.
+func (t *turn) holdQueueIfCancelled(end End) error {
+	switch {
+	case !t.cancelled():
+		return nil
+	case t.queued && end.Unsent:
+		return t.writer.PutBack(t.prompt)
+	default:
+		return t.config.Store.HoldQueue(t.id)
+	}
 }
 
 // outcomeOf tells a failure from a signal, or the loss of the owner's terminal.
@@ -188,6 +204,7 @@ func (e *Engine) waitingRequest() *request {
 
 // relay returns nil when the agent's events have ended, or what went wrong before that.
 func (t *turn) relay(ctx context.Context, events <-chan agent.Event, replies chan<- agent.Reply, kill func()) (err error) {
+	checks := time.Tick(storeCheck)
 	for err == nil {
 		// A nil channel is never ready, so a reply is offered only while one waits.
 		var taker chan<- agent.Reply
@@ -212,6 +229,8 @@ func (t *turn) relay(ctx context.Context, events <-chan agent.Event, replies cha
 		case <-t.overdue:
 			t.killed = true
 			kill()
+		case <-checks:
+			err = t.config.Store.CheckWritable()
 		case err = <-t.recorder.Failed():
 		case <-ctx.Done():
 			err = context.Cause(ctx)

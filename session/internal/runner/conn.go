@@ -17,6 +17,8 @@ import (
 var (
 	// ErrNoHolder is the error for a conversation whose socket nobody serves.
 	ErrNoHolder = errors.New("no process serves the conversation")
+	// ErrNoAnswer is the error for a holder that is suspended, or hangs.
+	ErrNoAnswer = errors.New("the process that holds the conversation does not answer")
 	// ErrGone is the error once the holder has hung up.
 	ErrGone = errors.New("the process that held the conversation has stopped")
 )
@@ -38,7 +40,7 @@ func Dial(ctx context.Context, s *store.Store, conversation string, role engine.
 	if _, err := s.Get(conversation); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, greetingWait, errors.New("the process that holds the conversation does not answer"))
+	ctx, cancel := context.WithTimeoutCause(ctx, greetingWait, ErrNoAnswer)
 	defer cancel()
 	conn, err := dial(ctx, address(s, conversation))
 	if ctx.Err() != nil && err != nil {
@@ -106,13 +108,13 @@ func (c *Conn) Call(ctx context.Context, r engine.Request) (engine.Update, error
 }
 
 // Kill ends a holder that does not answer. Its keeper then ends the agent.
-func (c *Conn) Kill() error {
-	process, err := os.FindProcess(c.Process)
+func Kill(id int) error {
+	process, err := os.FindProcess(id)
 	if err == nil {
 		err = process.Kill()
 	}
 	if err != nil {
-		return fmt.Errorf("ending process %d: %w", c.Process, err)
+		return fmt.Errorf("ending process %d: %w", id, err)
 	}
 	return nil
 }

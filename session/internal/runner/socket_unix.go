@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"syscall"
 )
 
@@ -62,7 +63,16 @@ func withShortPath(path string, use func(short string) error) error {
 }
 
 // detach gives a runner a process session of its own, so that no hang-up or Ctrl+C reaches it.
-func detach(runner *exec.Cmd) { runner.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }
+// It gets none of the files that we have inherited, or a script's lock or pipe would stay open for as long as it runs.
+func detach(runner *exec.Cmd) {
+	runner.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	open, _ := os.ReadDir("/dev/fd")
+	for _, entry := range open {
+		if fd, _ := strconv.Atoi(entry.Name()); fd > syscall.Stderr {
+			syscall.CloseOnExec(fd)
+		}
+	}
+}
 
 func asHelper(helper *exec.Cmd) {
 	helper.Cancel = func() error { return helper.Process.Signal(os.Interrupt) }

@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -42,12 +41,6 @@ func ReportStart(stdout io.Writer, err error) {
 	}
 	_ = newEncoder(stdout).Encode(report) // the starter may have gone
 }
-
-// Who is how other writers are told of a runner.
-const Who = "a runner"
-
-// Holds reports whether a conversation's holder is a runner.
-func Holds(c store.Conversation) bool { return strings.HasPrefix(c.Holder, Who+" (") }
 
 // A Launcher says how to run Turnview. The zero Launcher runs this program, with our environment.
 type Launcher struct {

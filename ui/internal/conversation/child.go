@@ -13,6 +13,8 @@ import (
 const (
 	// watchdogSlack is how long after its deadline a trial's child is disconnected.
 	watchdogSlack = 10 * time.Second
+	// steadyTime is how long a child must have run for its loss not to count as a failure to start.
+	steadyTime = 2 * time.Second
 	// exitNotBegun is the status of a child that found nothing to attach to.
 	exitNotBegun = 2
 )
@@ -20,7 +22,8 @@ const (
 // A child is one run of `turnview agent` on a PTY.
 type child struct {
 	// host is nil until the child has started.
-	host *ptyhost.Host
+	host    *ptyhost.Host
+	started time.Time
 	// ready is whether it takes commands. Until then its terminal would echo them.
 	ready bool
 	// hungUp is whether we have ended it or told it to go, and dropped whether that was only because nobody is looking.
@@ -33,6 +36,8 @@ type child struct {
 	// inTurn is whether it has begun a turn, at the time began, and not ended it.
 	inTurn bool
 	began  time.Time
+	// steered is whether it has been given a steer in that turn.
+	steered bool
 
 	// Only the goroutine that reads the child uses the rest, until that has ended.
 	// annotation is for the Block that comes next, and part is text that goes before the next status.
@@ -98,7 +103,7 @@ func (c *Conversation) startChild() {
 	} else {
 		command = append(command, "--attach", "--no-runner", "--conversation="+c.id, fmt.Sprint("--from-turn=", c.turns.live.last+1))
 	}
-	k := &child{blocks: map[string]*history.Block{}, tools: map[string]*history.Block{}}
+	k := &child{started: time.Now(), blocks: map[string]*history.Block{}, tools: map[string]*history.Block{}}
 	c.connection.child = k
 	c.connection.generation++
 	config := ptyhost.Config{
@@ -169,6 +174,9 @@ func (c *Conversation) childEnded(k *child, exit ptyhost.Exit, stored []string) 
 	if k.inTurn {
 		c.turns.live.cut = true
 	}
+	if time.Since(k.started) > steadyTime {
+		n.retries = 0
+	}
 	spokeForEngine := k.last.Type != "" && !k.hungUp && exit.Code != exitNotBegun
 	switch {
 	case n.holderEnd != nil:
@@ -179,6 +187,11 @@ func (c *Conversation) childEnded(k *child, exit ptyhost.Exit, stored []string) 
 		c.detach()
 	case n.retries < maxRetries:
 		n.retries++
+		c.detach()
+	case n.busy && n.presence != nil:
+		n.blind = true
+		c.note("it shows when it has ended, since "+explainExit(k, exit).Text, true)
+		c.returnOutgoing(stored)
 		c.detach()
 	default:
 		c.holderEnded(explainExit(k, exit), stored)

@@ -36,6 +36,8 @@ type connection struct {
 	holderEnd *control.Status
 
 	child *child
+	// blind is set for the rest of a turn for which no viewer can be kept running.
+	blind bool
 	// generation changes when a child starts or ends, by which a read of the store knows that it is out of date.
 	generation    int
 	retries       int
@@ -163,10 +165,11 @@ func (c *Conversation) rewriteOutgoing() {
 	}
 }
 
-// reconcileViewer keeps a child attached while the conversation is on view, or a prompt has yet to be answered.
+// reconcileViewer keeps a child attached while the conversation is on view, or a prompt or a steer may yet come back.
 func (c *Conversation) reconcileViewer() {
 	n := &c.connection
-	needed := c.onView && !c.closed || len(c.prompts.outgoing) > 0
+	steering := n.child != nil && n.child.inTurn && n.child.steered
+	needed := (c.onView || steering) && !c.closed || len(c.prompts.outgoing) > 0 && c.ctx.Err() == nil
 	if n.child != nil {
 		if !needed && n.ending == notEnding {
 			c.dropChild()
@@ -177,9 +180,10 @@ func (c *Conversation) reconcileViewer() {
 		return
 	}
 	c.redrawIfCut()
-	if n.presence != nil && n.ending == notEnding && c.chooseLiveRange() {
+	n.blind = n.blind && n.busy && len(c.prompts.outgoing) == 0
+	if n.presence != nil && n.ending == notEnding && !n.blind && c.chooseLiveRange() {
 		c.startChild()
-	} else if !n.exists() {
+	} else if !n.exists() || n.blind {
 		c.stopAwaitingViewer()
 	}
 }
@@ -275,7 +279,6 @@ func (c *Conversation) passEndOn() {
 // dropConnection hangs up on everything, for a Close that has waited long enough.
 func (c *Conversation) dropConnection() {
 	n := &c.connection
-	c.returnUnwritten()
 	if n.child != nil {
 		n.child.hangUp()
 	}
@@ -310,5 +313,6 @@ func (c *Conversation) goOffline(last control.Status) {
 	c.dropQuestions((*Question).Waits)
 	c.turns.live = nil
 	c.runAfterEnd()
+	c.syncOwed = !c.trial
 	*n = connection{tried: n.tried, unreachable: n.unreachable, generation: n.generation + 1, retries: n.retries, watchdogSlack: n.watchdogSlack}
 }

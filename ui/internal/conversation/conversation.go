@@ -59,6 +59,8 @@ type Conversation struct {
 	barred         error
 	loaded, closed bool
 	onView         bool
+	// syncOwed is set from the end of a connection until the store has told how its turn ended.
+	syncOwed bool
 
 	tasks      tasks
 	connection connection

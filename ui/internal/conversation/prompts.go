@@ -19,8 +19,9 @@ type prompts struct {
 	returned []draft.Document
 	// outgoing have left the draft, and have not been accepted, queued or refused. They are answered in order.
 	outgoing []*outgoing
-	// running is the prompt of the running turn, if it was sent from here.
-	running *outgoing
+	// running is the last prompt from here that was accepted, as runningTurn, until that is known to have ended.
+	running     *outgoing
+	runningTurn int
 	// attaching counts the images that are on their way to the draft.
 	attaching int
 	recall    recall
@@ -33,6 +34,8 @@ type outgoing struct {
 	fromDraft bool
 	// written is whether the present child has been given it.
 	written bool
+	// parked is whether the store has it among the held prompts, and left whether it has stayed there in place of coming back.
+	parked, left bool
 }
 
 func (p *prompts) withReturned() draft.Document {
@@ -44,8 +47,20 @@ func (p *prompts) withReturned() draft.Document {
 }
 
 func (p *prompts) giveBack(o *outgoing) {
-	if o.fromDraft {
+	if o.parked {
+		o.left = true
+	} else if o.fromDraft {
 		p.returned = append(p.returned, o.doc)
+	}
+}
+
+// endTurn gives the prompt of a turn back if that is to be sent again, and came from here.
+func (p *prompts) endTurn(turn int, toBeSentAgain bool) {
+	if p.running != nil && p.runningTurn == turn && toBeSentAgain {
+		p.giveBack(p.running)
+	}
+	if p.runningTurn <= turn {
+		p.running = nil
 	}
 }
 
@@ -133,25 +148,21 @@ func (c *Conversation) note(text string, trouble bool) {
 	c.state.Trouble = trouble
 }
 
-// writeOutgoing gives the child the prompts that it does not have. A trial's child has no queue, so there they wait here.
+// writeOutgoing gives the child one prompt at a time, since none may be sent after one that was refused.
+// A trial's child has no queue, so there they wait here for the turn's end.
 func (c *Conversation) writeOutgoing() {
-	if !c.connection.takesCommands() || c.connection.ending != notEnding || c.tasks.changing > 0 {
+	n, waiting := &c.connection, c.prompts.outgoing
+	mustWait := !n.takesCommands() || n.ending != notEnding || c.tasks.changing > 0 || c.trial && n.busy
+	if mustWait || len(waiting) == 0 || waiting[0].written {
 		return
 	}
-	for i, o := range c.prompts.outgoing {
-		if c.trial && (i > 0 || c.connection.busy) {
-			return
-		}
-		if o.written {
-			continue
-		}
-		o.written = true
-		command := o.command
-		for _, name := range o.doc.Images() {
-			command.Images = append(command.Images, c.config.Client.ImagePath(c.id, name))
-		}
-		c.command(command)
+	o := waiting[0]
+	o.written = true
+	command := o.command
+	for _, name := range o.doc.Images() {
+		command.Images = append(command.Images, c.config.Client.ImagePath(c.id, name))
 	}
+	c.command(command)
 }
 
 // takeAnswered removes the prompt that the child has just answered. It is nil if there was none.
@@ -194,6 +205,9 @@ func (c *Conversation) storedOperations() (stored []string) {
 
 // returnOutgoing puts back every prompt that is not among the stored operations.
 func (c *Conversation) returnOutgoing(stored []string) {
+	if c.ctx.Err() != nil {
+		return // Close has given up, and stores them under their operation ids, since the holder may yet take one
+	}
 	for _, o := range c.prompts.outgoing {
 		if !slices.Contains(stored, o.command.OperationID) {
 			c.prompts.giveBack(o)
@@ -216,6 +230,7 @@ func (c *Conversation) Steer() {
 		}
 		c.tail()
 		c.command(control.Command{Type: control.Steer, Text: text})
+		c.connection.child.steered = true
 		p.recall.add(p.draft)
 		p.draft = draft.Document{}
 	})

@@ -9,12 +9,17 @@ import (
 
 // waitingPrompts returns the stored queue, and for a trial the prompts that wait here.
 func (c *Conversation) waitingPrompts() []client.Queued {
-	if !c.trial {
-		return c.queue
-	}
 	var queue []client.Queued
+	for _, q := range c.queue {
+		// With no holder nothing will send it, as when one was killed while it handed the queue on.
+		q.Held = q.Held || c.row.Holder == "" && !c.connection.exists()
+		isParked := q.Held && slices.ContainsFunc(c.prompts.outgoing, func(o *outgoing) bool { return o.command.OperationID == q.Operation })
+		if !isParked {
+			queue = append(queue, q)
+		}
+	}
 	for _, o := range c.prompts.outgoing {
-		if o.command.Queue && !o.written {
+		if c.trial && o.command.Queue && !o.written {
 			queue = append(queue, client.Queued{Operation: o.command.OperationID, Text: o.command.Text})
 		}
 	}

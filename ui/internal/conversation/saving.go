@@ -29,15 +29,39 @@ func sameDraft(a, b client.Draft) bool {
 	return sameContent && (blank || a.Operation == b.Operation)
 }
 
-// draftToStore is a prompt that is on its way, for as long as there is one. It has its operation
-// id, so after a crash the store offers it again only if it was never accepted.
-func (c *Conversation) draftToStore() client.Draft {
-	for _, o := range c.prompts.outgoing {
-		if o.fromDraft {
-			return o.doc.Stored(o.command.OperationID)
-		}
+// unstoredPrompts returns those that were the draft, and that are on their way.
+func (p *prompts) unstoredPrompts() []*outgoing {
+	return slices.DeleteFunc(slices.Clone(p.outgoing), func(o *outgoing) bool { return !o.fromDraft || o.parked })
+}
+
+// toStore divides what the store lacks. A prompt that is on its way is kept under its operation id, so that
+// after a crash it is offered again only if it was never accepted. It stays the stored draft until more has been written.
+func (c *Conversation) toStore() (unsent client.Draft, toPark []*outgoing) {
+	p := &c.prompts
+	doc, sent := p.withReturned(), p.unstoredPrompts()
+	if len(sent) == 1 && doc.IsBlank() {
+		return sent[0].doc.Stored(sent[0].command.OperationID), nil
 	}
-	return c.prompts.withReturned().Stored(c.prompts.operation)
+	return doc.Stored(p.operation), sent
+}
+
+// park needs the prompts to be marked as parked already, so that none comes back to the draft meanwhile.
+func (c *Conversation) park(id string, prompts []*outgoing) (err error) {
+	for _, o := range prompts {
+		if err == nil {
+			err = c.config.Client.Park(id, client.Prompt{Text: o.command.Text, Operation: o.command.OperationID, Fresh: o.command.Fresh}, o.doc.Images())
+		}
+		if err == nil {
+			continue
+		}
+		c.change(func() {
+			o.parked = false
+			if o.left {
+				c.prompts.giveBack(o)
+			}
+		})
+	}
+	return err
 }
 
 // notePlace leaves the place alone while the turns on view are about to be replaced.
@@ -53,7 +77,8 @@ func (c *Conversation) notePlace() {
 }
 
 func (c *Conversation) isSaved() bool {
-	return c.loaded && !c.trial && sameDraft(c.draftToStore(), c.saved.draft) && c.saved.wantedPlace == c.saved.place
+	unsent, toPark := c.toStore()
+	return c.loaded && !c.trial && len(toPark) == 0 && sameDraft(unsent, c.saved.draft) && c.saved.wantedPlace == c.saved.place
 }
 
 func (c *Conversation) saveSoon() { c.saveIn(savePeriod) }
@@ -69,7 +94,10 @@ func (c *Conversation) save() {
 	defer c.saving.Unlock()
 	c.mu.Lock()
 	before, id, skip := c.saved, c.id, c.trial || !c.loaded
-	unsent := c.draftToStore()
+	unsent, toPark := c.toStore()
+	for _, o := range toPark {
+		o.parked = !skip
+	}
 	c.mu.Unlock()
 	if before.timer != nil {
 		before.timer.Stop()
@@ -78,8 +106,8 @@ func (c *Conversation) save() {
 		return
 	}
 
-	var err error
-	if !sameDraft(unsent, before.draft) {
+	err := c.park(id, toPark)
+	if err == nil && !sameDraft(unsent, before.draft) {
 		err = c.config.Client.SaveDraft(id, unsent)
 	}
 	if err == nil && before.wantedPlace != before.place {

@@ -265,7 +265,7 @@ func (c *Conversation) isUnneeded() bool {
 	defer c.mu.Unlock()
 	state := c.currentState()
 	switch {
-	case state.InTurn() || c.tasks.unsettled > 0 || len(state.Questions) > 0:
+	case state.InTurn() || c.tasks.unsettled > 0 || len(state.Questions) > 0 || c.syncOwed:
 		return false
 	case c.trial && state.HasTurns:
 		return false

@@ -44,13 +44,14 @@ func (c *Conversation) apply(k *child, status control.Status) {
 		c.syncIfQueued()
 	case control.Accepted:
 		c.turnBegan(k, status.Turn)
-		c.prompts.running = c.takeAnswered()
+		c.promptAccepted(status.Turn)
 	case control.Repeated, control.Queued:
 		c.promptAnswered()
 	case control.Refused:
 		c.note(status.Text, true)
 		if refused := c.promptAnswered(); refused != nil {
 			c.prompts.giveBack(refused)
+			c.returnUnwritten()
 		}
 	case control.Held:
 		c.note(status.Text, true)
@@ -86,6 +87,16 @@ func (c *Conversation) apply(k *child, status control.Status) {
 	}
 }
 
+func (c *Conversation) promptAccepted(turn int) {
+	p := &c.prompts
+	p.running = c.takeAnswered()
+	p.runningTurn = turn
+	if p.running != nil {
+		p.running.parked = false
+	}
+	c.syncIfQueued()
+}
+
 func (c *Conversation) syncIfQueued() {
 	if len(c.queue) > 0 {
 		c.workers.Go(c.Sync)
@@ -118,6 +129,7 @@ func (c *Conversation) turnBegan(k *child, turn int) {
 	c.turns.live.resumeIn(turn)
 	c.childSpoke(k)
 	k.inTurn = true
+	k.steered = false
 	k.began = time.Now()
 	c.connection.busy = true
 	s := &c.state
@@ -134,10 +146,7 @@ func (c *Conversation) turnEnded(k *child, status control.Status) {
 	clear(k.blocks)
 	clear(k.tools)
 	k.inTurn = false
-	if sent := c.prompts.running; sent != nil && (status.Unsent || status.Unsaved) {
-		c.prompts.giveBack(sent)
-	}
-	c.prompts.running = nil
+	c.prompts.endTurn(status.Turn, status.Unsent || status.Unsaved)
 	if c.trial && status.Outcome != control.Completed {
 		c.returnUnwritten()
 	}

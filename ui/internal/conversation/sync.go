@@ -73,7 +73,7 @@ func (c *Conversation) Sync() {
 	c.mu.Lock()
 	id, skip := c.id, c.trial || !c.loaded || c.closed
 	generation, known, setup := c.connection.generation, c.state.Unfinished, c.setup
-	chosen := c.row.Choices
+	chosen, awaited := c.row.Choices, c.awaitedTurn()
 	c.mu.Unlock()
 	if skip {
 		return
@@ -85,7 +85,12 @@ func (c *Conversation) Sync() {
 		queue, err = cl.Queue(id)
 	}
 	if err != nil {
+		c.change(func() { c.syncOwed = false })
 		return // the window's list reports it
+	}
+	var ended client.Turn
+	if awaited > 0 && awaited <= endedTurns(row) {
+		ended, _ = cl.Turn(id, awaited) // the next Sync tries again
 	}
 	if row.Choices != chosen {
 		setup = cl.SetupOf(row.Choices)
@@ -102,7 +107,9 @@ func (c *Conversation) Sync() {
 		// While there is a child, its statuses are newer than anything that the store says.
 		if n := &c.connection; n.child == nil && n.generation == generation {
 			c.adopt(row)
+			c.prompts.endTurn(ended.Number, ended.Delivery == client.Unsent)
 		}
+		c.syncOwed = c.syncOwed && c.connection.generation != generation
 		if c.connection.busy {
 			return
 		}
@@ -112,6 +119,14 @@ func (c *Conversation) Sync() {
 			c.state.Unfinished = unfinished
 		}
 	})
+}
+
+// awaitedTurn returns the number of a turn whose prompt may yet have to come back, and of whose end no child will tell. It is 0 if there is none.
+func (c *Conversation) awaitedTurn() int {
+	if c.prompts.running == nil || c.connection.child != nil {
+		return 0
+	}
+	return c.prompts.runningTurn
 }
 
 // adopt takes the state of a conversation that has no child from the store.
