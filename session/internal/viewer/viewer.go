@@ -24,6 +24,8 @@ const (
 	minFlushGap, maxFlushGap = 8 * time.Millisecond, 100 * time.Millisecond
 	// flushShare is the gap as a multiple of that cost.
 	flushShare = 3
+	// maxGathered is in bytes. Rendering takes many times that in memory, and a runner sends as fast as it can.
+	maxGathered = 64 << 10
 )
 
 // Config says how to use the terminal.
@@ -56,6 +58,8 @@ type Viewer struct {
 	turn      *shownTurn
 	flush     *time.Timer
 	nextFlush time.Time
+	// gathered counts the bytes of text since the last flush.
+	gathered int
 }
 
 // A shownTurn is the running turn, which is one Context.
@@ -228,13 +232,19 @@ func (v *Viewer) apply(change item.Change) error {
 	if v.flush == nil {
 		v.flush = time.AfterFunc(time.Until(v.nextFlush), v.flushText)
 	}
-	return v.turn.Apply(change)
+	v.gathered += len(change.Item.Text)
+	if err := v.turn.Apply(change); err != nil || v.gathered < maxGathered {
+		return err
+	}
+	v.gathered = 0
+	return v.turn.Flush()
 }
 
 func (v *Viewer) flushText() {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	v.flush = nil
+	v.gathered = 0
 	if v.turn == nil {
 		return
 	}

@@ -64,7 +64,7 @@ func heap() float64 {
 	return float64(stats.HeapAlloc)
 }
 
-// BenchmarkGrowth counts as memory the peak of the child's, and what the window's side keeps.
+// BenchmarkGrowth counts as memory the peaks of the runner's and the viewer's, and what the window's side keeps.
 func BenchmarkGrowth(b *testing.B) {
 	for _, c := range []struct {
 		name string
@@ -87,10 +87,11 @@ func BenchmarkGrowth(b *testing.B) {
 					home := scriptedHome(b)
 					t := newTalk(b, home, "scripted")
 					t.turn("answer 1")
-					child := home.Process("turnview-cli agent")
-					before := heap() + memoryOf(child, "VmHWM")
+					viewer, runner := home.Process("turnview-cli agent"), home.Process("turnview-cli runner")
+					memory := func() float64 { return heap() + memoryOf(viewer, "VmHWM") + memoryOf(runner, "VmHWM") }
+					before := memory()
 					seconds[i] = append(seconds[i], timed(func() { c.work(t, times) }))
-					bytes[i] = append(bytes[i], heap()+memoryOf(child, "VmHWM")-before)
+					bytes[i] = append(bytes[i], memory()-before)
 					t.Close()
 				}
 			}
