@@ -73,6 +73,26 @@ function guard(pi: ExtensionAPI): void {
   });
 }
 
+// Between a cancel and the next prompt, no other extension may set Pi to work.
+function offerHush(pi: ExtensionAPI): void {
+  let hushed: boolean = false;
+  pi.registerCommand("turnview-hush", {
+    description: "For Turnview's own use",
+    handler: async (word: string): Promise<void> => {
+      hushed = word === "on";
+    },
+  });
+  pi.on("input", (input: { source: string }): { action: "handled" | "continue" } => ({
+    action: hushed && input.source === "extension" ? "handled" : "continue",
+  }));
+  // A message that triggers a run passes no input handler.
+  pi.on("agent_start", (_event: unknown, context: ExtensionContext): void => {
+    if (hushed) {
+      context.abort();
+    }
+  });
+}
+
 async function listExtensions(cwd: string, projectTrusted: boolean): Promise<string[]> {
   const { DefaultPackageManager, SettingsManager, getAgentDir } = await import("@earendil-works/pi-coding-agent");
   const agentDir: string = getAgentDir();
@@ -106,6 +126,12 @@ export default function turnview(pi: ExtensionAPI): void {
   if (ownUI) {
     return;
   }
+  // The history would not show that the model has lost the later turns.
+  pi.on("session_before_tree", (_event: unknown, context: ExtensionContext): { cancel: true } => {
+    context.ui.notify("An extension tried to take the conversation back to an earlier point, which Turnview does not allow.");
+    return { cancel: true };
+  });
+  offerHush(pi);
 
   // Turnview sends no prompt without this proof that the guard is in place.
   pi.on("session_start", async (_event: unknown, context: ExtensionContext): Promise<void> => {

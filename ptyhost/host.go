@@ -43,6 +43,8 @@ type Config struct {
 	Dir string
 	// Guarded is for a child whose content is all Blocks: its ordinary output can add lines, and do nothing else.
 	Guarded bool
+	// SparesOthers lets the programs that the child has started outlive it on Windows, as they do elsewhere.
+	SparesOthers bool
 	// Colors, unless nil, are what the child is told when it asks.
 	Colors *vt.Colors
 	// Pipes gives the child pipes in place of a terminal, for where none carries OSC 9002. They have no size.

@@ -19,7 +19,7 @@ import (
 type windowsProcess struct {
 	pipes
 	console conpty
-	// job holds the child and all its descendants. The system ends them if we die.
+	// job holds the child and all its descendants. The system ends them if we die. One that spares others holds only the child.
 	job  *job.Job
 	gone chan struct{}
 	code uint32
@@ -38,7 +38,12 @@ func startProcess(config Config) (_ process, err error) {
 	}
 	defer p.closeTheirs()
 	var child windows.Handle
-	if p.job, err = job.New(""); err == nil {
+	if config.SparesOthers {
+		p.job, err = job.NewForOne()
+	} else {
+		p.job, err = job.New("")
+	}
+	if err == nil {
 		if child, err = p.create(program, config); err != nil {
 			p.job.Close()
 		}

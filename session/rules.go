@@ -5,6 +5,7 @@ import (
 
 	"turnview/session/internal/engine"
 	"turnview/session/internal/registry"
+	"turnview/session/internal/runner"
 	"turnview/session/settings"
 	"turnview/session/store"
 )
@@ -40,5 +41,6 @@ func engineConfig(s *store.Store, l Limits, who, conversation string) engine.Con
 		Limits:       engine.Limits{Turns: l.Turns, TurnBytes: l.TurnBytes, TurnTime: l.TurnTime, Grace: l.Grace, Idle: l.Idle, InMemory: l.InMemory},
 		Who:          who,
 		Conversation: conversation,
+		Log:          func(line string) { runner.Log(s, line) },
 	}
 }

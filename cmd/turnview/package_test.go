@@ -43,7 +43,9 @@ func talksToPi(t *testing.T, home *testkit.Home, prefix, path string) {
 	output(t, home.Command("", prefix+"/bin/turnview-cli", "new", "--agent", "pi")) // which the window then opens
 	output(t, exec.Command("desktop-file-validate", entry))
 	launch := exec.Command("gio", "launch", entry)
-	launch.Dir, launch.Env = "/", []string{"HOME=" + home.Dir, "DISPLAY=" + display, "PATH=" + path}
+	launch.Dir = "/"
+	// Where no session bus runs, gio itself would start one.
+	launch.Env = []string{"HOME=" + home.Dir, "DISPLAY=" + display, "PATH=" + path, "DBUS_SESSION_BUS_ADDRESS=disabled:"}
 	testkit.Check(t, launch.Run())
 	t.Cleanup(func() {
 		for pid := range home.Processes() {

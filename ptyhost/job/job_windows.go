@@ -25,7 +25,12 @@ func open(name string) (windows.Handle, error) {
 }
 
 // New makes a Job. One with a name can be listed by [Members].
-func New(name string) (*Job, error) {
+func New(name string) (*Job, error) { return create(name, 0) }
+
+// NewForOne makes a Job that holds only the processes that are added to it, and none that they start.
+func NewForOne() (*Job, error) { return create("", windows.JOB_OBJECT_LIMIT_SILENT_BREAKAWAY_OK) }
+
+func create(name string, flags uint32) (*Job, error) {
 	handle, err := open(name)
 	if err != nil {
 		return nil, err
@@ -34,7 +39,7 @@ func New(name string) (*Job, error) {
 	var pin runtime.Pinner // its address is passed as a number
 	pin.Pin(limits)
 	defer pin.Unpin()
-	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | flags
 	if _, err = windows.SetInformationJobObject(handle, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(limits)), uint32(unsafe.Sizeof(*limits))); err != nil {
 		_ = windows.CloseHandle(handle)
 		return nil, err

@@ -78,3 +78,9 @@ type Initiator interface {
 	// Follow is like [Session.Run], for the turn that Listen has found.
 	Follow(ctx context.Context, turn Turn) error
 }
+
+// A Switcher is a [Session] whose live runtime can take another model or effort.
+type Switcher interface {
+	// Switch reports whether it has. If not, a new runtime gets them, and says what is wrong with them.
+	Switch(ctx context.Context, model, effort string) bool
+}

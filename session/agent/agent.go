@@ -150,6 +150,8 @@ type Turn struct {
 	Images []Image
 	// Compact has the agent summarise the conversation in place of answering.
 	Compact bool
+	// Last reports that nobody will listen after this turn. So work that the agent is about to begin by itself belongs in it.
+	Last bool
 	// Cancel is closed to ask the agent to stop.
 	Cancel <-chan struct{}
 	// Replies answer the questions that were [Asked]. Steers are further words of the person's.

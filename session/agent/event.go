@@ -45,6 +45,30 @@ const (
 	Attached
 	// Changed: Text sums up what the turn did to the project's files. Item, if any, is the stored record of that.
 	Changed
+	// GoalChanged: the agent's goal is Text, and Item its [GoalState]. With no Text it has none.
+	GoalChanged
+	// Occupied: Text says what the agent is doing that shows as nothing else. With no Text that is over.
+	Occupied
+	// Unknown: the agent has sent something that the adapter does not know. Text names it, for the log.
+	Unknown
+)
+
+// A GoalState says whether an agent begins turns to reach its goal, and if not, why.
+type GoalState string
+
+// The states of a goal.
+const (
+	GoalActive   GoalState = "active"
+	GoalPaused   GoalState = "paused"
+	GoalBlocked  GoalState = "blocked"
+	GoalLimited  GoalState = "limited"
+	GoalComplete GoalState = "complete"
+)
+
+// The prompts that every agent with goals takes.
+const (
+	ResumeGoal = "/goal resume"
+	ClearGoal  = "/goal clear"
 )
 
 // An Event is a step of a turn.
@@ -67,6 +91,8 @@ type Event struct {
 	Cause Cause
 	// ExitStatus is that of a command that Failed, or 0 if the agent does not report it.
 	ExitStatus int
+	// Once marks a Notice that a conversation needs only one time, such as a warning about settings.
+	Once bool
 }
 
 // An Action is what a tool call does, in words that mean the same for every agent.
@@ -190,6 +216,8 @@ const (
 	Select  Form = "select"
 	Input   Form = "input"
 	Tell    Form = "tell"
+	// Proceed asks about the plan that the turn has just shown. A no with a Text sends that back to be changed.
+	Proceed Form = "plan"
 )
 
 // IsApproval reports whether the access level decides a Question of this Form.
@@ -210,6 +238,8 @@ type Question struct {
 	Options       []string
 	Default       string
 	Other, Secret bool
+	// Asker names the sub-agent that asks, if it is one.
+	Asker string
 }
 
 // A Reply answers a [Question].

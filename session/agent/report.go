@@ -35,6 +35,10 @@ type Model struct {
 	Efforts []string `json:"efforts"`
 	// TextOnly is whether it is known to take no images.
 	TextOnly bool `json:"text_only"`
+	// Hidden is whether the agent takes it, but leaves it out of its own list.
+	Hidden bool `json:"hidden,omitempty"`
+	// EffortNotes has the agent's description of each effort, where it gives one.
+	EffortNotes map[string]string `json:"effort_notes,omitempty"`
 }
 
 // A Command is one of the agent's own, which a prompt runs by starting with a slash and its Name.
@@ -54,12 +58,17 @@ func (c Catalogue) Find(id string) (Model, bool) {
 	return Model{}, false
 }
 
+// Listed returns the models to offer.
+func (c Catalogue) Listed() []Model {
+	return slices.DeleteFunc(slices.Clone(c.Models), func(m Model) bool { return m.Hidden })
+}
+
 // Check refuses a model or an effort, either of which may be empty, with the valid choices.
 func (c Catalogue) Check(id, effort string) error {
 	model, known := c.Find(id)
 	if !known {
 		var ids []string
-		for _, m := range c.Models {
+		for _, m := range c.Listed() {
 			ids = append(ids, m.ID)
 		}
 		return fmt.Errorf("there is no model %q, or no sign-in for it; choose one of: %s", id, strings.Join(ids, ", "))

@@ -13,6 +13,8 @@ import (
 // A listing is the files of a project, by git's rules for what belongs to it.
 type listing struct {
 	project string
+	// without is a folder to leave out, with a slash at its end, or "".
+	without string
 	files   map[string]fs.FileInfo
 	// ignored has files, and folders with a slash at the end.
 	ignored, untracked map[string]bool
@@ -20,8 +22,8 @@ type listing struct {
 	folders map[string]bool
 }
 
-func newListing(project string) listing {
-	return listing{project, map[string]fs.FileInfo{}, map[string]bool{}, map[string]bool{}, map[string]bool{".": true}}
+func newListing(project, without string) listing {
+	return listing{project, without, map[string]fs.FileInfo{}, map[string]bool{}, map[string]bool{}, map[string]bool{".": true}}
 }
 
 // addRepository goes on into submodules and other repositories inside. The prefix is empty or ends in a slash.
@@ -61,7 +63,8 @@ func (l listing) addIgnored(ctx context.Context, g git, prefix string) error {
 
 // add takes files and links, and returns whatever is there.
 func (l listing) add(name string) fs.FileInfo {
-	if !isProjectPath(name) || !l.isFolder(path.Dir(name)) {
+	isLeftOut := l.without != "" && strings.HasPrefix(name, l.without)
+	if isLeftOut || !isProjectPath(name) || !l.isFolder(path.Dir(name)) {
 		return nil
 	}
 	info, err := os.Lstat(filepath.Join(l.project, name))

@@ -40,6 +40,16 @@ type Snapshot struct {
 
 // Take writes only to repository, a folder of ours that makes the project's next Snapshot quick.
 func Take(ctx context.Context, project, repository string) (*Snapshot, error) {
+	return TakeWithout(ctx, project, repository, "")
+}
+
+// TakeWithout is Take, but opens no file in one folder. That is for the store's, since closing
+// any descriptor of a database drops all the locks that the process has on it.
+func TakeWithout(ctx context.Context, project, repository, folder string) (*Snapshot, error) {
+	var without string
+	if inside, err := filepath.Rel(project, folder); err == nil && filepath.IsLocal(inside) && inside != "." {
+		without = filepath.ToSlash(inside) + "/"
+	}
 	facts, err := theirs(project).run(ctx, nil, "rev-parse", "--is-inside-work-tree", "--show-object-format", "--git-path", "objects")
 	if errors.Is(err, exec.ErrNotFound) || err != nil && strings.Contains(err.Error(), "not a git repository") {
 		return nil, ErrNoRepository
@@ -50,7 +60,7 @@ func Take(ctx context.Context, project, repository string) (*Snapshot, error) {
 	if len(fields) < 3 || fields[0] != "true" {
 		return nil, ErrNoRepository
 	}
-	s := &Snapshot{listing: newListing(project), git: ours(repository, project), taken: time.Now()}
+	s := &Snapshot{listing: newListing(project, without), git: ours(repository, project), taken: time.Now()}
 	if err := s.addRepository(ctx, "", true); len(s.files) == 0 && ctx.Err() == nil {
 		if _, notIgnored := theirs(project).run(ctx, nil, "check-ignore", "--quiet", "."); notIgnored == nil {
 			return nil, ErrNoRepository // as under a home folder that is a repository
@@ -142,7 +152,7 @@ func (s *Snapshot) Has(name string) bool { return s.files[name] != nil }
 
 // Since returns what has changed since the Snapshot. A change to the rules for what is ignored makes no file new or gone.
 func (s *Snapshot) Since(ctx context.Context) (Set, error) {
-	now := &Snapshot{listing: newListing(s.project), git: s.git}
+	now := &Snapshot{listing: newListing(s.project, s.without), git: s.git}
 	if err := now.addRepository(ctx, "", false); err != nil {
 		return Set{}, err
 	}

@@ -12,6 +12,7 @@ import (
 //revive:disable:exported
 type (
 	Conversation = store.Conversation
+	Goal         = store.Goal
 	Choices      = store.Choices
 	Turn         = store.Turn
 	Prompt       = store.Prompt

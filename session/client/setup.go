@@ -8,6 +8,7 @@ import (
 
 	"turnview/session"
 	"turnview/session/agent"
+	"turnview/session/control"
 )
 
 // examineGrace is how long an examination that is no longer wanted gets to tidy up.
@@ -110,4 +111,13 @@ func (c *Client) Examine(ctx context.Context, name string) Examination {
 		found[0].Advice = "It could not be examined: " + err.Error()
 	}
 	return found[0]
+}
+
+// Allowance returns the limits of an agent's account as they were last reported. Like [Client.Recall] it gives nothing on an error.
+func (c *Client) Allowance(agentName string) (limits []control.Limit) {
+	stored, _ := c.store.Allowance(agentName)
+	for _, limit := range stored {
+		limits = append(limits, control.Limit(limit))
+	}
+	return limits
 }

@@ -8,7 +8,7 @@ import (
 // A Question is something that the agent needs from the person.
 type Question struct {
 	ID string `json:"id"`
-	// Form is "command", "change" or "tool" for an approval; else "confirm", "select", "input", or "tell", which takes no answer.
+	// Form is "command", "change" or "tool" for an approval; else "confirm", "select", "input", "plan", or "tell", which takes no answer.
 	Form  string `json:"form,omitzero"`
 	Title string `json:"title,omitzero"`
 	// Why is the agent's own account, and Covers says what AllowAlways would allow.
@@ -19,6 +19,8 @@ type Question struct {
 	// Other lets a select take any text, and Secret hides what is typed.
 	Other  bool `json:"other,omitzero"`
 	Secret bool `json:"secret,omitzero"`
+	// Asker names the sub-agent that asks, if it is one.
+	Asker string `json:"asker,omitzero"`
 }
 
 // Statuses yields the messages that ask the Question, with all that it is about.

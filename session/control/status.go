@@ -26,6 +26,8 @@ const (
 	Queued StatusType = "queued"
 	// Held: the queued prompts wait for the person, for the reason in Text.
 	Held StatusType = "held"
+	// Occupied: Text says what the agent is doing that shows as nothing else. With no Text that is over, as it is at the turn's end.
+	Occupied StatusType = "occupied"
 	// Detached: the child has left the conversation as it is, and exits.
 	Detached StatusType = "detached"
 	// Repeated: the last prompt's operation was Turn, which had Outcome or is running.

@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// writing syncs each commit, so that an accepted prompt outlives a power cut too.
-	writing = "&_txlock=immediate&_pragma=synchronous(full)&_pragma=foreign_keys(on)" +
+	// writing syncs each commit, so that an accepted prompt outlives a power cut too. On macOS only a full sync reaches the disk.
+	writing = "&_txlock=immediate&_pragma=synchronous(full)&_pragma=fullfsync(on)&_pragma=checkpoint_fullfsync(on)&_pragma=foreign_keys(on)" +
 		"&_pragma=secure_delete(on)&_pragma=journal_size_limit(8388608)"
 	// inWAL does not make the file, which would put an empty store in the place of a removed one.
 	inWAL    = "&mode=rw&_pragma=journal_mode(wal)"

@@ -2,6 +2,7 @@ package store
 
 import (
 	"database/sql"
+	"errors"
 	"sync"
 	"time"
 
@@ -48,6 +49,9 @@ type turnFacts struct {
 	// question is the title of the question that waits. It is nil if that has not changed.
 	question *string
 	grants   []string
+	// goal and limits are nil if they have not changed.
+	goal   *Goal
+	limits []agent.Limit
 }
 
 func newRecorder(w *Writer, id int64, turn Turn) *Recorder {
@@ -86,6 +90,11 @@ func (r *Recorder) Record(event agent.Event) (*item.Change, error) {
 		r.facts.model = event.Text
 	case agent.Used:
 		r.facts.usage = event.Usage
+	case agent.Metered:
+		r.facts.limits = event.Limits
+	case agent.GoalChanged:
+		r.facts.goal = &Goal{event.Text, agent.GoalState(event.Item)}
+		notify(r.urgent)
 	case agent.Sent:
 		r.facts.delivery = Received
 		notify(r.urgent)
@@ -207,12 +216,14 @@ func (r *Recorder) save(status Status, cause string) error {
 	facts, saved := r.facts, r.saved
 	r.facts.question = nil
 	r.facts.grants = nil
+	r.facts.goal = nil
+	r.facts.limits = nil
 	r.saved = make(chan struct{})
 	r.mu.Unlock()
 
 	duration := time.Since(r.Started)
 	finish := func(tx *sql.Tx) error { return r.writeFacts(tx, facts, status, cause, duration) }
-	if status != Running || facts.question != nil {
+	if status != Running || facts.question != nil || facts.goal != nil {
 		finish = listed(finish)
 	}
 	r.err = r.writer.writeItems(&items, finish)
@@ -235,6 +246,9 @@ func (r *Recorder) writeFacts(tx *sql.Tx, facts turnFacts, status Status, cause 
 		if err := setQuestion(tx, conversation, *facts.question); err != nil {
 			return err
 		}
+	}
+	if err := errors.Join(setGoal(tx, conversation, facts.goal), setAllowance(tx, conversation, facts.limits)); err != nil {
+		return err
 	}
 	for _, key := range facts.grants {
 		if err := grant(tx, conversation, key); err != nil {

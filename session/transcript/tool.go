@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"turnview/ptyhost/protocol"
+	"turnview/session/agent"
 	"turnview/session/control"
 	"turnview/session/internal/item"
 	"turnview/session/transcript/internal/rich"
@@ -30,6 +31,15 @@ type toolCall struct {
 
 func (t *Turn) startTool(call item.Item) error {
 	heading := paragraph("● "+call.Tool, toolStyle)
+	if parent, nested := t.subAgents[call.Parent]; nested {
+		heading = paragraph("  ↳ "+parent+" · "+call.Tool, toolStyle)
+	}
+	if call.Action == agent.Delegating {
+		if t.subAgents == nil {
+			t.subAgents = map[int]string{}
+		}
+		t.subAgents[t.items], _, _ = strings.Cut(rich.WithLF(call.Subject), "\n")
+	}
 	if first, rest, more := strings.Cut(rich.WithLF(call.Subject), "\n"); call.Subject != "" {
 		if heading.Write("  "+first, protocol.Style{}); more {
 			heading.WriteLines(rest, protocol.Style{})

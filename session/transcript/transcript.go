@@ -67,6 +67,8 @@ type Turn struct {
 	stream *stream
 	tools  []*toolCall // those still running
 	plan   *liveBlock
+	// subAgents holds the name of each by the position of its call.
+	subAgents map[int]string
 	// A late steer and the turn's changes are written with the turn's end, so that they do not part it from a cut answer.
 	undelivered bool
 	changes     *item.Change

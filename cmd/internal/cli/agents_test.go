@@ -21,6 +21,7 @@ type subject struct{ agent, version string }
 var (
 	realAgents = []subject{{"pi", testkit.NewPi}, {"pi", testkit.OldPi}, {"codex", testkit.Codex}}
 	newest     = []subject{realAgents[0], realAgents[2]}
+	realCodex  = realAgents[2]
 	overACP    = subject{"codex-acp", testkit.CodexACP}
 	allAgents  = append([]subject{{"demo", ""}, overACP}, realAgents...)
 )

@@ -2,8 +2,10 @@
 package codex
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"turnview/session/agent"
@@ -53,7 +55,13 @@ func (Adapter) Examine(ctx context.Context, options agent.Options) agent.Report 
 	return npmPackage.Examine(ctx, options.Program, func(ctx context.Context, program install.Program, scratch string) (agent.Catalogue, error) {
 		s := newSession(program, agent.Options{Home: agent.Home{Folder: scratch}})
 		defer s.Stop(ctx)
-		return s.connect(ctx, agent.Turn{Emit: func(agent.Event) {}})
+		turn := agent.Turn{Emit: func(agent.Event) {}}
+		if err := s.connect(ctx, turn); err != nil {
+			return s.catalogue, err
+		}
+		_, err := s.listSkills(ctx, turn)
+		s.catalogue.Commands = s.commands()
+		return s.catalogue, err
 	})
 }
 
@@ -76,18 +84,29 @@ type session struct {
 	// folder is the working folder.
 	folder              string
 	name, model, effort string
-	// planChosen is whether the person's settings say if the model may keep a plan.
-	textOnly, planChosen bool
-	warned               []string
-	// limits are the account's, as last reported.
-	limits []agent.Limit
+	catalogue           agent.Catalogue
+	// chosen holds the names of the settings that the person has set.
+	chosen map[string]any
+	skills []skill
 	// overrides is what the thread was given in place of the person's settings.
 	overrides object
+
+	goal goal
+	// limits holds the account's, as last reported, by the id of their bucket.
+	limits map[string]rateLimits
+	// helperNames holds the name of each sub-agent by its thread, and background the commands that have outlasted their turns.
+	helperNames map[string]string
+	background  map[string]*item
+	// told holds the warnings, and the names of unknown things, that have been passed on.
+	told map[string]bool
 }
 
 func newSession(program install.Program, options agent.Options) *session {
-	s := &session{options: options, program: program, native: options.Resume}
-	s.Hooks = lifecycle.Hooks{Title: "Codex", Open: s.start, Resources: s.resources, StartGrace: exitGrace}
+	s := &session{
+		options: options, program: program, native: options.Resume,
+		limits: map[string]rateLimits{}, helperNames: map[string]string{}, background: map[string]*item{}, told: map[string]bool{},
+	}
+	s.Hooks = lifecycle.Hooks{Title: "Codex", Open: s.start, Resources: s.resources, StartGrace: exitGrace, Gone: func() { clear(s.background) }}
 	return s
 }
 
@@ -95,13 +114,43 @@ func (s *session) Start(ctx context.Context, turn agent.Turn) error {
 	if err := s.Runtime.Start(ctx, turn); err != nil {
 		return err
 	}
-	turn.Emit(agent.Event{Kind: agent.ModelChosen, Text: s.model, Item: s.effort})
+	s.tellModel(turn)
 	return nil
+}
+
+func (s *session) tellModel(turn agent.Turn) {
+	turn.Emit(agent.Event{Kind: agent.ModelChosen, Text: s.model, Item: s.effort, Commands: s.commands()})
+}
+
+// Switch implements [agent.Switcher]. Only a new runtime knows what the person's settings give in place of a choice.
+func (s *session) Switch(ctx context.Context, model, effort string) bool {
+	keepsChoices := (model != "" || s.options.Model == "") && (effort != "" || s.options.Effort == "")
+	model = cmp.Or(model, s.model)
+	if !s.Ready() || !keepsChoices || s.catalogue.Check(model, cmp.Or(effort, s.effort)) != nil {
+		return false
+	}
+	params := object{"threadId": s.native.ID, "model": model}
+	if effort != "" {
+		params["effort"] = effort
+	}
+	if s.runtime.Call(ctx, nil, "thread/settings/update", params, nil) != nil {
+		return false
+	}
+	if model != s.model || s.options.Model != "" {
+		s.options.Model = model
+	}
+	s.options.Effort = effort
+	s.model = model
+	s.effort = cmp.Or(effort, s.effort)
+	return true
 }
 
 func (s *session) Native() agent.Native { return s.native }
 
-func (s *session) TakesImages() bool { return !s.textOnly }
+func (s *session) TakesImages() bool {
+	model, _ := s.catalogue.Find(s.model)
+	return !model.TextOnly
+}
 
 // SetName also makes a new thread durable.
 func (s *session) SetName(ctx context.Context, name string) error {
@@ -120,7 +169,9 @@ func (s *session) Run(ctx context.Context, turn agent.Turn) error {
 	if turn.Cancelled() {
 		return agent.ErrCancelled
 	}
-	return newRun(s, turn).follow(ctx)
+	r := newRun(s, turn)
+	r.begin(ctx)
+	return r.follow(ctx)
 }
 
 // HasJobs asks Codex, since it also starts MCP servers late, which are no jobs.
@@ -130,15 +181,30 @@ func (s *session) HasJobs() bool {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), jobsWait)
 	defer cancel()
-	terminals, err := s.terminals(ctx)
-	return len(terminals) > 0 || s.runtime.HasOrphans() || err != nil && s.runtime.HasJobs()
+	for _, thread := range s.threadsOf(s.background) {
+		if terminals, err := s.terminals(ctx, thread); len(terminals) > 0 || err != nil && s.runtime.HasJobs() {
+			return true
+		}
+	}
+	return s.runtime.HasOrphans()
+}
+
+// threadsOf returns our own thread, and those of the sub-agents that have some of the items.
+func (s *session) threadsOf(items map[string]*item) []string {
+	threads := []string{s.native.ID}
+	for _, it := range items {
+		if !slices.Contains(threads, it.thread) {
+			threads = append(threads, it.thread)
+		}
+	}
+	return threads
 }
 
 type terminal struct{ ItemID, ProcessID string }
 
 // terminals lists the commands that are still running.
-func (s *session) terminals(ctx context.Context) ([]terminal, error) {
+func (s *session) terminals(ctx context.Context, thread string) ([]terminal, error) {
 	var list struct{ Data []terminal }
-	err := s.runtime.Call(ctx, nil, "thread/backgroundTerminals/list", object{"threadId": s.native.ID}, &list)
+	err := s.runtime.Call(ctx, nil, "thread/backgroundTerminals/list", object{"threadId": thread}, &list)
 	return list.Data, err
 }

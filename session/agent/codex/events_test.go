@@ -6,9 +6,19 @@ import (
 
 	"turnview/session/agent"
 	"turnview/session/agent/internal/eventtest"
+	"turnview/session/agent/internal/install"
 	"turnview/session/agent/internal/jsonrpc"
 	"turnview/session/agent/internal/keeper"
 )
+
+// newTestRun follows the turn "" of the thread "", so that a line need name neither.
+func newTestRun(turn agent.Turn) *run {
+	s := newSession(install.Program{}, agent.Options{})
+	s.runtime = &jsonrpc.Peer{Runtime: &keeper.Runtime{}}
+	r := newRun(s, turn)
+	r.turns[""] = true
+	return r
+}
 
 func FuzzEvents(f *testing.F) {
 	notice := func(method, fields string) string { return `{"method":"` + method + `","params":{` + fields + "}}\n" }
@@ -20,8 +30,11 @@ func FuzzEvents(f *testing.F) {
 		notice("item/completed", `"item":{"id":"c","exitCode":1}`) + notice("turn/plan/updated", `"plan":[{"step":"s"}]`) + notice("account/rateLimits/updated", `"rateLimits":{"primary":{"usedPercent":1}}`))
 	f.Add(`{"id":1,"method":"item/tool/requestUserInput","params":{"questions":[{"id":"q","options":[{"label":"l"}]}]}}` + "\n" + notice("serverRequest/resolved", `"requestId":1`) +
 		`{"id":2,"method":"mcpServer/elicitation/request","params":{"mode":"form"}}` + "\n" + notice("error", `"willRetry":true,"error":{"message":"m"}`))
+	f.Add(notice("item/started", `"item":{"id":"s","type":"subAgentActivity","kind":"started","agentThreadId":"h","agentPath":"/root/scout"}`) + notice("turn/started", `"threadId":"h","turn":{"id":"u"}`) +
+		notice("item/started", `"threadId":"h","turnId":"u","item":{"id":"c","type":"commandExecution"}`) + notice("turn/completed", `"threadId":"h","turn":{"id":"u","status":"completed"}`) +
+		notice("thread/goal/updated", `"goal":{"objective":"o","status":"active"}`) + notice("hook/completed", `"run":{"status":"blocked","entries":[{"text":"no"}]}`))
 	eventtest.Fuzz(f, func(turn agent.Turn) func(context.Context, []byte) error {
-		r := newRun(&session{runtime: &jsonrpc.Peer{Runtime: &keeper.Runtime{}}}, turn)
+		r := newTestRun(turn)
 		return func(ctx context.Context, line []byte) error {
 			m, err := r.runtime.Decode(line, true)
 			if err == nil {

@@ -2,6 +2,7 @@ package codex
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
@@ -12,7 +13,6 @@ import (
 	"github.com/google/shlex"
 
 	"turnview/session/agent"
-	"turnview/session/agent/internal/jsonrpc"
 )
 
 // An item is a part of a turn. Which fields it has depends on its Type.
@@ -27,15 +27,38 @@ type item struct {
 	Changes                   []change
 	Server, Tool              string
 	Arguments                 json.RawMessage
-	Result                    struct{ Content []part }
-	Error                     struct{ Message string }
-	Query, Path, Prompt       string
+	Result                    struct {
+		Content           []part
+		StructuredContent json.RawMessage
+	}
+	Error                          struct{ Message string }
+	Query, Path, Prompt            string
+	Action                         webAction
+	Results                        []struct{ Title, URL string }
+	SavedPath, RevisedPrompt       string
+	DurationMs                     int
+	ClientID                       string
+	Kind, AgentThreadID, AgentPath string
+	Questions                      []struct {
+		Title   string
+		Options []string
+	}
 
+	thread string
 	// shown is the text that has been passed on, and denial the person's answer if it was no.
 	shown  strings.Builder
 	denial string
-	// open is whether it is a tool call of our own thread that has not ended.
-	open bool
+	// open is whether it is a tool call that shows, and has not ended. afterEnd, if set, is called when it does.
+	open     bool
+	afterEnd func(context.Context)
+}
+
+// inScript reports whether the model's JavaScript has made the call, by the id that Codex then gives it.
+func (it *item) inScript() bool { return strings.HasPrefix(it.ID, "exec-") }
+
+type webAction struct {
+	Query, URL, Pattern string
+	Queries             []string
 }
 
 type part struct{ Type, Text string }
@@ -112,114 +135,67 @@ func unwrap(command string) string {
 	return command
 }
 
-// actions holds what each type of item does.
-var actions = map[string]agent.Action{
-	"commandExecution": agent.Commanding, "fileChange": agent.Editing, "imageView": agent.Reading,
-	"webSearch": agent.Browsing, "collabAgentToolCall": agent.Delegating,
-}
-
-func (r *run) startItem(it *item, ours bool) {
-	if r.items[it.ID] = it; !ours {
-		return
+// call returns the start of an item's tool call. It reports false for an item that is none.
+func (it *item) call(folder string) (event agent.Event, ok bool) {
+	start := func(tool string, action agent.Action, subject string) (agent.Event, bool) {
+		return agent.Event{Kind: agent.ToolStarted, Item: it.ID, Tool: tool, Action: action, Text: subject}, true
 	}
-	call := agent.Event{Kind: agent.ToolStarted, Item: it.ID, Tool: it.Type, Action: actions[it.Type], Text: cmp.Or(it.Query, it.Path, it.Prompt, string(it.Arguments))}
 	switch it.Type {
-	case "userMessage", "agentMessage", "reasoning", "plan", "hookPrompt", "functionCallOutput":
-		return
-	case "contextCompaction":
-		if r.compacting = true; r.turn.Compact {
-			r.markSent()
-		}
-		r.turn.Notify("Codex is compacting the conversation.")
-		return
 	case "commandExecution":
-		call.Tool, call.Text = "shell", unwrap(it.Command)
+		return start("shell", agent.Commanding, unwrap(it.Command))
 	case "fileChange":
-		_, call.Text = diffOf(r.folder, it.Changes)
-		call.Tool = "edit"
+		_, names := diffOf(folder, it.Changes)
+		return start("edit", agent.Editing, names)
 	case "mcpToolCall":
-		call.Tool = it.Server + "." + it.Tool
+		return start(it.Server+"."+it.Tool, "", string(it.Arguments))
+	case "dynamicToolCall":
+		return start(it.Tool, "", string(it.Arguments))
+	case "imageView":
+		return start("view image", agent.Reading, relative(folder, it.Path))
+	case "imageGeneration":
+		return start("make image", "", it.RevisedPrompt)
+	case "sleep":
+		return start("wait", "", fmt.Sprintf("%g s", float64(it.DurationMs)/1000))
+	case "webSearch":
+		page := strings.TrimSpace(it.Action.URL + " " + it.Action.Pattern)
+		return start("web search", agent.Browsing, cmp.Or(it.Query, it.Action.Query, strings.Join(it.Action.Queries, "; "), page))
 	default:
-		call.Tool = cmp.Or(it.Tool, it.Type)
+		return event, false
 	}
-	it.open = true
-	r.turn.Emit(call)
-}
-
-var streamKinds = map[string]agent.Kind{"agentMessage": agent.Answer, "plan": agent.Answer, "reasoning": agent.Thinking, "commandExecution": agent.ToolOutput}
-
-// maxLiveOutput bounds what is kept of a running command. Its whole output comes when it ends.
-const maxLiveOutput = 4 << 20
-
-func (r *run) continueItem(id, text string) {
-	it := r.items[id]
-	if it == nil || text == "" || streamKinds[it.Type] == 0 || it.Type == "commandExecution" && (!it.open || it.shown.Len() > maxLiveOutput) {
-		return
-	}
-	it.shown.WriteString(text)
-	r.turn.Emit(agent.Event{Kind: streamKinds[it.Type], Item: id, Text: text})
-}
-
-func (r *run) completeItem(done *item) {
-	if done == nil {
-		return
-	}
-	if r.items[done.ID] == nil {
-		r.startItem(done, true)
-	}
-	it := r.items[done.ID]
-	switch it.Type {
-	case "userMessage":
-		r.takeUp(done)
-	case "agentMessage", "plan", "reasoning":
-		// A model may send an item whole, with no deltas.
-		if rest, continues := strings.CutPrefix(done.Text+strings.Join(done.Summary, "\n\n"), it.shown.String()); continues {
-			r.continueItem(it.ID, rest)
-		}
-	case "contextCompaction":
-		r.compacting = false
-		r.turn.Notify(agent.Compacted)
-	default:
-		if it.open {
-			it.open = false
-			r.turn.Emit(r.ending(done, it.denial))
-		}
-	}
-}
-
-// takeUp notes that Codex has recorded the prompt or a steer.
-func (r *run) takeUp(message *item) {
-	var parts []part
-	_ = jsonrpc.Loosely(message.Content, &parts) // it has been read once already
-	for id, text := range r.steers {
-		if r.sent && text == textOf(parts) {
-			delete(r.steers, id)
-			break
-		}
-	}
-	r.markSent()
 }
 
 // ending trusts the whole output over the deltas, which can miss its start.
-func (r *run) ending(it *item, denial string) agent.Event {
+func (it *item) ending(folder string) agent.Event {
 	event := agent.Event{Kind: agent.ToolEnded, Item: it.ID, Failed: it.Status == "failed" || it.Status == "declined"}
 	switch {
 	case it.Status == "declined":
-		event.Text = cmp.Or(denial, "Denied: this conversation's access does not allow it.")
+		event.Text = cmp.Or(it.denial, "Denied: this conversation's access does not allow it.")
 		event.Cause = agent.Denied
 	case it.Type == "fileChange" && event.Failed:
 		event.Text = "The change could not be applied."
 	case it.Type == "fileChange":
-		event.Text, _ = diffOf(r.folder, it.Changes)
+		event.Text, _ = diffOf(folder, it.Changes)
 		event.Diff = true
 	case it.ExitCode != 0:
 		event.Text = withLine(it.AggregatedOutput, fmt.Sprint("Exit status ", it.ExitCode))
 		event.Failed = true
 		event.ExitStatus = it.ExitCode
 	default:
-		event.Text = cmp.Or(it.AggregatedOutput, it.Error.Message, textOf(it.Result.Content))
+		event.Text = it.output()
 	}
 	return event
+}
+
+func (it *item) output() string {
+	if it.SavedPath != "" {
+		return "Saved as " + it.SavedPath
+	}
+	var pages []string
+	for _, page := range it.Results {
+		pages = append(pages, strings.TrimSpace(page.Title+" "+page.URL))
+	}
+	structured := strings.TrimPrefix(string(it.Result.StructuredContent), "null")
+	return cmp.Or(it.AggregatedOutput, it.Error.Message, textOf(it.Result.Content), structured, strings.TrimSpace(strings.Join(pages, "\n")))
 }
 
 func withLine(output, line string) string {
@@ -227,13 +203,4 @@ func withLine(output, line string) string {
 		output += "\n"
 	}
 	return output + line
-}
-
-// leaveCommands ends the calls of commands that outlast a turn, such as a server.
-func (r *run) leaveCommands() {
-	for _, it := range r.items {
-		if it.open && it.Type == "commandExecution" && r.result == nil {
-			r.turn.Emit(agent.Event{Kind: agent.ToolEnded, Item: it.ID, Text: withLine(it.shown.String(), "It goes on in the background.")})
-		}
-	}
 }

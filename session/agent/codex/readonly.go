@@ -20,26 +20,39 @@ func (s *session) voidStandingApprovals(ctx context.Context, cancel <-chan struc
 
 	var settings struct {
 		Config struct {
-			Servers map[string]struct {
-				Default string `json:"default_tools_approval_mode"`
-				Tools   map[string]struct {
-					Mode string `json:"approval_mode"`
-				}
-			} `json:"mcp_servers"`
+			Servers map[string]toolApprovals `json:"mcp_servers"`
+			Apps    map[string]toolApprovals
 		}
 	}
 	err := s.runtime.Call(ctx, cancel, "config/read", object{"cwd": s.folder}, &settings)
 	for name, server := range settings.Config.Servers {
-		if server.Default == preApproved {
-			config["mcp_servers."+name+".default_tools_approval_mode"] = usual
-		}
-		// A table, since a tool's name may have a dot.
-		tools := object{}
-		for tool, setting := range server.Tools {
-			if setting.Mode == preApproved {
-				tools[tool], config["mcp_servers."+name+".tools"] = object{"approval_mode": usual}, tools
-			}
-		}
+		server.void("mcp_servers."+name, config)
+	}
+	for name, app := range settings.Config.Apps {
+		app.void("apps."+name, config)
 	}
 	return err
+}
+
+// toolApprovals is what the person's settings say of an MCP server's tools, or an app's.
+type toolApprovals struct {
+	Default string `json:"default_tools_approval_mode"`
+	Tools   map[string]struct {
+		Mode string `json:"approval_mode"`
+	}
+}
+
+func (a toolApprovals) void(table string, config object) {
+	if a.Default == preApproved {
+		config[table+".default_tools_approval_mode"] = usual
+	}
+	tools := object{} // a table, since a tool's name may have a dot
+	for tool, setting := range a.Tools {
+		if setting.Mode == preApproved {
+			tools[tool] = object{"approval_mode": usual}
+		}
+	}
+	if len(tools) > 0 {
+		config[table+".tools"] = tools
+	}
 }

@@ -3,12 +3,14 @@ package codex
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"turnview/session/agent"
@@ -56,8 +58,17 @@ func readHeader(path string) (header, error) {
 
 // CheckRecord reads only the header.
 func (Adapter) CheckRecord(path string) error {
-	_, err := readHeader(path)
+	_, err := readHeader(cmp.Or(archived(path), path))
 	return err
+}
+
+// archived returns where a rollout is if Codex has moved it to its archive, and otherwise "".
+func archived(path string) string {
+	moved := filepath.Join(home(), "archived_sessions", filepath.Base(path))
+	if _, err := os.Stat(moved); err != nil {
+		return ""
+	}
+	return moved
 }
 
 // Branch has nothing to change, since a copy becomes a new thread when it is first resumed.
@@ -80,14 +91,21 @@ func rollouts(id string) (paths []string) {
 	return paths
 }
 
-// Sessions leaves out subagents' threads, and those of Turnview's own conversations.
+// Sessions leaves out sub-agents' threads, and those of Turnview's own conversations.
+// A thread that was rewound has a file from before that too, so only the newest of each counts.
 func (Adapter) Sessions() (found []agent.Found, err error) {
-	for _, path := range rollouts("") {
+	paths := rollouts("")
+	slices.SortFunc(paths, func(a, b string) int { return strings.Compare(filepath.Base(b), filepath.Base(a)) }) // the names start with the time
+	seen := map[string]bool{}
+	for _, path := range paths {
 		h, err := readHeader(path)
-		if _, bySubagent := h.Source.(map[string]any); err == nil && !bySubagent && h.Originator != clientName {
+		_, bySubagent := h.Source.(map[string]any)
+		if err == nil && !bySubagent && h.Originator != clientName && !seen[h.ID] {
+			seen[h.ID] = true
 			found = append(found, agent.Found{Path: path, ID: h.ID, Project: h.Cwd})
 		}
 	}
+	slices.Reverse(found)
 	return found, nil
 }
 

@@ -13,6 +13,7 @@ import (
 
 // A request is the parameters of anything that Codex asks of us.
 type request struct {
+	ThreadID, TurnID                                           string
 	ItemID, Reason, Command, Cwd, Kind, GrantRoot              string
 	AdditionalPermissions, NetworkApprovalContext, Permissions json.RawMessage
 	Questions                                                  []struct {
@@ -33,13 +34,37 @@ type request struct {
 type question struct {
 	// request is the ID of Codex's request, which may hold several.
 	request string
-	take    func(context.Context, agent.Reply)
+	// outlasts is whether it keeps our turn open after Codex's has ended.
+	outlasts bool
+	take     func(context.Context, agent.Reply)
 }
 
 func (r *run) ask(m jsonrpc.Message, index int, q agent.Question, take func(context.Context, agent.Reply)) {
 	id := fmt.Sprintf("%s.%d", m.ID, index)
-	r.waiting[id] = question{strings.Trim(string(m.ID), `"`), take}
+	betweenTurns := r.running == "" && len(r.helpers) == 0
+	r.waiting[id] = question{strings.Trim(string(m.ID), `"`), betweenTurns, take}
 	r.turn.Emit(agent.Event{Kind: agent.Asked, Item: id, Question: &q})
+}
+
+// askOfOurOwn asks what Codex does not wait for.
+func (r *run) askOfOurOwn(id string, q agent.Question, take func(context.Context, agent.Reply)) {
+	r.waiting[id] = question{outlasts: true, take: take}
+	r.turn.Emit(agent.Event{Kind: agent.Asked, Item: id, Question: &q})
+}
+
+// offerChoices asks the questions that the model has put without waiting. Each answer reaches it as a further message.
+func (r *run) offerChoices(message *item) {
+	for i, asked := range message.Questions {
+		q := agent.Question{Form: agent.Input, Title: asked.Title, Options: asked.Options, Other: true}
+		if len(asked.Options) > 0 {
+			q.Form = agent.Select
+		}
+		r.askOfOurOwn(fmt.Sprint(message.ID, ".", i), q, func(ctx context.Context, reply agent.Reply) {
+			if reply.Yes {
+				r.startTurn(ctx, "turn/start", object{"input": input("To “" + asked.Title + "” my answer is: " + reply.Text)})
+			}
+		})
+	}
 }
 
 func (r *run) answer(ctx context.Context, reply agent.Reply) {
@@ -51,7 +76,7 @@ func (r *run) answer(ctx context.Context, reply agent.Reply) {
 
 func (r *run) withdraw(request string) {
 	for id, q := range r.waiting {
-		if q.request == request {
+		if q.request == request && request != "" {
 			delete(r.waiting, id)
 			r.turn.Emit(agent.Event{Kind: agent.Withdrawn, Item: id})
 		}
@@ -89,17 +114,26 @@ func (r *run) serve(ctx context.Context, m jsonrpc.Message) {
 // approve has the results for no and for yes.
 func (r *run) approve(m jsonrpc.Message, p request, q agent.Question, results [2]object) {
 	q.Why = p.Reason
+	q.Asker = r.helperNames[p.ThreadID]
 	r.ask(m, 0, q, func(ctx context.Context, reply agent.Reply) {
 		if reply.Yes {
 			r.runtime.Respond(ctx, m, results[1])
 			return
 		}
-		if it := r.items[p.ItemID]; it != nil {
+		it := r.items[p.ItemID]
+		if it != nil {
 			it.denial = reply.Denial()
 		}
 		// Codex's answer has no room for a reason. As a steer, it reaches the model with the refusal.
-		if reply.Text != "" && !r.interrupting && !r.ended {
-			r.steer(ctx, reply.Denial())
+		giveReason := func(ctx context.Context) {
+			if reply.Text != "" && !r.cancelling {
+				r.runtime.Request(ctx, "turn/steer", object{"threadId": p.ThreadID, "expectedTurnId": p.TurnID, "input": input(reply.Denial())})
+			}
+		}
+		if it != nil && it.inScript() {
+			it.afterEnd = giveReason // any sooner, and the model would be told that its script is still running
+		} else {
+			giveReason(ctx)
 		}
 		r.runtime.Respond(ctx, m, results[0])
 	})
@@ -144,7 +178,7 @@ func (r *run) askInTurn(ctx context.Context, m jsonrpc.Message, p request, answe
 		return
 	}
 	asked := p.Questions[index]
-	q := agent.Question{Form: agent.Input, Title: asked.Header, Detail: asked.Question, Other: asked.IsOther, Secret: asked.IsSecret}
+	q := agent.Question{Form: agent.Input, Title: asked.Header, Detail: asked.Question, Other: asked.IsOther, Secret: asked.IsSecret, Asker: r.helperNames[p.ThreadID]}
 	for _, option := range asked.Options {
 		if q.Form, q.Options = agent.Select, append(q.Options, option.Label); option.Description != "" {
 			q.Detail += "\n• " + option.Label + ": " + option.Description

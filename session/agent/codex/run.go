@@ -3,34 +3,64 @@ package codex
 import (
 	"cmp"
 	"context"
-	"encoding/json"
+	"crypto/rand"
 	"errors"
 	"fmt"
-	"slices"
+	"time"
 
 	"turnview/session/agent"
 	"turnview/session/agent/internal/jsonrpc"
 )
 
-// A run follows one prompt until Codex completes its turn.
+// A run follows one turn of ours. That may take in several of Codex's, since it lasts
+// while a sub-agent works, and an answer to a question starts another.
 type run struct {
 	*session
 	turn agent.Turn
-	// startID is that of our request, and turnID that of Codex's turn.
-	startID, turnID string
+	// promptID is the id that we have given the prompt. It is empty if Codex began the turn.
+	promptID string
 
-	sent, compacting, interrupting, ended bool
-	result                                error
-	// items holds those that have started, of this thread or a subagent's.
+	// running is Codex's turn on our thread, or "". turns says of each that we have seen, on any thread, whether it has yet to complete.
+	running string
+	turns   map[string]bool
+	// owed holds the turns that our requests have started or joined. With owesNext, the one that starts next is such a one too.
+	owed     map[string]bool
+	owesNext bool
+	// awaited holds what takes the reply to each request that the run waits for.
+	awaited map[string]func(jsonrpc.Message) error
+	// limitsRequest is one that it does not wait for, since Codex has to ask the provider.
+	limitsRequest string
+	// goalWait, unless it is nil, fires when Codex has had its time to begin a turn towards its goal.
+	goalWait <-chan time.Time
+
+	// sent is whether Codex has recorded the prompt, and joined whether it was at work of its own before that.
+	sent, joined                    bool
+	compacting, cancelling, pausing bool
+	// amidGoal is whether the prompt came while a goal was active, and so most likely during a turn of Codex's own.
+	amidGoal bool
+	// interrupted holds the turns that have been asked to stop.
+	interrupted map[string]bool
+	result      error
+
 	items map[string]*item
-	// steers holds the text of each steer by its request's ID, until Codex has taken it up.
+	// helpers holds the sub-agents that are at work, and helpersSeen the latest call of each that has been. Both go by thread.
+	helpers     map[string]*helper
+	helpersSeen map[string]string
+	// steers holds the text of each steer by the id that we have given it, until Codex has taken it up.
 	steers map[string]string
 	// waiting holds what takes the reply to each question.
 	waiting map[string]question
+	// planning is whether the thread is in plan mode, and proposed whether a plan waits to be asked about.
+	planning, proposed bool
 }
 
 func newRun(s *session, turn agent.Turn) *run {
-	return &run{session: s, turn: turn, items: map[string]*item{}, steers: map[string]string{}, waiting: map[string]question{}}
+	return &run{
+		session: s, turn: turn,
+		turns: map[string]bool{}, owed: map[string]bool{}, awaited: map[string]func(jsonrpc.Message) error{}, interrupted: map[string]bool{},
+		items: map[string]*item{}, helpers: map[string]*helper{}, helpersSeen: map[string]string{},
+		steers: map[string]string{}, waiting: map[string]question{},
+	}
 }
 
 func input(text string, images ...agent.Image) []object {
@@ -41,33 +71,78 @@ func input(text string, images ...agent.Image) []object {
 	return parts
 }
 
+// startTurn makes a request that starts a turn, or joins the one that is running. The reply says which that is.
+func (r *run) startTurn(ctx context.Context, method string, params object) {
+	params["threadId"] = r.native.ID
+	r.awaited[r.runtime.Request(ctx, method, params)] = func(m jsonrpc.Message) error {
+		if m.Error != nil {
+			return r.refusal("the prompt was refused by Codex: " + m.Error.Message)
+		}
+		var reply struct{ Turn struct{ ID string } }
+		_ = jsonrpc.Loosely(m.Result, &reply) // the line has been read as JSON already
+		id := reply.Turn.ID
+		if unfinished, seen := r.turns[id]; id != "" && (unfinished || !seen) {
+			r.turns[id] = true
+			r.owed[id] = true
+		}
+		return nil
+	}
+}
+
+func (r *run) refusal(reason string) error {
+	if r.sent {
+		return errors.New(reason)
+	}
+	return agent.Refused{Err: errors.New(reason)}
+}
+
 func (r *run) follow(ctx context.Context) error {
 	known := r.runtime.Processes()
-	if r.turn.Compact {
-		r.startID = r.runtime.Request(ctx, "thread/compact/start", object{"threadId": r.native.ID})
-	} else {
-		r.startID = r.runtime.Request(ctx, "turn/start", object{"threadId": r.native.ID, "input": input(r.turn.Prompt, r.turn.Images...)})
-	}
 	var err error
-	for !r.ended && err == nil {
+	for err == nil && !r.finished() {
 		err = r.step(ctx)
+		// A turn that has failed must leave no sub-agent or goal at work either.
+		r.cancelling = r.cancelling || r.result != nil
+		if r.cancelling && err == nil {
+			r.interrupt(ctx)
+		}
 	}
 	for _, text := range r.steers {
 		r.turn.Emit(agent.Event{Kind: agent.Unsteered, Text: text})
 	}
 	if err != nil {
 		r.Kill()
+		r.noteGoalStopped()
 		return cmp.Or(r.result, err)
 	}
 	for id := range r.waiting {
 		r.answer(ctx, agent.Reply{Item: id})
 	}
-	if r.turn.Cancelled() {
+	r.leavePlanMode(ctx)
+	if r.cancelling {
 		r.endCommands(ctx, known)
 		return cmp.Or(r.result, agent.ErrCancelled)
 	}
 	r.leaveCommands()
 	return r.result
+}
+
+// finished reports whether nothing more belongs in our turn.
+func (r *run) finished() bool {
+	switch {
+	case r.running != "" || len(r.helpers) > 0 || len(r.owed) > 0 || r.owesNext || len(r.awaited) > 0:
+		return false
+	case r.cancelling:
+		return true
+	case r.turn.Cancelled():
+		return false
+	}
+	for _, q := range r.waiting {
+		if q.outlasts {
+			return false
+		}
+	}
+	return r.goalWait == nil
 }
 
 func (r *run) step(ctx context.Context) error {
@@ -77,12 +152,11 @@ func (r *run) step(ctx context.Context) error {
 		codex.Backlog = codex.Backlog[1:]
 		return r.handle(ctx, m)
 	}
-	// Earlier than this, Codex may know of no turn to interrupt, or lose the prompt.
 	cancel, steers := r.turn.Cancel, r.turn.Steers
-	if r.turnID == "" || r.interrupting || !r.sent && !r.compacting && len(r.waiting) == 0 {
+	if r.cancelling {
 		cancel = nil
 	}
-	if cancel == nil || r.turn.Compact {
+	if r.cancelling || r.turn.Compact || !r.sent {
 		steers = nil
 	}
 	select {
@@ -95,19 +169,58 @@ func (r *run) step(ctx context.Context) error {
 	case reply := <-r.turn.Replies:
 		r.answer(ctx, reply)
 	case text := <-steers:
-		r.steers[r.steer(ctx, text)] = text
+		r.steer(ctx, text)
 	case <-cancel:
-		r.interrupting = true
-		r.markSent()
-		codex.Request(ctx, "turn/interrupt", object{"threadId": r.native.ID, "turnId": r.turnID})
+		r.cancelling = true
+	case <-r.goalWait:
+		r.goalWait = nil
 	case <-ctx.Done():
 		return agent.ErrCancelled
 	}
 	return nil
 }
 
-func (r *run) steer(ctx context.Context, text string) string {
-	return r.runtime.Request(ctx, "turn/steer", object{"threadId": r.native.ID, "expectedTurnId": r.turnID, "input": input(text)})
+// interrupt stops whatever can be stopped by now. The goal comes first, or it would begin another turn.
+func (r *run) interrupt(ctx context.Context) {
+	r.pauseGoal(ctx)
+	stop := func(thread, turn string) {
+		if turn != "" && !r.interrupted[turn] {
+			r.interrupted[turn] = true
+			r.runtime.Request(ctx, "turn/interrupt", object{"threadId": thread, "turnId": turn})
+		}
+	}
+	for thread, h := range r.helpers {
+		stop(thread, h.turn)
+	}
+	// In a turn that our prompt has begun, any sooner would leave it unknown whether Codex has kept the prompt.
+	// In one of its own, the prompt may wait for as long as the model takes.
+	switch {
+	case r.running == "":
+	case r.sent || r.joined || r.amidGoal:
+		stop(r.native.ID, r.running)
+	case r.compacting || len(r.waiting) > 0:
+		r.markSent()
+		stop(r.native.ID, r.running)
+	}
+}
+
+// steer begins a turn if only sub-agents are at work.
+func (r *run) steer(ctx context.Context, text string) {
+	id := rand.Text()
+	r.steers[id] = text
+	params := object{"threadId": r.native.ID, "input": input(text), "clientUserMessageId": id}
+	if r.running == "" {
+		r.startTurn(ctx, "turn/start", params)
+		return
+	}
+	params["expectedTurnId"] = r.running
+	r.awaited[r.runtime.Request(ctx, "turn/steer", params)] = func(m jsonrpc.Message) error {
+		if m.Error != nil {
+			delete(r.steers, id)
+			r.turn.Emit(agent.Event{Kind: agent.Unsteered, Text: text})
+		}
+		return nil
+	}
 }
 
 func (r *run) markSent() {
@@ -117,144 +230,73 @@ func (r *run) markSent() {
 	}
 }
 
+// takeUp notes that Codex has recorded the prompt or a steer.
+func (r *run) takeUp(message *item) {
+	delete(r.steers, message.ClientID)
+	if message.ClientID != r.promptID || r.sent {
+		return
+	}
+	if r.joined {
+		r.turn.Notify("From here on Codex has your prompt.")
+	}
+	r.markSent()
+}
+
+// noteWork is called before anything that the model has done is shown. Until Codex has the prompt, that is no answer to it.
+func (r *run) noteWork() {
+	if !r.sent && !r.joined {
+		r.joined = true
+		r.turn.Notify("Codex was still at work of its own when your prompt came.")
+	}
+}
+
+func (r *run) turnStarted(id string) {
+	r.running = id
+	r.turns[id] = true
+	r.goalWait = nil
+	r.owesNext = false
+}
+
+func (r *run) turnCompleted(ended endedTurn) {
+	r.running = "" // a review starts under one id, and completes under another
+	r.turns[ended.ID] = false
+	delete(r.owed, ended.ID)
+	switch {
+	case ended.Status == "failed":
+		r.result = cmp.Or(r.result, r.failure(ended.Error))
+	case ended.Status != "completed" && !r.cancelling:
+		r.result = cmp.Or(r.result, fmt.Errorf("the turn in Codex ended by itself, as %q", ended.Status))
+	case r.cancelling:
+	case r.proposed:
+		r.askAboutPlan()
+	case r.turn.Last && r.goal.Status == goalActive:
+		r.goalWait = time.After(goalPatience)
+	}
+}
+
 // endCommands is needed because an interrupt leaves them running. Those of earlier turns stay.
 func (r *run) endCommands(ctx context.Context, known []int) {
-	terminals, err := r.terminals(ctx)
-	for _, t := range terminals {
-		if r.items[t.ItemID] != nil && err == nil {
-			err = r.runtime.Call(ctx, nil, "thread/backgroundTerminals/terminate", object{"threadId": r.native.ID, "processId": t.ProcessID}, nil)
+	for _, thread := range r.threadsOf(r.items) {
+		terminals, err := r.terminals(ctx, thread)
+		for _, t := range terminals {
+			if r.items[t.ItemID] != nil && err == nil {
+				err = r.runtime.Call(ctx, nil, "thread/backgroundTerminals/terminate", object{"threadId": thread, "processId": t.ProcessID}, nil)
+			}
 		}
-	}
-	if err != nil {
-		r.Kill()
-		return
+		if err != nil {
+			r.Kill()
+			return
+		}
 	}
 	r.runtime.KillOrphans(known)
 }
 
-// notice is the parameters of any notification.
-type notice struct {
-	ThreadID, TurnID, ItemID string
-	Delta, Message           string
-	SummaryIndex             int
-	Item                     *item
-	Turn                     struct {
-		ID, Status string
-		Error      turnError
-	}
-	// Error is a turnError, or for an MCP server a string.
-	Error        any
-	WillRetry    bool
-	Name, Status string
-	RequestID    any
-	TokenUsage   struct {
-		Total, Last        struct{ TotalTokens int }
-		ModelContextWindow int
-	}
-	FromModel, ToModel string
-	plan
-	RateLimits rateLimits
-}
-
-type turnError struct {
-	Message, AdditionalDetails string
-	// CodexErrorInfo is a string, or an object with one field that may have an HTTP status.
-	CodexErrorInfo json.RawMessage
-}
-
-func (e turnError) String() string {
-	if e.AdditionalDetails != "" {
-		return e.Message + " (" + e.AdditionalDetails + ")"
-	}
-	return cmp.Or(e.Message, "no reason was given")
-}
-
-func (r *run) handle(ctx context.Context, m jsonrpc.Message) error {
-	if m.Method == "" {
-		return r.takeReply(m)
-	} else if m.ID != nil {
-		r.serve(ctx, m)
-		return nil
-	}
-	var n notice
-	if err := jsonrpc.Loosely(m.Params, &n); err != nil {
-		return fmt.Errorf("cannot read %s from Codex: %w", m.Method, err)
-	}
-	ours := n.ThreadID == r.native.ID && (n.TurnID == "" || n.TurnID == r.turnID)
-	switch {
-	case m.Method == "item/started" && n.Item != nil:
-		r.startItem(n.Item, ours)
-	case m.Method == "serverRequest/resolved":
-		r.withdraw(fmt.Sprint(n.RequestID))
-	case m.Method == "mcpServer/startupStatus/updated" && n.Status == "failed":
-		r.warn(fmt.Sprintf("The MCP server %s failed to start, and Codex goes on without it: %v", n.Name, n.Error))
-	case m.Method == "account/rateLimits/updated":
-		r.meter(n.RateLimits)
-	case ours:
-		return r.takeNotice(m, n)
-	}
-	return nil
-}
-
-func (r *run) takeReply(m jsonrpc.Message) error {
-	switch text, isSteer := r.steers[string(m.ID)]; {
-	case m.Error == nil:
-	case string(m.ID) == r.startID:
-		return agent.Refused{Err: errors.New("the prompt was refused by Codex: " + m.Error.Message)}
-	case isSteer:
-		delete(r.steers, string(m.ID))
-		r.turn.Emit(agent.Event{Kind: agent.Unsteered, Text: text})
-	}
-	return nil
-}
-
-func (r *run) takeNotice(m jsonrpc.Message, n notice) error {
-	switch m.Method {
-	case "turn/started":
-		r.turnID = n.Turn.ID
-	case "turn/completed":
-		r.complete(n)
-	case "item/completed":
-		r.completeItem(n.Item)
-	case "item/agentMessage/delta", "item/plan/delta", "item/reasoning/summaryTextDelta", "item/reasoning/textDelta", "item/commandExecution/outputDelta":
-		r.continueItem(n.ItemID, n.Delta)
-	case "item/reasoning/summaryPartAdded":
-		if n.SummaryIndex > 0 {
-			r.continueItem(n.ItemID, "\n\n")
+// leaveCommands ends the calls of commands that outlast a turn, such as a server. A later turn tells of their ends.
+func (r *run) leaveCommands() {
+	for id, it := range r.items {
+		if it.open && it.Type == "commandExecution" {
+			r.background[id] = &item{thread: it.thread, Command: it.Command}
+			r.turn.Emit(agent.Event{Kind: agent.ToolEnded, Item: id, Text: withLine(it.shown.String(), "It goes on in the background.")})
 		}
-	case "turn/plan/updated":
-		r.turn.Emit(n.event())
-	case "thread/tokenUsage/updated":
-		usage := n.TokenUsage
-		r.turn.Emit(agent.Event{Kind: agent.Used, Usage: &agent.Usage{Tokens: usage.Total.TotalTokens, Context: usage.Last.TotalTokens, Window: usage.ModelContextWindow}})
-	case "error":
-		var retry struct{ Error turnError }
-		if n.WillRetry && jsonrpc.Loosely(m.Params, &retry) == nil {
-			r.turn.Emit(agent.FailedAttempt(retry.Error.String() + "\nCodex is trying again."))
-		}
-	case "warning":
-		r.warn(n.Message)
-	case "model/rerouted":
-		r.turn.Notify(fmt.Sprintf("Codex has sent this turn to %s in place of %s.", n.ToModel, n.FromModel))
-	}
-	return nil
-}
-
-// warn says a thing once, where Codex would in every turn.
-func (r *run) warn(text string) {
-	if !slices.Contains(r.warned, text) {
-		r.warned = append(r.warned, text)
-		r.turn.Notify(text)
-	}
-}
-
-func (r *run) complete(n notice) {
-	if r.ended = n.Turn.ID == r.turnID; !r.ended {
-		return
-	}
-	if n.Turn.Status == "failed" {
-		r.result = r.failure(n.Turn.Error)
-	} else if !r.turn.Cancelled() && n.Turn.Status != "completed" {
-		r.result = fmt.Errorf("the turn in Codex ended by itself, as %q", n.Turn.Status)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 
 	"turnview/session/agent"
@@ -19,7 +20,9 @@ import (
 const (
 	clientName = "turnview"
 	// planTool is off unless somebody switches it on.
-	planTool      = "tools.update_plan.enabled"
+	planTool = "tools.update_plan.enabled"
+	// summaries are off for every model unless somebody asks, and without them no thinking shows.
+	summaries     = "model_reasoning_summary"
 	missingSignIn = agent.SignedOut("Codex is not signed in. Run “codex login” in a terminal, and try again.")
 )
 
@@ -59,24 +62,24 @@ func (s *session) trust() string {
 	return "projects=" + asTOML(entries)
 }
 
-// connect starts a runtime, and returns what it offers.
-func (s *session) connect(ctx context.Context, turn agent.Turn) (catalogue agent.Catalogue, err error) {
+// connect starts a runtime, and finds out what it offers.
+func (s *session) connect(ctx context.Context, turn agent.Turn) (err error) {
 	if s.folder = s.options.Project; s.folder == "" {
 		if s.folder, err = stamp.Canonical(filepath.Join(s.options.Home.Folder, "work")); err != nil {
-			return catalogue, err
+			return err
 		}
 	}
 	process, err := s.Launch(keeper.Spec{
 		Command: s.program.Command("app-server", "-c", s.trust()), Dir: s.folder, Env: environment(s.program), Lock: s.options.Home.Lock,
 	})
 	if err != nil {
-		return catalogue, err
+		return err
 	}
 	s.runtime = &jsonrpc.Peer{Runtime: process, Name: "Codex"}
 	// Ending a cancelled turn's commands is among the experimental calls.
 	hello := object{"clientInfo": object{"name": clientName, "version": "1"}, "capabilities": object{"experimentalApi": true}}
 	if err := s.runtime.Call(ctx, turn.Cancel, "initialize", hello, nil); err != nil {
-		return catalogue, err
+		return err
 	}
 	s.runtime.Notify(ctx, "initialized", nil)
 	var signIn struct {
@@ -84,46 +87,59 @@ func (s *session) connect(ctx context.Context, turn agent.Turn) (catalogue agent
 		RequiresOpenaiAuth bool
 	}
 	if err := s.runtime.Call(ctx, turn.Cancel, "account/read", object{}, &signIn); err != nil {
-		return catalogue, err
-	} else if signIn.Account == nil && signIn.RequiresOpenaiAuth {
-		return catalogue, missingSignIn
+		return err
 	}
-	return s.catalogue(ctx, turn.Cancel)
+	if signIn.Account == nil && signIn.RequiresOpenaiAuth {
+		return missingSignIn
+	}
+	s.catalogue, err = s.readCatalogue(ctx, turn.Cancel)
+	return err
 }
 
-func (s *session) catalogue(ctx context.Context, cancel <-chan struct{}) (catalogue agent.Catalogue, err error) {
-	for params := (object{}); params != nil; {
+type listedModel struct {
+	Model                     string
+	IsDefault, Hidden         bool
+	InputModalities           []string
+	SupportedReasoningEfforts []struct{ ReasoningEffort, Description string }
+}
+
+func (m listedModel) offer() agent.Model {
+	model := agent.Model{ID: m.Model, Hidden: m.Hidden, EffortNotes: map[string]string{}}
+	model.TextOnly = m.InputModalities != nil && !slices.Contains(m.InputModalities, "image")
+	for _, effort := range m.SupportedReasoningEfforts {
+		model.Efforts = append(model.Efforts, effort.ReasoningEffort)
+		model.EffortNotes[effort.ReasoningEffort] = effort.Description
+	}
+	return model
+}
+
+func (s *session) readCatalogue(ctx context.Context, cancel <-chan struct{}) (catalogue agent.Catalogue, err error) {
+	for params := (object{"includeHidden": true}); ; {
 		var page struct {
-			Data []struct {
-				Model                     string
-				IsDefault                 bool
-				InputModalities           []string
-				SupportedReasoningEfforts []struct{ ReasoningEffort string }
-			}
+			Data       []listedModel
 			NextCursor string
 		}
 		if err := s.runtime.Call(ctx, cancel, "model/list", params, &page); err != nil {
 			return catalogue, err
 		}
 		for _, m := range page.Data {
-			model := agent.Model{ID: m.Model, TextOnly: m.InputModalities != nil && !slices.Contains(m.InputModalities, "image")}
-			for _, effort := range m.SupportedReasoningEfforts {
-				model.Efforts = append(model.Efforts, effort.ReasoningEffort)
-			}
-			if catalogue.Models = append(catalogue.Models, model); m.IsDefault {
+			catalogue.Models = append(catalogue.Models, m.offer())
+			if m.IsDefault {
 				catalogue.Default = m.Model
 			}
 		}
-		if params = nil; page.NextCursor != "" {
-			params = object{"cursor": page.NextCursor}
+		if page.NextCursor == "" {
+			break
 		}
+		params["cursor"] = page.NextCursor
 	}
 	var settings struct {
 		Config  struct{ Model string }
 		Origins map[string]any
 	}
 	err = s.runtime.Call(ctx, cancel, "config/read", object{"cwd": s.folder}, &settings)
-	catalogue.Default, s.planChosen = cmp.Or(settings.Config.Model, catalogue.Default), settings.Origins[planTool] != nil
+	catalogue.Default = cmp.Or(settings.Config.Model, catalogue.Default)
+	s.chosen = settings.Origins
 	if _, listed := catalogue.Find(""); !listed {
 		// Codex knows nothing of another provider's model, and these are the efforts that all take.
 		catalogue.Models = slices.Insert(catalogue.Models, 0, agent.Model{ID: catalogue.Default, Efforts: []string{"low", "medium", "high"}})
@@ -134,8 +150,11 @@ func (s *session) catalogue(ctx context.Context, cancel <-chan struct{}) (catalo
 // config is sent with every start and resume, since Codex forgets it in between.
 func (s *session) config(ctx context.Context, turn agent.Turn) (object, error) {
 	config := object{"features.default_mode_request_user_input": true, "suppress_unstable_features_warning": true}
-	if !s.planChosen {
+	if s.chosen[planTool] == nil {
 		config[planTool] = true
+	}
+	if s.chosen[summaries] == nil {
+		config[summaries] = "auto"
 	}
 	if s.options.Effort != "" {
 		config["model_reasoning_effort"] = s.options.Effort
@@ -143,31 +162,11 @@ func (s *session) config(ctx context.Context, turn agent.Turn) (object, error) {
 	for _, server := range s.options.Without {
 		config["mcp_servers."+server+".enabled"] = false
 	}
-	var found struct {
-		Data []struct {
-			Skills []struct{ Path, Scope string }
-			Errors []struct{ Path, Message string }
-		}
-	}
-	if err := s.runtime.Call(ctx, turn.Cancel, "skills/list", object{"cwds": []string{s.folder}}, &found); err != nil {
-		return nil, err
-	}
-	// Codex loads a project's skills whether it is trusted or not.
-	disabled := []object{}
-	for _, entry := range found.Data {
-		for _, skill := range entry.Skills {
-			if skill.Scope == "repo" && !s.options.Trusted {
-				disabled = append(disabled, object{"path": skill.Path, "enabled": false})
-			}
-		}
-		for _, bad := range entry.Errors {
-			turn.Notify(fmt.Sprintf("The skill %s failed to load, and Codex goes on without it: %s", bad.Path, bad.Message))
-		}
-	}
+	disabled, err := s.listSkills(ctx, turn)
 	if len(disabled) > 0 {
 		config["skills.config"] = disabled
 	}
-	return config, nil
+	return config, err
 }
 
 type opened struct {
@@ -180,9 +179,12 @@ type opened struct {
 var brokenServer = regexp.MustCompile(`required MCP servers failed to initialize: ([\w-]+): (.*)`)
 
 func (s *session) start(ctx context.Context, turn agent.Turn) error {
-	catalogue, err := s.connect(ctx, turn)
+	err := s.connect(ctx, turn)
 	if err == nil && s.options.Model != "" {
-		err = catalogue.Check(s.options.Model, s.options.Effort)
+		err = s.catalogue.Check(s.options.Model, s.options.Effort)
+	}
+	if err == nil && runtime.GOOS == "windows" && s.options.Access != agent.Full {
+		err = s.prepareWindowsSandbox(ctx, turn)
 	}
 	if err != nil {
 		return err
@@ -202,6 +204,9 @@ func (s *session) start(ctx context.Context, turn agent.Turn) error {
 	copied := filepath.Dir(s.native.Record) == s.options.Home.Folder
 	if s.native.Record != "" && !copied {
 		method, params["threadId"], params["excludeTurns"] = "thread/resume", s.native.ID, true
+		if err := s.prepareToResume(ctx, turn); err != nil {
+			return err
+		}
 	}
 	var thread opened
 	if err := s.runtime.Call(ctx, turn.Cancel, method, params, &thread); err != nil {
@@ -211,10 +216,10 @@ func (s *session) start(ctx context.Context, turn agent.Turn) error {
 		return err
 	}
 	if s.options.Effort != "" {
-		err = catalogue.Check(thread.Model, s.options.Effort)
+		err = s.catalogue.Check(thread.Model, s.options.Effort)
 	}
 	err = cmp.Or(err, agent.Differs("model", s.options.Model, thread.Model), agent.Differs("effort", s.options.Effort, thread.ReasoningEffort),
-		agent.Differs("folder", s.folder, thread.Cwd), agent.Differs("sandbox", level.reported, thread.Sandbox.Type),
+		stamp.SameFolder(s.folder, thread.Cwd), agent.Differs("sandbox", level.reported, thread.Sandbox.Type),
 		agent.Differs("approval policy", level.approvals, fmt.Sprint(thread.ApprovalPolicy)), agent.Differs("approver", "user", thread.ApprovalsReviewer))
 	if err == nil && copied {
 		err = s.inject(ctx, turn.Cancel, thread.Thread.ID)
@@ -223,9 +228,20 @@ func (s *session) start(ctx context.Context, turn agent.Turn) error {
 		return err
 	}
 	s.native, s.name = agent.Native{ID: thread.Thread.ID, Record: thread.Thread.Path}, thread.Thread.Name
-	model, _ := catalogue.Find(thread.Model)
-	s.model, s.effort, s.overrides, s.textOnly = thread.Model, thread.ReasoningEffort, config, model.TextOnly
+	s.model = thread.Model
+	s.effort = thread.ReasoningEffort
+	s.overrides = config
 	return nil
+}
+
+// prepareToResume brings a thread back from Codex's archive, and keeps its goal from starting turns that nobody has asked for.
+func (s *session) prepareToResume(ctx context.Context, turn agent.Turn) error {
+	if archived(s.native.Record) != "" {
+		if err := s.runtime.Call(ctx, turn.Cancel, "thread/unarchive", object{"threadId": s.native.ID}, nil); err != nil {
+			return err
+		}
+	}
+	return s.pauseStoredGoal(ctx, turn)
 }
 
 // inject gives a new thread what the model saw in a copy of ours. Codex resumes no file but its own.

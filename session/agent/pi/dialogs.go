@@ -4,6 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
+	"time"
 
 	"turnview/session/agent"
 )
@@ -13,6 +16,8 @@ const (
 	gateTitle     = "turnview-gate"
 	readyMarker   = "turnview-ready"
 	abortedMarker = "turnview-aborted"
+	// hushCommand is a command of our extension's. With "on" it keeps others from starting runs, until "off".
+	hushCommand = "turnview-hush"
 )
 
 // openDialog passes a request of an extension's on to the person.
@@ -45,10 +50,34 @@ func (r *rpc) openDialog(ctx context.Context, turn agent.Turn, rec record) {
 		return
 	}
 	r.dialogs[rec.ID] = question.Form
+	if rec.Timeout > 0 {
+		r.deadlines[rec.ID] = time.Now().Add(time.Duration(rec.Timeout) * time.Millisecond)
+	}
 	turn.Emit(agent.Event{Kind: agent.Asked, Item: rec.ID, Question: &question})
 }
 
+// nextDeadline is nil while no dialog has a time limit.
+func (r *rpc) nextDeadline() <-chan time.Time {
+	if len(r.deadlines) == 0 {
+		return nil
+	}
+	return time.After(time.Until(slices.MinFunc(slices.Collect(maps.Values(r.deadlines)), time.Time.Compare)))
+}
+
+// withdrawOverdue is needed because Pi does not say when it has given a dialog up.
+func (r *rpc) withdrawOverdue(turn agent.Turn) {
+	for id, deadline := range r.deadlines {
+		if !deadline.After(time.Now()) {
+			delete(r.deadlines, id)
+			delete(r.dialogs, id)
+			turn.Emit(agent.Event{Kind: agent.Withdrawn, Item: id})
+			turn.Notify("An extension's question was not answered in the time that it had set.")
+		}
+	}
+}
+
 func (r *rpc) answer(ctx context.Context, reply agent.Reply) {
+	delete(r.deadlines, reply.Item)
 	form, open := r.dialogs[reply.Item]
 	response := command{Type: "extension_ui_response", ID: reply.Item}
 	switch delete(r.dialogs, reply.Item); {

@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 
 	"turnview/session/agent"
 )
@@ -24,7 +26,7 @@ func (r *run) handle(ctx context.Context, rec record) error {
 	case "agent_start":
 		r.begin()
 	case "agent_settled":
-		r.settled = r.started // an extension's own run may have ended while nobody was reading
+		r.settle(rec)
 	case "turn_end":
 		r.statsID = r.session.runtime.send(ctx, command{Type: "get_session_stats"})
 	case "message_update":
@@ -41,6 +43,8 @@ func (r *run) handle(ctx context.Context, rec record) error {
 		// Pi goes on, so the error is no longer how the turn ends; a cancel in the pause is a cancel.
 		r.failure = nil
 		r.turn.Emit(agent.FailedAttempt(fmt.Sprintf("%s\nPi is trying again (%d of %d).", rec.ErrorMessage, rec.Attempt, rec.MaxAttempts)))
+	case "summarization_retry_scheduled":
+		r.turn.Notify(fmt.Sprintf("The summary failed: %s\nPi is trying again (%d of %d).", rec.ErrorMessage, rec.Attempt, rec.MaxAttempts))
 	case "compaction_start":
 		r.startCompaction(rec)
 	case "compaction_end":
@@ -52,13 +56,46 @@ func (r *run) handle(ctx context.Context, rec record) error {
 		r.turn.Notify(extensionFailure(rec))
 	case "extension_ui_request":
 		r.marked = r.marked || rec.StatusKey == abortedMarker
+	default:
+		r.noteUnknown(rec.Type)
 	}
 	return nil
 }
 
+// unshown lists the types of record that we know, and that have nothing to show.
+var unshown = []string{
+	"", "agent_end", "turn_start", "message_start", "queue_update", "auto_retry_end", "entry_appended", "session_info_changed", "thinking_level_changed",
+	"summarization_retry_attempt_start", "summarization_retry_finished",
+}
+
+func (r *run) noteUnknown(kind string) {
+	if !slices.Contains(unshown, kind) && !r.session.unknown[kind] {
+		r.session.unknown[kind] = true
+		r.turn.Emit(agent.Event{Kind: agent.Unknown, Text: "a record of the type " + kind})
+	}
+}
+
 func (r *run) begin() {
 	r.started = true
-	r.turn.Emit(agent.Event{Kind: agent.Sent})
+	switch {
+	case !r.accepted && !r.behindOwnRun:
+		r.behindOwnRun = true
+		r.turn.Notify("Pi was still at work of its own when your prompt came.")
+	case r.promptID != "" && !r.behindOwnRun:
+		r.turn.Emit(agent.Event{Kind: agent.Sent})
+	}
+}
+
+func (r *run) settle(rec record) {
+	if !r.accepted {
+		r.started = false
+		return
+	}
+	r.settled = r.started
+	r.abortedByExtension = r.abortedByExtension || rec.Aborted && !r.aborting
+	if r.behindOwnRun && r.settled && !r.aborting { // an extension has changed the prompt's text, so we did not know it when it came
+		r.turn.Emit(agent.Event{Kind: agent.Sent})
+	}
 }
 
 func (r *run) startCompaction(rec record) {
@@ -68,16 +105,21 @@ func (r *run) startCompaction(rec record) {
 	if r.compacting = true; rec.Reason == "overflow" && r.failure != nil {
 		r.overflow, r.failure = r.failure, nil
 		r.turn.Emit(agent.FailedAttempt(r.overflow.Error()))
+	} else if rec.Reason == "overflow" && r.stopReason == "length" {
+		r.turn.Emit(agent.FailedAttempt("the answer was cut short, since the context was full"))
 	}
 	r.turn.Notify("Pi is compacting the conversation.")
 }
+
+// nothingToCompact is how Pi says, in words alone, that a session is too short or has just been compacted.
+var nothingToCompact = regexp.MustCompile(`(?i)nothing to compact|already compacted`)
 
 func (r *run) endCompaction(rec record) {
 	if !rec.Aborted {
 		switch {
 		case rec.ErrorMessage == "":
 			r.turn.Notify(agent.Compacted)
-		case r.turn.Compact:
+		case r.turn.Compact && !nothingToCompact.MatchString(rec.ErrorMessage):
 			r.failure = errors.New(rec.ErrorMessage)
 		default:
 			r.turn.Notify(rec.ErrorMessage)
@@ -107,49 +149,117 @@ func (r *run) takeResponse(ctx context.Context, rec record) error {
 	case rec.ID == r.stateID && !data.IsStreaming && !r.started:
 		r.begin()
 		r.settled = true
-	case rec.ID != r.promptID:
+	case rec.ID != r.promptID || r.promptID == "":
 	case r.turn.Compact: // Pi has said in its events why there was nothing to do, or that it failed
 		r.handled, r.settled = true, true
 	case !rec.Success:
 		return agent.Refused{Err: errors.New("the prompt was refused by Pi: " + rec.Error)}
-	case data.Disposition == "handled" || r.isHandled(r.asText(r.turn.Prompt)):
+	case data.Disposition == "handled" || r.handled:
 		// A command never settles, unless it has started a run.
-		r.handled, r.stateID = true, r.session.runtime.send(ctx, command{Type: "get_state"})
+		r.accepted = true
+		r.handled = true
+		r.stateID = r.session.runtime.send(ctx, command{Type: "get_state"})
+	default:
+		r.accepted = true
 	}
 	return nil
 }
 
-// delta is the only source of text: on Pi 0.86, message_start may repeat the first one.
+var partKinds = map[string]agent.Kind{"text": agent.Answer, "thinking": agent.Thinking}
+
+// delta does not use message_start, which on Pi 0.86 may repeat the first one.
 func (r *run) delta(rec record) {
 	update := rec.AssistantMessageEvent
-	event := agent.Event{Item: fmt.Sprint(r.messages, ".", update.ContentIndex), Text: update.Delta}
 	switch update.Type {
-	case "text_delta":
-		event.Kind = agent.Answer
-	case "thinking_delta":
-		event.Kind = agent.Thinking
-	default:
-		return
+	case "text_delta", "thinking_delta":
+		r.stream(partKinds[strings.TrimSuffix(update.Type, "_delta")], update.ContentIndex, update.Delta)
+	case "toolcall_start":
+		r.turn.Emit(agent.Event{Kind: agent.Occupied, Text: "writing a call of " + cmp.Or(update.ToolName, "a tool")})
+	case "toolcall_end":
+		r.turn.Emit(agent.Event{Kind: agent.Occupied})
 	}
-	r.turn.Emit(event)
+}
+
+func (r *run) stream(kind agent.Kind, index int, text string) {
+	if r.streamed[index] == nil {
+		r.streamed[index] = &strings.Builder{}
+	}
+	r.streamed[index].WriteString(text)
+	r.turn.Emit(agent.Event{Kind: kind, Item: fmt.Sprint(r.messages, ".", index), Text: text})
+}
+
+// completeText passes on what the deltas have lacked. The finished message is the authority, and a provider may send no deltas at all.
+func (r *run) completeText(content json.RawMessage) {
+	for index, p := range partsOf(content) {
+		var shown string
+		if r.streamed[index] != nil {
+			shown = r.streamed[index].String()
+		}
+		kind, whole := partKinds[p.Type], p.Text+p.Thinking
+		rest, continues := strings.CutPrefix(whole, shown)
+		switch {
+		case kind == 0 || p.Redacted || strings.TrimSpace(whole) == strings.TrimSpace(shown):
+		case continues:
+			r.stream(kind, index, rest)
+		case kind == agent.Answer:
+			r.turn.Notify("A part of that answer did not arrive with the rest. In full, it is:")
+			r.stream(kind, index, whole)
+		}
+	}
+	clear(r.streamed)
 }
 
 func (r *run) endMessage(raw json.RawMessage) error {
-	var message struct{ Role, StopReason, ErrorMessage string }
+	var message storedMessage
 	if err := json.Unmarshal(raw, &message); err != nil {
 		return fmt.Errorf("cannot read a message from Pi: %w", err)
 	}
-	if message.Role == "user" && r.pastPrompt && len(r.undelivered) > 0 {
-		r.undelivered = r.undelivered[1:]
+	switch message.Role {
+	case "user":
+		r.takeUp(textOf(message.Content))
+	case "custom":
+		if message.Display {
+			r.turn.Notify(textOf(message.Content))
+		}
+	case "assistant":
+		r.endAnswer(message)
 	}
-	if r.pastPrompt = r.pastPrompt || message.Role == "user" || message.Role == "assistant"; message.Role != "assistant" {
-		return nil
-	}
-	r.messages++
-	r.stopReason, r.failure = message.StopReason, nil
-	if message.StopReason == "error" && (!r.marked || !r.aborting) {
-		r.failure = agent.ModelFailure(message.ErrorMessage)
-	}
-	r.marked = false
 	return nil
+}
+
+// takeUp tells our prompt and our steers from what an extension says in the person's name.
+func (r *run) takeUp(text string) {
+	if r.behindOwnRun && r.accepted && strings.HasPrefix(text, r.turn.Prompt) {
+		r.behindOwnRun = false
+		r.turn.Notify("From here on Pi has your prompt.")
+		r.turn.Emit(agent.Event{Kind: agent.Sent})
+		return
+	}
+	isPrompt := !r.pastPrompt && !r.handled && !r.behindOwnRun
+	r.pastPrompt = true
+	i := slices.Index(r.undelivered, text)
+	// Pi has expanded a steer that names a skill or a template.
+	if i < 0 && len(r.undelivered) > 0 && strings.HasPrefix(r.undelivered[0], "/") {
+		i = 0
+	}
+	switch {
+	case isPrompt:
+	case i >= 0:
+		r.undelivered = slices.Delete(r.undelivered, i, i+1)
+	default:
+		r.turn.Notify("An extension has told Pi: " + text)
+	}
+}
+
+func (r *run) endAnswer(message storedMessage) {
+	r.completeText(message.Content)
+	r.pastPrompt = true
+	r.messages++
+	r.stopReason = message.StopReason
+	r.failure = nil
+	if message.StopReason == "error" && !r.marked {
+		r.failure = modelFailure{agent.ModelFailure(message.ErrorMessage)}
+	}
+	r.abortedByExtension = r.marked && !r.aborting
+	r.marked = false
 }

@@ -20,14 +20,10 @@ func FuzzEvents(f *testing.F) {
 		`"extension_ui_request","id":"g","method":"input","title":"turnview-gate","placeholder":"{\"tool\":\"edit\",\"input\":{\"edits\":[{\"oldText\":\"\"}]}}"`)
 	eventtest.Fuzz(f, func(turn agent.Turn) func(context.Context, []byte) error {
 		pi := newRPC(&keeper.Runtime{})
-		r := newRun(&session{runtime: pi}, turn)
+		r := newRun(&session{runtime: pi, unknown: map[string]bool{}}, turn)
 		r.promptID = "1"
 		return func(ctx context.Context, line []byte) error {
-			rec, err := pi.decode(ctx, turn, line)
-			if err != nil {
-				return err
-			}
-			return r.handle(ctx, rec)
+			return r.handle(ctx, pi.decode(ctx, turn, line))
 		}
 	})
 }

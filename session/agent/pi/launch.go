@@ -78,7 +78,12 @@ func (s *session) baseCommand() []string {
 	if s.options.NoRetries || s.options.Trusted {
 		trust = "--approve"
 	}
-	return s.program.Command(append(slices.Clone(headless), "--offline", trust, "--extension", filepath.Join(s.folder, extensionFile))...)
+	args := append(slices.Clone(headless), trust, "--extension", filepath.Join(s.folder, extensionFile))
+	// Otherwise Pi needs the network for more than its model: it fetches rg and fd for its tools, and a project's packages.
+	if s.options.Access == agent.Sample || s.examining {
+		args = append(args, "--offline")
+	}
+	return s.program.Command(args...)
 }
 
 func (s *session) command() []string {

@@ -2,6 +2,7 @@
 package pi
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,6 +24,9 @@ const LocalModel = "local"
 // startUpGrace lets a Pi that is starting exit by itself. Killed while it holds
 // the lock on the person's settings, it leaves the lock behind, which holds up the next Pi.
 const startUpGrace = 2 * time.Second
+
+// switchesInPlace is the oldest Pi that is known to change its model without writing the person's settings.
+const switchesInPlace = "1.10.0"
 
 var (
 	npmPackage = install.Package{Title: "Pi", Command: "pi", Name: "@earendil-works/pi-coding-agent", Tested: []string{"0.86.1", "1.10.0"}}
@@ -65,6 +69,7 @@ func (Adapter) Examine(ctx context.Context, options agent.Options) agent.Report 
 	report := npmPackage.Examine(ctx, options.Program, func(ctx context.Context, program install.Program, scratch string) (agent.Catalogue, error) {
 		try := func(access agent.Access) (agent.Catalogue, error) {
 			s := newSession(program, agent.Options{Access: access, Home: agent.Home{Folder: scratch}})
+			s.examining = true
 			defer s.Stop(ctx)
 			err := s.Start(ctx, agent.Turn{Emit: func(agent.Event) {}})
 			return s.catalogue, err
@@ -107,15 +112,20 @@ type session struct {
 	// handled names the commands that an extension runs in place of a prompt.
 	handled     []string
 	sampleReads int
+	// hushed is whether our extension keeps others from starting runs. examining is whether there is no conversation.
+	hushed, examining bool
+	// unknown holds the types of record that have been logged.
+	unknown map[string]bool
 }
 
 func newSession(program install.Program, options agent.Options) *session {
-	s := &session{options: options, program: program, native: options.Resume}
+	s := &session{options: options, program: program, native: options.Resume, unknown: map[string]bool{}}
 	s.Hooks = lifecycle.Hooks{
 		Title:      "Pi",
 		Open:       s.start,
 		Resources:  s.resources,
 		StartGrace: startUpGrace,
+		Gone:       func() { s.hushed = false },
 		// A Pi that has asked a question while starting cannot take the answer.
 		KeepsStarting: func() bool { return len(s.runtime.dialogs) == 0 },
 	}
@@ -129,30 +139,35 @@ func (s *session) Start(ctx context.Context, turn agent.Turn) error {
 	if turn.Cancelled() {
 		return agent.ErrCancelled
 	}
-	if err := s.quiet(ctx, turn); err != nil {
-		s.Kill()
-		return err
-	}
-	turn.Emit(agent.Event{Kind: agent.ModelChosen, Text: s.catalogue.Default, Item: s.effort, Commands: s.catalogue.Commands})
+	s.tellModel(turn)
 	return nil
 }
 
-// quiet reads what Pi has sent between turns, and stops a run that an extension has begun, which would pass for the prompt's.
-func (s *session) quiet(ctx context.Context, turn agent.Turn) error {
-	var state struct{ IsStreaming bool }
-	emit := turn.Emit
-	turn.Emit = func(event agent.Event) {
-		if event.Kind != agent.Asked || !event.Question.Form.IsApproval() { // that run's, and about to be denied
-			emit(event)
+func (s *session) tellModel(turn agent.Turn) {
+	turn.Emit(agent.Event{Kind: agent.ModelChosen, Text: s.catalogue.Default, Item: s.effort, Commands: s.catalogue.Commands})
+}
+
+// Switch implements [agent.Switcher]. An older Pi would write the choice to the person's settings, and only a new runtime knows their defaults.
+func (s *session) Switch(ctx context.Context, model, effort string) bool {
+	keepsChoices := (model != "" || s.options.Model == "") && (effort != "" || s.options.Effort == "")
+	wanted := cmp.Or(model, s.catalogue.Default)
+	if !s.Ready() || !keepsChoices || s.catalogue.Check(wanted, effort) != nil || install.Older(s.program.Version(ctx), switchesInPlace) {
+		return false
+	}
+	provider, id, _ := strings.Cut(wanted, "/")
+	commands := []command{{Type: "set_model", Provider: provider, ModelID: id}}
+	if effort != "" {
+		commands = append(commands, command{Type: "set_thinking_level", Level: effort})
+	}
+	var state facts
+	for _, c := range append(commands, command{Type: "get_state"}) {
+		if s.runtime.ask(ctx, agent.Turn{}, c, &state) != nil {
+			return false
 		}
 	}
-	turn.Cancel = nil // Pi answers at once, and one that does not is killed with ctx
-	if err := s.runtime.ask(ctx, turn, command{Type: "get_state"}, &state); err != nil || !state.IsStreaming {
-		return err
-	}
-	turn.Notify("An extension had set Pi to work between turns. That run is stopped, and is not shown here.")
-	s.runtime.dismissDialogs(ctx, turn)
-	return s.runtime.ask(ctx, turn, command{Type: "abort"}, nil)
+	s.options.Model, s.options.Effort = model, effort
+	s.catalogue.Default, s.effort = state.Model.String(), state.ThinkingLevel
+	return s.catalogue.Default == wanted && (effort == "" || s.effort == effort)
 }
 
 func (s *session) Native() agent.Native { return s.native }
@@ -175,7 +190,9 @@ func (s *session) Run(ctx context.Context, turn agent.Turn) error {
 	if turn.Cancelled() {
 		return agent.ErrCancelled
 	}
-	return newRun(s, turn).follow(ctx)
+	r := newRun(s, turn)
+	r.sendPrompt(ctx)
+	return s.explainFailure(ctx, r.followAll(ctx))
 }
 
 func (s *session) Close(ctx context.Context) error {

@@ -31,6 +31,7 @@ type part struct {
 	Type, Text, Thinking string
 	ID, Name             string
 	Arguments            json.RawMessage
+	Redacted             bool
 }
 
 // partsOf reads content, which is a string or a list.
@@ -41,6 +42,19 @@ func partsOf(content json.RawMessage) (parts []part) {
 	}
 	_ = json.Unmarshal(content, &parts) // a part of another shape has no type that we know
 	return parts
+}
+
+// textOf names the parts that are no text.
+func textOf(content json.RawMessage) string {
+	var texts []string
+	for _, p := range partsOf(content) {
+		if p.Type == "text" {
+			texts = append(texts, p.Text)
+		} else {
+			texts = append(texts, fmt.Sprintf("[%.40s]", p.Type))
+		}
+	}
+	return strings.Join(texts, "\n")
 }
 
 // A replayer makes turns of a branch's entries.
@@ -90,16 +104,12 @@ func (r *replayer) add(events ...agent.Event) *agent.PastTurn {
 }
 
 func (r *replayer) text(content json.RawMessage) string {
-	var texts []string
 	for _, p := range partsOf(content) {
-		if p.Type == "text" {
-			texts = append(texts, p.Text)
-		} else {
+		if p.Type != "text" {
 			r.skipPart(p)
-			texts = append(texts, fmt.Sprintf("[%.40s]", p.Type))
 		}
 	}
-	return strings.Join(texts, "\n")
+	return textOf(content)
 }
 
 func (r *replayer) skipPart(p part) {

@@ -6,8 +6,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
+	"time"
 
 	"turnview/session/agent"
+	"turnview/session/agent/internal/jsonrpc"
 	"turnview/session/agent/internal/keeper"
 )
 
@@ -21,18 +23,29 @@ type rpc struct {
 	folder string
 	// denials holds each reason that we have given for a denial. Pi makes it the call's whole output.
 	denials map[string]bool
+	// deadlines holds when Pi gives up each dialog that has a time limit.
+	deadlines map[string]time.Time
+	// backlog holds the lines of work that Pi has begun by itself, and any that came between turns.
+	backlog [][]byte
+	// strayed is whether a line that is no record has been told of.
+	strayed bool
 }
 
 func newRPC(process *keeper.Runtime) *rpc {
-	return &rpc{Runtime: process, dialogs: map[string]agent.Form{}, denials: map[string]bool{}}
+	return &rpc{Runtime: process, dialogs: map[string]agent.Form{}, denials: map[string]bool{}, deadlines: map[string]time.Time{}}
 }
 
 type command struct {
-	ID        string  `json:"id"`
-	Type      string  `json:"type"`
-	Message   string  `json:"message,omitempty"`
-	Images    []image `json:"images,omitempty"`
-	Name      string  `json:"name,omitempty"`
+	ID      string  `json:"id"`
+	Type    string  `json:"type"`
+	Message string  `json:"message,omitempty"`
+	Images  []image `json:"images,omitempty"`
+	Name    string  `json:"name,omitempty"`
+	// Behaviour says what becomes of a prompt that comes during a run.
+	Behaviour string  `json:"streamingBehavior,omitempty"`
+	Provider  string  `json:"provider,omitempty"`
+	ModelID   string  `json:"modelId,omitempty"`
+	Level     string  `json:"level,omitempty"`
 	Value     *string `json:"value,omitempty"`
 	Confirmed bool    `json:"confirmed,omitempty"`
 	Cancelled bool    `json:"cancelled,omitempty"`
@@ -54,8 +67,8 @@ type record struct {
 
 	Message               json.RawMessage
 	AssistantMessageEvent struct {
-		Type, Delta  string
-		ContentIndex int
+		Type, Delta, ToolName string
+		ContentIndex          int
 	}
 
 	ToolCallID, ToolName        string
@@ -66,6 +79,9 @@ type record struct {
 	Options                             json.RawMessage
 	StatusKey, StatusText               string
 	ExtensionPath                       string
+
+	// Timeout is in milliseconds.
+	Timeout int
 
 	Attempt, MaxAttempts int
 	ErrorMessage, Reason string
@@ -89,54 +105,78 @@ func (r *rpc) send(ctx context.Context, c command) string {
 // next returns Pi's next record or the turn's next steer, or [agent.ErrCancelled]
 // if ctx ends or the turn is cancelled. It sees to dialogs on the way.
 func (r *rpc) next(ctx context.Context, turn agent.Turn) (record, error) {
-	var rec record
+	if len(r.backlog) > 0 {
+		line := r.backlog[0]
+		r.backlog = r.backlog[1:]
+		return r.decode(ctx, turn, line), nil
+	}
+	line, rec, err := r.receive(ctx, turn)
+	if line != nil {
+		rec = r.decode(ctx, turn, line)
+	}
+	return rec, err
+}
+
+// receive is next without the backlog. It returns a line of Pi's, or else a record of ours.
+func (r *rpc) receive(ctx context.Context, turn agent.Turn) (line []byte, rec record, err error) {
 	select {
 	case line, open := <-r.Lines():
 		if !open {
-			return rec, r.Err()
+			return nil, rec, r.Err()
 		}
-		return r.decode(ctx, turn, line)
+		return line, rec, nil
 	case reply := <-turn.Replies:
 		r.answer(ctx, reply)
-		return rec, nil
 	case rec.steer = <-turn.Steers:
-		return rec, nil
+	case <-r.nextDeadline():
+		r.withdrawOverdue(turn)
 	case <-turn.Cancel:
+		err = agent.ErrCancelled
 	case <-ctx.Done():
+		err = agent.ErrCancelled
 	}
-	return rec, agent.ErrCancelled
+	return nil, rec, err
 }
 
-func (r *rpc) decode(ctx context.Context, turn agent.Turn, line []byte) (rec record, err error) {
+// decode passes over a line that is no record. A program that an extension runs can write to Pi's output.
+func (r *rpc) decode(ctx context.Context, turn agent.Turn, line []byte) (rec record) {
 	if len(bytes.TrimSpace(line)) == 0 {
-		return rec, nil
+		return rec
 	}
-	if err := json.Unmarshal(line, &rec); err != nil {
-		return rec, fmt.Errorf("cannot read the line %.120q from Pi: %w", line, err)
+	if jsonrpc.Loosely(line, &rec) != nil || rec.Type == "" {
+		if !r.strayed {
+			turn.Notify(fmt.Sprintf("Pi's output had a line that is none of its records. Such lines are left out: %.120q", line))
+		}
+		r.strayed = true
+		return record{}
 	}
 	if rec.Type == "extension_ui_request" {
 		r.openDialog(ctx, turn, rec)
 	}
-	return rec, nil
+	return rec
 }
 
-// ask sends a command, and decodes its data into answer, if there is one.
+// ask sends a command, and decodes its data into answer, if there is one. Work that Pi begins meanwhile goes to the backlog.
 func (r *rpc) ask(ctx context.Context, turn agent.Turn, question command, answer any) error {
 	turn.Steers = nil
 	for id := r.send(ctx, question); ; {
-		rec, err := r.next(ctx, turn)
-		switch {
-		case err != nil:
+		line, _, err := r.receive(ctx, turn)
+		if err != nil {
 			return err
-		case rec.Type == "extension_error":
-			turn.Notify(extensionFailure(rec))
-		case rec.Type != "response" || rec.ID != id:
-		case !rec.Success:
+		}
+		rec := peek(line)
+		switch {
+		case line == nil:
+		case rec.Type == "response" && rec.ID == id && !rec.Success:
 			return fmt.Errorf("the command %s failed in Pi: %s", question.Type, rec.Error)
-		case answer == nil:
+		case rec.Type == "response" && rec.ID == id && (answer == nil || rec.Data == nil):
 			return nil
-		default:
+		case rec.Type == "response" && rec.ID == id:
 			return json.Unmarshal(rec.Data, answer)
+		case len(r.backlog) > 0 || rec.beginsRun() || turn.Emit == nil:
+			r.keep(line)
+		case r.decode(ctx, turn, line).Type == "extension_error":
+			turn.Notify(extensionFailure(rec))
 		}
 	}
 }

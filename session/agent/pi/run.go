@@ -12,7 +12,7 @@ import (
 	"turnview/session/agent"
 )
 
-// A run follows one prompt until Pi settles.
+// A run follows one prompt, or one stretch of work that Pi has begun by itself, until Pi settles.
 type run struct {
 	session *session
 	turn    agent.Turn
@@ -26,8 +26,15 @@ type run struct {
 	pastPrompt  bool
 
 	started, compacting, aborting, settled bool
-	// handled is whether the prompt was done with by a command, with no run.
+	// handled is whether no prompt of ours has started a run: there was none, or a command took it.
 	handled bool
+	// accepted is whether Pi has replied to the prompt. Until then, any run is Pi's own.
+	// behindOwnRun is set from such a run's start until the model has the prompt.
+	accepted, behindOwnRun bool
+	// abortedByExtension is whether the run was aborted, and not by us.
+	abortedByExtension bool
+	// streamed holds the text that has been passed on of each part of the message that is arriving.
+	streamed map[int]*strings.Builder
 	// marked is whether the extension has said that the model call now beginning is aborted.
 	marked   bool
 	messages int
@@ -41,7 +48,24 @@ type run struct {
 }
 
 func newRun(s *session, turn agent.Turn) *run {
-	return &run{session: s, turn: turn, outputs: map[string]string{}, written: map[string]string{}, steers: map[string]string{}}
+	return &run{session: s, turn: turn, outputs: map[string]string{}, written: map[string]string{}, steers: map[string]string{}, streamed: map[int]*strings.Builder{}}
+}
+
+func (r *run) sendPrompt(ctx context.Context) {
+	pi := r.session.runtime
+	r.session.setHushed(ctx, false)
+	if r.turn.Compact {
+		r.promptID = pi.send(ctx, command{Type: "compact"})
+		r.accepted = true
+		return
+	}
+	prompt := command{Type: "prompt", Message: r.asText(r.turn.Prompt), Behaviour: "followUp"}
+	r.handled = r.isHandled(prompt.Message)
+	r.accepted = r.handled // its reply comes only when it is done
+	for _, attached := range r.turn.Images {
+		prompt.Images = append(prompt.Images, image{"image", attached.Data, attached.MediaType})
+	}
+	r.promptID = pi.send(ctx, prompt)
 }
 
 func (r *run) follow(ctx context.Context) error {
@@ -52,16 +76,11 @@ func (r *run) follow(ctx context.Context) error {
 			r.turn.Emit(agent.Event{Kind: agent.Unsteered, Text: text})
 		}
 	}()
-	if r.turn.Compact {
-		r.promptID = pi.send(ctx, command{Type: "compact"})
-	} else {
-		prompt := command{Type: "prompt", Message: r.asText(r.turn.Prompt)}
-		for _, attached := range r.turn.Images {
-			prompt.Images = append(prompt.Images, image{"image", attached.Data, attached.MediaType})
-		}
-		r.promptID = pi.send(ctx, prompt)
-	}
 	for !r.settled {
+		// Work of Pi's own may be only a message or a dialog, with no run that would settle.
+		if r.promptID == "" && r.stateID == "" && !r.started && len(pi.backlog)+len(pi.dialogs) == 0 {
+			r.stateID = pi.send(ctx, command{Type: "get_state"})
+		}
 		rec, err := pi.next(ctx, r.listening())
 		// A Pi that compacts first would send the prompt after it, so that one is killed.
 		if errors.Is(err, agent.ErrCancelled) && ctx.Err() == nil && (r.started || !r.compacting) {
@@ -77,6 +96,7 @@ func (r *run) follow(ctx context.Context) error {
 		}
 	}
 	if r.turn.Cancelled() {
+		r.session.setHushed(ctx, true)
 		pi.KillOrphans(known)
 	}
 	if err := r.tidy(ctx); err != nil {
@@ -91,10 +111,10 @@ func (r *run) listening() agent.Turn {
 	if (r.aborting || !r.started && !r.compacting) && len(r.session.runtime.dialogs) == 0 {
 		turn.Cancel = nil
 	}
-	if r.unqueued > 0 {
+	if r.unqueued > 0 || r.behindOwnRun && !r.accepted {
 		turn.Cancel = nil // Pi would clear its queue before the steer is in it
 	}
-	if !r.started || r.aborting || turn.Compact {
+	if !r.started || r.aborting || r.behindOwnRun || turn.Compact {
 		turn.Steers = nil
 	}
 	return turn
@@ -102,9 +122,10 @@ func (r *run) listening() agent.Turn {
 
 func (r *run) abort(ctx context.Context) {
 	pi := r.session.runtime
+	r.session.setHushed(ctx, true)
 	if r.started && !r.aborting {
 		r.aborting = true
-		if len(r.steers) > 0 {
+		if len(r.steers) > 0 || r.behindOwnRun {
 			pi.send(ctx, command{Type: "clear_queue"}) // or Pi would run them after the next prompt
 		}
 		pi.send(ctx, command{Type: "abort"})
@@ -159,6 +180,9 @@ func (r *run) outcome() error {
 	case r.failure != nil:
 		return r.failure
 	case r.turn.Cancelled():
+		return agent.ErrCancelled
+	case r.abortedByExtension || r.stopReason == "aborted":
+		r.turn.Notify("An extension has stopped this run.")
 		return agent.ErrCancelled
 	case r.stopReason == "length":
 		r.turn.Notify("The answer was cut short at the model's output limit.")

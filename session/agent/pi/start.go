@@ -3,20 +3,26 @@ package pi
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"turnview/session/agent"
 	"turnview/session/agent/internal/install"
+	"turnview/session/agent/internal/stamp"
 )
 
 const (
 	missingSignIn = agent.SignedOut("Pi is not signed in to any model. Run “pi” in a terminal, type /login, and try again.")
 	oldestNode    = "22.19.0"
+	// checksSignIn is the oldest Pi that is known to have “pi auth check”. Another would take those words as a prompt.
+	checksSignIn = "1.10.0"
 )
 
 type model struct {
@@ -75,6 +81,9 @@ func (s *session) start(ctx context.Context, turn agent.Turn) error {
 		s.catalogue.Models = append(s.catalogue.Models, offer)
 	}
 	for _, c := range f.Commands {
+		if c.Name == hushCommand {
+			continue
+		}
 		if c.Source == "extension" {
 			s.handled = append(s.handled, "/"+c.Name)
 		}
@@ -104,7 +113,7 @@ func (s *session) verify(f facts) error {
 		return errors.New("the Turnview extension did not load in Pi, so nothing would ask for approval")
 	}
 	return cmp.Or(s.catalogue.Check(wanted, s.options.Effort), agent.Differs("model", wanted, f.Model.String()),
-		agent.Differs("effort", s.options.Effort, f.ThinkingLevel), agent.Differs("folder", s.workingFolder(), s.runtime.folder))
+		agent.Differs("effort", s.options.Effort, f.ThinkingLevel), stamp.SameFolder(s.workingFolder(), s.runtime.folder))
 }
 
 var (
@@ -132,3 +141,37 @@ func (s *session) explainStop(ctx context.Context, stopped error) error {
 	}
 	return stopped
 }
+
+// authWait bounds Pi's check of a sign-in, for which it may ask the provider.
+const authWait = 10 * time.Second
+
+// explainFailure asks Pi whether a model has failed for want of a sign-in. An older Pi cannot tell.
+func (s *session) explainFailure(ctx context.Context, failure error) error {
+	_, limited := errors.AsType[agent.Limited](failure)
+	_, byModel := errors.AsType[modelFailure](failure)
+	if !byModel || limited || s.local != nil {
+		return failure
+	}
+	ctx, cancel := context.WithTimeout(ctx, authWait)
+	defer cancel()
+	provider, _, _ := strings.Cut(s.catalogue.Default, "/")
+	if install.Older(s.program.Version(ctx), checksSignIn) {
+		return failure
+	}
+	words := s.program.Command("auth", "check", "--provider", provider, "--json")
+	check := exec.CommandContext(ctx, words[0], words[1:]...)
+	check.Dir = s.folder
+	check.Env = s.environment()
+	output, _ := check.Output() // its status is not 0 for a sign-in that has expired
+	var verdict struct{ Status, Reason string }
+	// A provider that an extension adds is unknown to that command.
+	if json.Unmarshal(output, &verdict) != nil || verdict.Status == "ready" || verdict.Reason == "provider_not_found" {
+		return failure
+	}
+	return agent.SignedOut("Pi's sign-in for " + provider + " no longer works; " + failure.Error())
+}
+
+// A modelFailure is the error of a request to the model, as opposed to one of Pi itself.
+type modelFailure struct{ error }
+
+func (f modelFailure) Unwrap() error { return f.error }

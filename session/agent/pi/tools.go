@@ -15,7 +15,7 @@ var actions = map[string]agent.Action{
 	"read": agent.Reading, demo.Tool: agent.Reading,
 	"grep": agent.Searching, "find": agent.Searching, "ls": agent.Searching,
 	"edit": agent.Editing, "write": agent.Editing,
-	"bash": agent.Commanding,
+	"bash": agent.Commanding, "powershell": agent.Commanding,
 }
 
 func toolStarted(id, name string, arguments json.RawMessage) agent.Event {

@@ -12,6 +12,7 @@ import (
 
 	"turnview/session/agent"
 	"turnview/session/control"
+	"turnview/session/internal/workspace"
 	"turnview/session/store"
 )
 
@@ -70,6 +71,8 @@ type Config struct {
 	OnStop func()
 	// Serve, if set, lets guests in once the conversation is held. The engine calls stop before it lets go.
 	Serve func(e *Engine, conversation string) (stop func(), err error)
+	// Log, if set, takes a line that is for whoever looks into a fault.
+	Log func(line string)
 	// Alert, if set, is called once for each question that waits while no window is there.
 	Alert func()
 }
@@ -108,6 +111,15 @@ type Engine struct {
 	announcedResident bool
 	// leaving is set by a Leave request, until the next turn.
 	leaving bool
+	// once is set by RunOnce.
+	once bool
+	// goalActive is whether the agent will begin another turn as soon as one ends.
+	goalActive bool
+	// nextFiles is a snapshot for that turn. It is taken before the last one's changes are, so that none falls between the two.
+	nextFiles *workspace.Tracker
+	lastEnded time.Time
+	// cancelledAt is when the person last cancelled, or zero if they have sent a prompt since.
+	cancelledAt time.Time
 	// asked counts the questions so far, so that no id is used twice.
 	asked int
 }
@@ -191,6 +203,7 @@ func (e *Engine) takeTurns(ctx context.Context) error {
 
 // RunOnce is Run for one prompt. The End has the turn number 0 if no turn began. What guests queue meanwhile stays queued.
 func (e *Engine) RunOnce(ctx context.Context, prompt store.Prompt) (End, error) {
+	e.once = true
 	next, _, err := e.accept(ctx, prompt, false)
 	if err != nil {
 		return End{}, errors.Join(err, e.close(ctx, errTurnDone))

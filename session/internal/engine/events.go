@@ -22,7 +22,26 @@ func (t *turn) take(event agent.Event) error {
 	case agent.Used:
 		t.recorder.Add(event)
 		return t.announce(control.Status{Type: control.Used, Usage: (*control.Usage)(event.Usage)})
+	case agent.GoalChanged:
+		t.recorder.Add(event)
+		t.goalActive = agent.GoalState(event.Item) == agent.GoalActive
+		return nil
+	case agent.Occupied:
+		return t.announce(control.Status{Type: control.Occupied, Text: store.NameFrom(event.Text)})
+	case agent.Unknown:
+		if t.config.Log != nil {
+			t.config.Log(fmt.Sprintf("%s sent %.200q, which Turnview does not know", t.runtime.agent.Title, event.Text))
+		}
+		return nil
+	case agent.Notice:
+		if event.Once {
+			if told, _ := t.writer.HasNotice(event.Text); told { // if that cannot be read, it is told again
+				return nil
+			}
+		}
+		return t.show(event)
 	case agent.Metered:
+		t.recorder.Add(event)
 		status := control.Status{Type: control.Metered}
 		for _, limit := range event.Limits {
 			status.Limits = append(status.Limits, control.Limit(limit))

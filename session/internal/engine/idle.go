@@ -117,6 +117,9 @@ func (e *Engine) handleIdle(ctx context.Context, r request) (*accepted, error) {
 			return nil, err
 		}
 		return e.acceptQueued(ctx)
+	case control.Cancel:
+		e.cancelledAt = time.Now()
+		return nil, e.acknowledge(r)
 	case control.Quit:
 		return nil, errQuit
 	case Interrupt:

@@ -26,10 +26,14 @@ type openQuestion struct {
 // Headline says in one line what a question is about.
 func (q Question) Headline() string {
 	title, detail := store.NameFrom(q.Title), store.NameFrom(q.Detail)
+	headline := cmp.Or(title, detail, "A question")
 	if title != "" && detail != "" && q.Form == string(agent.RunCommand) {
-		return store.Shorten(title+": "+detail, store.MaxName)
+		headline = title + ": " + detail
 	}
-	return cmp.Or(title, detail, "A question")
+	if q.Asker != "" {
+		headline = store.NameFrom(q.Asker) + " asks, " + headline
+	}
+	return store.Shorten(headline, store.MaxName)
 }
 
 // ask passes a question on, unless the access level or a cancel has decided it.
@@ -73,7 +77,7 @@ func (t *turn) present(q agent.Question) Question {
 	t.asked++
 	shown := control.Question{
 		ID: strconv.Itoa(t.asked), Form: string(q.Form), Title: q.Title, Why: q.Why,
-		Options: q.Options, Default: q.Default, Other: q.Other, Secret: q.Secret,
+		Options: q.Options, Default: q.Default, Other: q.Other, Secret: q.Secret, Asker: q.Asker,
 	}
 	if q.Form.IsApproval() {
 		shown.Covers = t.gate.GrantFor(q).Covers
@@ -145,8 +149,10 @@ func (t *turn) answer(r request) error {
 // answerForHistory leaves free text out, since it may be a key.
 func answerForHistory(q agent.Question, reply agent.Reply) string {
 	switch {
-	case q.Form == agent.Confirm && reply.Yes:
+	case (q.Form == agent.Confirm || q.Form == agent.Proceed) && reply.Yes:
 		return "yes"
+	case q.Form == agent.Proceed:
+		return cmp.Or(reply.Text, "not now")
 	case q.Form == agent.Confirm:
 		return "no"
 	case !reply.Yes:

@@ -38,7 +38,7 @@ func (r *runtime) open(ctx context.Context, rules Rules, c store.Conversation, f
 	if c.Native.Record != "" && wanted.Adapter.CheckRecord(c.Native.Record) != nil {
 		fresh = true
 	}
-	if r.session != nil && !fresh && reflect.DeepEqual(wanted, r.agent) {
+	if r.session != nil && !fresh && (reflect.DeepEqual(wanted, r.agent) || r.switchTo(ctx, wanted)) {
 		return nil
 	}
 	if err := r.close(ctx); err != nil {
@@ -57,6 +57,24 @@ func (r *runtime) open(ctx context.Context, rules Rules, c store.Conversation, f
 	r.agent = wanted
 	r.session = session
 	return nil
+}
+
+// switchTo reports whether the live runtime has taken another model or effort, if that is all that differs.
+func (r *runtime) switchTo(ctx context.Context, wanted Agent) bool {
+	switched := r.agent
+	switched.Options.Model = wanted.Options.Model
+	switched.Options.Effort = wanted.Options.Effort
+	switcher, can := r.session.(agent.Switcher)
+	if !can || !r.live() || !reflect.DeepEqual(wanted, switched) {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(ctx, r.grace)
+	defer cancel()
+	if !switcher.Switch(ctx, wanted.Options.Model, wanted.Options.Effort) {
+		return false
+	}
+	r.agent = wanted
+	return true
 }
 
 // checkPrompt refuses a prompt that the open agent cannot take.

@@ -19,6 +19,8 @@ import (
 const (
 	// eventBuffer is how far the agent may be ahead of the engine.
 	eventBuffer = 16
+	// followUpTime is how soon after a turn the agent must begin another for that to count as its sequel.
+	followUpTime = 2 * time.Second
 	// storeCheck is how often a silent turn looks whether the store is still there. Without it, nobody could reach the turn to end it.
 	storeCheck = 3 * time.Second
 )
@@ -59,9 +61,20 @@ func (e *Engine) runTurn(parent context.Context, next *accepted) (End, error) {
 		cancel:   make(chan struct{}),
 		steers:   newSteerQueue(e.runtime.agent.Adapter),
 	}
+	if e.nextFiles != nil && time.Since(e.lastEnded) < followUpTime {
+		t.files = e.nextFiles
+	}
+	e.nextFiles = nil
 	result := t.announceStart()
 	if result == nil {
+		result = t.cancelIfUnwanted()
+	}
+	if result == nil {
 		result = t.follow(ctx)
+	}
+	if e.goalActive && result == nil && options.Access != agent.Read {
+		e.nextFiles = workspace.NewTracker(e.config.Store, e.id, options.Project, e.writer.Home().Folder)
+		e.nextFiles.Begin(ctx, nil)
 	}
 	// However the turn has ended, what it did to the files has to be kept.
 	if changed := t.files.End(context.WithoutCancel(ctx)); changed.Text != "" {
@@ -71,6 +84,19 @@ func (e *Engine) runTurn(parent context.Context, next *accepted) (End, error) {
 		e.runtime.storeResidency() // a window that sees the turn end decides by this whether to stay
 	}
 	return t.finish(parent, result)
+}
+
+// cancelIfUnwanted stops a turn that the agent begins just after a cancel, which that was meant for too.
+// The runtime then goes, or an agent that begins one whenever another ends would never stop.
+func (t *turn) cancelIfUnwanted() error {
+	if !t.byAgent {
+		t.cancelledAt = time.Time{}
+	}
+	if time.Since(t.cancelledAt) > followUpTime {
+		return nil
+	}
+	t.reload = true
+	return t.startCancel()
 }
 
 func (t *turn) announceStart() error {
@@ -120,6 +146,10 @@ func (t *turn) finish(engineCtx context.Context, result error) (End, error) {
 		Unsent:   t.recorder.Delivery() == store.Unsent,
 		Unsaved:  saveErr != nil,
 	}
+	t.lastEnded = time.Now()
+	if t.cancelled() {
+		t.cancelledAt = t.lastEnded
+	}
 	return end, cmp.Or(result, t.holdQueueIfCancelled(end), t.publish(Update{End: &end}))
 }
 
@@ -168,6 +198,7 @@ func (t *turn) follow(ctx context.Context) error {
 		result = t.runAgent(agentCtx, agent.Turn{
 			Prompt:  t.prompt.Text,
 			Images:  t.images(),
+			Last:    t.once || t.config.Rules.StopsAfterEachTurn(),
 			Cancel:  t.cancel,
 			Replies: replies,
 			Steers:  t.steers.toAgent,

@@ -135,6 +135,17 @@ func (l Launcher) start(ctx context.Context, s *store.Store, conversation string
 	}
 }
 
+// Log adds a line to the runners' log, if that can be written. A store in memory has none.
+func Log(s *store.Store, line string) {
+	if !filepath.IsAbs(s.Path()) {
+		return
+	}
+	if log, err := openLog(s); err == nil {
+		_, _ = fmt.Fprintln(log, time.Now().Format(time.DateTime), line)
+		_ = log.Close()
+	}
+}
+
 // openLog returns the file that takes what a runner writes when it crashes.
 func openLog(s *store.Store) (*os.File, error) {
 	path := filepath.Join(filepath.Dir(s.Path()), "runners.log")

@@ -53,8 +53,11 @@ func withSnapshotTime(ctx context.Context) (context.Context, context.CancelFunc)
 	return context.WithTimeoutCause(ctx, snapshotTime, fmt.Errorf("git took more than %g s", snapshotTime.Seconds()))
 }
 
-// Begin takes a snapshot, just before the agent gets the prompt. It gives up when cancelled is closed.
+// Begin takes a snapshot, just before the agent gets the prompt. It gives up when cancelled is closed. A second call does nothing.
 func (t *Tracker) Begin(ctx context.Context, cancelled <-chan struct{}) {
+	if !t.began.IsZero() {
+		return
+	}
 	t.began = time.Now()
 	if t.project == "" {
 		return
@@ -68,7 +71,7 @@ func (t *Tracker) Begin(ctx context.Context, cancelled <-chan struct{}) {
 		case <-ctx.Done():
 		}
 	}()
-	before, err := changes.Take(ctx, t.project, filepath.Join(t.home, "snapshots"))
+	before, err := changes.TakeWithout(ctx, t.project, filepath.Join(t.home, "snapshots"), filepath.Dir(t.store.Path()))
 	if err == nil {
 		t.before = before
 	} else if !errors.Is(err, changes.ErrNoRepository) && !(agent.Turn{Cancel: cancelled}).Cancelled() {

@@ -91,8 +91,23 @@ func (a *agents) forgetAll() {
 	a.listOffers("")
 }
 
+// noteAllowance takes a conversation's report if that is the newest. Until there is one, it has the store's.
 func (a *agents) noteAllowance(name string, state conversation.State) {
-	if state.Metered.After(a.allowances[name].reported) {
+	known, asked := a.allowances[name]
+	if state.Metered.After(known.reported) {
 		a.allowances[name] = allowance{state.Limits, state.Metered}
+		return
 	}
+	if asked || name == "" {
+		return
+	}
+	a.allowances[name] = allowance{}
+	a.tasks.Go(func(_ context.Context, c *client.Client) func() {
+		limits := c.Allowance(name)
+		return func() {
+			if a.allowances[name].reported.IsZero() {
+				a.allowances[name] = allowance{limits: limits}
+			}
+		}
+	})
 }

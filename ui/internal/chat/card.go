@@ -177,7 +177,11 @@ func (c *card) draw(state conversation.State) (changed bool) {
 	if others := len(approvals(state)) - 1; others > 0 {
 		more += fmt.Sprintf("   %d more are waiting.", others)
 	}
-	c.title.Set(widgets.Bold(cardTitle(q)), widgets.Plain(more))
+	var asker widgets.Run
+	if q.Asker != "" {
+		asker = widgets.Plain("The sub-agent " + client.Shorten(client.NameFrom(q.Asker), 40) + " asks: ")
+	}
+	c.title.Set(asker, widgets.Bold(cardTitle(q)), widgets.Plain(more))
 	c.view.Update()
 	return changed
 }

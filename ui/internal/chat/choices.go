@@ -175,7 +175,7 @@ func (p *Pane) pickModel() {
 	p.withCatalogue(func(catalogue agent.Catalogue) {
 		current, _ := p.inUse()
 		var entries []shell.Entry
-		for _, model := range catalogue.Models {
+		for _, model := range catalogue.Listed() {
 			e := shell.Entry{ID: model.ID, Name: model.ID, Detail: "Efforts: " + strings.Join(model.Efforts, ", "), Mark: widgets.ColorNone}
 			if model.ID == cmp.Or(current, catalogue.Default) {
 				e.Detail = "In use · " + e.Detail
@@ -185,6 +185,14 @@ func (p *Pane) pickModel() {
 		}
 		p.services.Dialogs.PickByName("Model for the next turn", "model", entries, func(id string) { p.chooseModel(catalogue, id) })
 	})
+}
+
+// effortLabel adds the agent's description, since some efforts mean far more than their names say.
+func effortLabel(model agent.Model, effort string) string {
+	if note := client.NameFrom(model.EffortNotes[effort]); note != "" {
+		return effort + ": " + client.Shorten(note, 80)
+	}
+	return effort
 }
 
 func (p *Pane) pickEffort() {
@@ -197,7 +205,7 @@ func (p *Pane) pickEffort() {
 		}
 		var actions []*shell.Action
 		for _, effort := range model.Efforts {
-			actions = append(actions, shell.Act(effort, func() { p.chooseEffort(effort) }).Ticked(effort == current))
+			actions = append(actions, shell.Act(effortLabel(model, effort), func() { p.chooseEffort(effort) }).Ticked(effort == current))
 		}
 		p.services.Keys.PopUpUnder(p.header.effort, actions)
 	})

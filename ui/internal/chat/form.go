@@ -23,6 +23,8 @@ type form struct {
 	noticeBox             *fyne.Container
 	banner                *banner
 	card                  *card
+	plan                  *planBar
+	goal                  *goalBar
 	queue                 *queueList
 	status                *widgets.StatusLine
 
@@ -40,6 +42,8 @@ func newForm(p *Pane) *form {
 		noticePaper: widgets.NewSwatch(5, widgets.ColorNotice),
 		banner:      newBanner(p),
 		card:        newCard(p),
+		plan:        newPlanBar(p),
+		goal:        newGoalBar(p),
 		queue:       newQueueList(p),
 		send:        button("Send prompt", theme.MailSendIcon(), p.send),
 		cancel:      button("Cancel turn", theme.MediaStopIcon(), p.cancel),
@@ -58,7 +62,9 @@ func newForm(p *Pane) *form {
 		f.problem,
 		f.noticeBox,
 		f.banner.Container,
+		f.goal.Container,
 		f.card.Container,
+		f.plan.Container,
 		f.queue.Container,
 		p.editor.Chips,
 		container.NewBorder(nil, nil, nil, container.NewBorder(nil, buttons, nil, nil), p.editor.Entry),
@@ -82,7 +88,9 @@ func (f *form) draw(state conversation.State, setup client.Setup, problem error)
 		f.noticePaper.Set(widgets.ColorNotice)
 	}
 	relayout.Note(f.banner.draw(state))
+	relayout.Note(f.goal.draw(state))
 	relayout.Note(f.card.draw(state))
+	relayout.Note(f.plan.draw(state))
 	relayout.Note(f.queue.draw(state))
 	relayout.SetVisible(f.steer, state.InTurn() && setup.Can.Steer)
 	relayout.SetVisible(f.later, state.InTurn())

@@ -12,6 +12,9 @@ import (
 	"turnview/ui/internal/shell"
 )
 
+// modelKey has the Control key on macOS too, where Cmd+M minimises the window.
+var modelKey = shell.Control(fyne.KeyM)
+
 // Menus implements [shell.Pane].
 func (p *Pane) Menus(common shell.Common) []shell.Menu {
 	return []shell.Menu{
@@ -89,11 +92,12 @@ func (p *Pane) turnActions() []*shell.Action {
 		shell.Act("Allow once", decide(control.Allow), allowKey).When(asked),
 		shell.Act("Allow in this conversation", decide(control.AllowAlways), allowAlwaysKey).When(asked),
 		shell.Act("Deny", decide(control.Deny), denyKey).When(asked),
+		shell.Act("Go ahead with the plan", p.form.plan.goAhead).When(p.while(awaitsVerdict)),
 		shell.Separator(),
 		shell.Act("Continue unfinished turn", p.continueTurn).When(p.canContinue),
 		shell.Act("Resend unfinished turn", p.resendTurn).When(p.canResend),
 		shell.Separator(),
-		shell.Act("Model…", p.pickModel, shell.Ctrl(fyne.KeyM)).When(p.canPickModel),
+		shell.Act("Model…", p.pickModel, modelKey).When(p.canPickModel),
 		shell.Act("Compact", p.compact).When(p.canCompact),
 		shell.Act("Reload agent", p.reload, shell.CtrlShift(fyne.KeyR)),
 		shell.Act("End session", p.end).When(p.while(conversation.State.CanEnd)),

@@ -33,7 +33,7 @@ func (p *Pane) updateQuestion(state conversation.State) {
 	if d := p.question; d != nil && !slices.Contains(state.Questions, d.question) {
 		d.Hide()
 	}
-	i := slices.IndexFunc(state.Questions, func(q *conversation.Question) bool { return !q.IsApproval() })
+	i := slices.IndexFunc(state.Questions, func(q *conversation.Question) bool { return !q.IsApproval() && !q.IsAboutPlan() })
 	if i < 0 || p.services.Dialogs.IsOpen() {
 		return
 	}
@@ -70,7 +70,7 @@ func (p *Pane) askQuestion(q *conversation.Question) {
 	}
 
 	p.question = d
-	d.Dialog = p.services.Dialogs.Show(cmp.Or(p.conversation.Setup().Title, "The agent")+verb, dismiss, content)
+	d.Dialog = p.services.Dialogs.Show(cmp.Or(client.NameFrom(q.Asker), p.conversation.Setup().Title, "The agent")+verb, dismiss, content)
 	if q.Waits() {
 		d.OnEnter = nil
 	}

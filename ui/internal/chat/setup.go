@@ -220,7 +220,7 @@ func (s *setupScreen) drawChoosers(setup client.Setup) {
 
 	catalogue := s.pane.agents.known(options.Agent).Catalogue
 	models := []string{""}
-	for _, model := range catalogue.Models {
+	for _, model := range catalogue.Listed() {
 		models = append(models, model.ID)
 	}
 	agentsDefault := setup.Title + "'s default"
@@ -228,7 +228,7 @@ func (s *setupScreen) drawChoosers(setup client.Setup) {
 		return cmp.Or(id, strings.TrimSuffix(agentsDefault+": "+catalogue.Default, ": "))
 	})
 	model, _ := catalogue.Find(options.Model)
-	s.effort.draw(append([]string{""}, model.Efforts...), options.Effort, func(effort string) string { return cmp.Or(effort, agentsDefault) })
+	s.effort.draw(append([]string{""}, model.Efforts...), options.Effort, func(effort string) string { return cmp.Or(effortLabel(model, effort), agentsDefault) })
 
 	var levels []string
 	for _, level := range s.pane.accessLevels() {
@@ -258,6 +258,6 @@ func finding(title string, e examination) string {
 	case len(e.Models) == 0:
 		return "• " + name + " is ready."
 	default:
-		return strings.TrimSpace("• " + name + " is ready, with " + words.Plural(len(e.Models), "model") + ". " + e.Advice)
+		return strings.TrimSpace("• " + name + " is ready, with " + words.Plural(len(e.Listed()), "model") + ". " + e.Advice)
 	}
 }

@@ -201,6 +201,7 @@ func (c *Conversation) childEnded(k *child, exit ptyhost.Exit, stored []string) 
 // detach goes on without a child. From now on the store says what the conversation is doing.
 func (c *Conversation) detach() {
 	c.turns.live = nil
+	c.state.Occupation = ""
 	c.rewriteOutgoing()
 	c.dropQuestions((*Question).Waits)
 }

@@ -13,8 +13,11 @@ type Question struct {
 	Detail string
 }
 
-// IsApproval reports whether it belongs on a card, and not in a dialog.
+// IsApproval reports whether it asks to do something.
 func (q *Question) IsApproval() bool { return agent.Form(q.Form).IsApproval() }
+
+// IsAboutPlan reports whether it asks to go ahead with the plan that the history shows.
+func (q *Question) IsAboutPlan() bool { return agent.Form(q.Form) == agent.Proceed }
 
 // Waits reports whether the agent waits for an answer.
 func (q *Question) Waits() bool { return agent.Form(q.Form) != agent.Tell }

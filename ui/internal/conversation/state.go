@@ -50,6 +50,9 @@ type State struct {
 	// Questions are the agent's, oldest first. Broken is what kept it from starting.
 	Questions []*Question
 	Broken    string
+	// Occupation is what the agent is doing that shows as nothing else.
+	Occupation string
+	Goal       client.Goal
 	// Waiting is whether the agent needs an answer. Only a conversation on view has the Questions themselves.
 	Waiting bool
 	// Queue holds the prompts that wait for a turn, and Attaching counts the images on their way to the draft.
@@ -92,6 +95,7 @@ func (c *Conversation) currentState() State {
 	s.Phase = c.phase()
 	s.Name = c.row.Name
 	s.Trusted = c.row.Trusted
+	s.Goal = c.row.Goal
 	s.Stored = !c.trial
 	s.HasTurns = c.turns.ended > 0 || c.row.Turns > 0 || n.busy
 	s.Queue = c.waitingPrompts()
@@ -185,6 +189,8 @@ func (s State) String() string {
 	}
 	if note != "" {
 		parts = append(parts, note)
+	} else if s.Phase == Busy && s.Occupation != "" {
+		parts = append(parts, s.Occupation)
 	} else if s.Phase == Ready && s.Outcome != "" {
 		parts = append(parts, "last turn "+string(s.Outcome))
 	}

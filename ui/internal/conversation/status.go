@@ -69,6 +69,8 @@ func (c *Conversation) apply(k *child, status control.Status) {
 		c.prompts.returned = append(c.prompts.returned, draft.FromPrompt(status.Text, nil))
 	case control.Declined:
 		s.Note = status.Text
+	case control.Occupied:
+		s.Occupation = status.Text
 	case control.Used:
 		s.Usage = *status.Usage
 	case control.Metered:
@@ -135,6 +137,7 @@ func (c *Conversation) turnBegan(k *child, turn int) {
 	s := &c.state
 	s.Turn = turn
 	s.Outcome = ""
+	s.Occupation = ""
 	s.Unfinished = nil
 	s.Broken = ""
 	s.SignedOut = false

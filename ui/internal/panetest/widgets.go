@@ -157,10 +157,12 @@ func (p Person) tappable(fits func(label string) bool) fyne.Tappable {
 	return nil
 }
 
-// Chooses waits for a drop-down list that has an option, and chooses that.
+// Chooses waits for a drop-down list that has an option, perhaps with a description after it, and chooses that.
 func (p Person) Chooses(option string) {
 	p.T.Helper()
-	await(p, "the option "+option, func(s *widget.Select) bool { return slices.Contains(s.Options, option) }).SetSelected(option)
+	fits := func(label string) bool { return label == option || strings.HasPrefix(label, option+": ") }
+	list := await(p, "the option "+option, func(s *widget.Select) bool { return slices.ContainsFunc(s.Options, fits) })
+	list.SetSelectedIndex(slices.IndexFunc(list.Options, fits))
 }
 
 // MenuItem returns one of the menu bar's.

@@ -36,9 +36,12 @@ func Shift(name fyne.KeyName) Key { return Key{name, fyne.KeyModifierShift} }
 // Alt returns a key with Alt.
 func Alt(name fyne.KeyName) Key { return Key{name, fyne.KeyModifierAlt} }
 
-// These have Ctrl on macOS too, where Cmd+Tab belongs to the system.
+// Control is Ctrl with the Control key on macOS too, for a key that with Cmd belongs to the system.
+func Control(name fyne.KeyName) Key { return Key{name, fyne.KeyModifierControl} }
+
+// The keys that step through the list.
 var (
-	NextTab     = Key{fyne.KeyTab, fyne.KeyModifierControl}
+	NextTab     = Control(fyne.KeyTab)
 	PreviousTab = Key{fyne.KeyTab, fyne.KeyModifierControl | fyne.KeyModifierShift}
 )
 
@@ -53,8 +56,8 @@ var keyNames = map[fyne.KeyName]string{
 func (k Key) String() string {
 	name := cmp.Or(keyNames[k.Name], string(k.Name))
 	switch {
-	case k == NextTab:
-		return "Ctrl+Tab"
+	case k.Modifier == fyne.KeyModifierControl:
+		return "Ctrl+" + name
 	case k == PreviousTab:
 		return "Ctrl+Shift+Tab"
 	case k.Modifier == ctrl:

@@ -85,6 +85,7 @@ func (t *Terminal) startIfReady() {
 	}
 	host, err := ptyhost.Start(ptyhost.Config{
 		Command: t.config.Command, Dir: *t.folder, Env: t.config.Env, Colors: &t.colors, History: t.History, OnChange: t.config.OnChange, OnOSC: t.noteClipboard,
+		SparesOthers: true,
 	})
 	if err != nil {
 		t.state.Ending, t.state.Failed = err.Error(), true

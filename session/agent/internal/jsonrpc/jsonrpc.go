@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"turnview/session/agent"
@@ -104,6 +105,38 @@ func (p *Peer) Decode(line []byte, open bool) (m Message, err error) {
 	return m, nil
 }
 
+// Keep adds a message to the Backlog. When that is full, its oldest notification makes room.
+func (p *Peer) Keep(m Message) {
+	oldest := slices.IndexFunc(p.Backlog, func(kept Message) bool { return kept.ID == nil })
+	if len(p.Backlog) >= maxBacklog && oldest >= 0 {
+		p.Backlog = slices.Delete(p.Backlog, oldest, oldest+1)
+	}
+	p.Backlog = append(p.Backlog, m)
+}
+
+// Await returns the next notification of one kind, which may be in the Backlog already.
+func (p *Peer) Await(ctx context.Context, cancel <-chan struct{}, method string) (Message, error) {
+	for {
+		if i := slices.IndexFunc(p.Backlog, func(m Message) bool { return m.Method == method }); i >= 0 {
+			m := p.Backlog[i]
+			p.Backlog = slices.Delete(p.Backlog, i, i+1)
+			return m, nil
+		}
+		select {
+		case line, open := <-p.Lines():
+			m, err := p.Decode(line, open)
+			if err != nil {
+				return m, err
+			}
+			p.Keep(m)
+		case <-cancel:
+			return Message{}, agent.ErrCancelled
+		case <-ctx.Done():
+			return Message{}, agent.ErrCancelled
+		}
+	}
+}
+
 // Call waits for a reply, and decodes it into result unless that is nil.
 func (p *Peer) Call(ctx context.Context, cancel <-chan struct{}, method string, params, result any) error {
 	for id := p.Request(ctx, method, params); ; {
@@ -115,9 +148,7 @@ func (p *Peer) Call(ctx context.Context, cancel <-chan struct{}, method string, 
 			case m.Method != "" && p.Intercept != nil:
 				p.Intercept(ctx, m)
 			case m.Method != "":
-				if len(p.Backlog) < maxBacklog || m.ID != nil {
-					p.Backlog = append(p.Backlog, m)
-				}
+				p.Keep(m)
 			case string(m.ID) != id:
 			case m.Error != nil:
 				return fmt.Errorf("%s failed in %s: %w", method, p.Name, m.Error)

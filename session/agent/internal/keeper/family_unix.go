@@ -84,6 +84,9 @@ func (f *family) reap() (remain bool) {
 
 // end kills one generation after another, as each is orphaned and comes to us.
 func (f *family) end() (status int) {
+	if !hasSubreaper && f.status < 0 {
+		f.endWithoutSubreaper()
+	}
 	_ = syscall.Kill(-f.agent, syscall.SIGKILL)
 	for f.reap() {
 		for _, pid := range childrenOf(os.Getpid())[os.Getpid()] {
@@ -92,4 +95,19 @@ func (f *family) end() (status int) {
 		time.Sleep(2 * time.Millisecond)
 	}
 	return f.status
+}
+
+// termGrace is how long an agent gets to end its own commands.
+const termGrace = 500 * time.Millisecond
+
+// endWithoutSubreaper lists the descendants while they still have their parents, since each may be in a process group of its own.
+func (f *family) endWithoutSubreaper() {
+	descendants := withDescendants(childrenOf(f.agent), f.agent)[1:]
+	_ = syscall.Kill(f.agent, syscall.SIGTERM) // Pi answers that by ending its commands, those whose shell has exited too
+	for deadline := time.Now().Add(termGrace); f.status < 0 && time.Now().Before(deadline); f.reap() {
+		time.Sleep(5 * time.Millisecond)
+	}
+	for _, pid := range descendants {
+		_ = syscall.Kill(pid, syscall.SIGKILL)
+	}
 }

@@ -9,6 +9,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+const hasSubreaper = true
+
 // adoptOrphans makes every descendant that loses its parent our child, those
 // that called setsid too. The agent also dies if the keeper is killed.
 func adoptOrphans(agent *syscall.SysProcAttr) error {

@@ -9,7 +9,9 @@ import (
 	"syscall"
 )
 
-// Without a subreaper, only the agent's process group can be ended.
+// Without a subreaper, a process whose parent has gone can no longer be told from any other.
+const hasSubreaper = false
+
 func adoptOrphans(*syscall.SysProcAttr) error { return nil }
 
 // childrenOf lists the processes by parent.

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"turnview/session/agent"
 )
 
 // maxDepth reaches a skill's or an extension's own files, and ends a loop of links.
@@ -55,4 +57,14 @@ func Canonical(folder string) (string, error) {
 		return "", err
 	}
 	return filepath.EvalSymlinks(folder)
+}
+
+// SameFolder is the error for an agent that reports another folder than it was given. On a disk that ignores case, one folder has many spellings.
+func SameFolder(wanted, reported string) error {
+	a, errA := os.Stat(wanted)
+	b, errB := os.Stat(reported)
+	if errA == nil && errB == nil && os.SameFile(a, b) {
+		return nil
+	}
+	return agent.Differs("folder", wanted, reported)
 }
