@@ -30,7 +30,9 @@ type Past struct {
 
 // A PastTurn is a prompt and what came of it.
 type PastTurn struct {
-	Prompt, Model  string
+	Prompt, Model string
+	// Request is the person's own part of the Prompt, if a program has added to that.
+	Request        string
 	Started, Ended time.Time
 	// Before is how many lines of the copy make the session as it was before this turn, and BeforeInFile how many of the file.
 	Before, BeforeInFile int

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"turnview/session"
+	"turnview/session/exchange"
 	"turnview/session/internal/runner"
 	"turnview/session/store"
 )
@@ -64,6 +65,7 @@ func (c *Client) Maintain(ctx context.Context) (damage error) {
 	if err := c.store.Check(ctx); err != nil {
 		return err
 	}
+	_ = exchange.Reread(ctx, c.store) // the next start tries again, and the older reading stands until then
 	// Neither of these changes what any call returns.
 	_ = c.store.Sweep(ctx)
 	_ = c.store.Index(ctx)

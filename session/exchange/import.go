@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -107,8 +108,8 @@ func fromPast(agentName string, past agent.Past) store.Import {
 	if folder, err := session.CanonicalFolder(past.Project); err == nil && past.Project != "" {
 		past.Project = folder
 	}
-	in := store.Import{Origin: origin(agentName, past.ID), Record: past.Record, Conversation: store.Conversation{
-		Name:    cmp.Or(fitName(past.Name), store.NameFrom(past.Turns[0].Prompt)),
+	in := store.Import{Origin: origin(agentName, past.ID), Record: past.Record, Reader: reader, Conversation: store.Conversation{
+		Name:    cmp.Or(fitName(past.Name), nameOfRequest(past.Turns)),
 		Choices: store.Choices{Agent: agentName, Project: past.Project, Access: string(agent.Ask)},
 		Created: past.Turns[0].Started, Updated: past.Turns[len(past.Turns)-1].Ended, Native: agent.Native{ID: past.ID},
 	}}
@@ -119,6 +120,21 @@ func fromPast(agentName string, past agent.Past) store.Import {
 	}
 	return in
 }
+
+// nameOfRequest passes over prompts that say nothing of the work, such as “/model” or “ls”, unless there are no others.
+func nameOfRequest(turns []agent.PastTurn) string {
+	for _, turn := range turns {
+		name := store.NameFrom(cmp.Or(turn.Request, turn.Prompt))
+		isCommand := strings.HasPrefix(name, "/") || strings.HasPrefix(name, "!")
+		if !isCommand && (strings.Contains(name, " ") || len(name) > longestBareWord) {
+			return name
+		}
+	}
+	return store.NameFrom(cmp.Or(turns[0].Request, turns[0].Prompt))
+}
+
+// longestBareWord is in bytes. A longer text with no space is taken to be in a script that has none.
+const longestBareWord = 14
 
 // A Project is the sessions that agents have held in one folder.
 type Project struct {

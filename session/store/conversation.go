@@ -46,6 +46,8 @@ type Conversation struct {
 	Prompted     bool
 
 	Goal Goal
+	// LastImported is whether the last turn was held elsewhere, and read from its agent's session.
+	LastImported bool
 	// Runner is the process id of the Writer if that is a runner, and otherwise 0.
 	Runner int
 	// Holder describes the Writer, if there is one, and Resident is whether it has a runtime.
@@ -159,7 +161,7 @@ func (s *Store) conversations(condition string, args ...any) (list []Conversatio
 			tokens, cost, context, context_window, project IN (SELECT path FROM projects WHERE trusted),
 			ifnull(last.number, 0), ifnull(last.status, ''), ifnull(last.model, ''), session_start,
 			EXISTS (SELECT 1 FROM turns WHERE conversation = c.id AND number >= session_start AND delivery = 'received'),
-			ifnull(who, ''), ifnull(process, 0), ifnull(objective, ''), ifnull(goals.state, ''),
+			ifnull(who, ''), ifnull(process, 0), ifnull(objective, ''), ifnull(goals.state, ''), ifnull(last.number <= readings.turns, FALSE),
 			ifnull(runtime, 0), ifnull(title, ''), ifnull(queued, 0), ifnull(held, 0), ifnull(parent, ''), ifnull(parent_turn, 0),
 			iif(name = '', ifnull((SELECT substr(typed, 1, 200) FROM drafts WHERE conversation = c.id), ''), '')
 		FROM (SELECT rowid, *, (SELECT ifnull(max(number), 1) FROM turns WHERE conversation = conversations.id AND fresh) AS session_start FROM conversations) c
@@ -167,6 +169,7 @@ func (s *Store) conversations(condition string, args ...any) (list []Conversatio
 		LEFT JOIN holders ON holders.conversation = c.id
 		LEFT JOIN runners ON runners.conversation = c.id
 		LEFT JOIN goals ON goals.conversation = c.id
+		LEFT JOIN readings ON readings.conversation = c.id
 		LEFT JOIN questions ON questions.conversation = c.id
 		LEFT JOIN forks ON forks.conversation = c.id
 		LEFT JOIN (SELECT conversation, count(*) AS queued, sum(held) AS held FROM queue GROUP BY conversation) q ON q.conversation = c.id
@@ -174,7 +177,7 @@ func (s *Store) conversations(condition string, args ...any) (list []Conversatio
 		[]any{
 			&c.ID, &c.Name, &c.Agent, &c.Model, &c.Effort, &c.Project, &c.Access, &c.Without, &created, &updated, &c.Archived, &c.Native.ID, &c.Native.Record, &c.Edition,
 			&c.Usage.Tokens, &c.Usage.Cost, &c.Usage.Context, &c.Usage.Window, &c.Trusted,
-			&c.Turns, &c.Last, &c.LastModel, &c.SessionStart, &c.Prompted, &c.Holder, &c.Runner, &c.Goal.Objective, &c.Goal.State,
+			&c.Turns, &c.Last, &c.LastModel, &c.SessionStart, &c.Prompted, &c.Holder, &c.Runner, &c.Goal.Objective, &c.Goal.State, &c.LastImported,
 			&c.Resident, &c.Waiting, &c.Queued, &c.Held, &c.Parent, &c.ParentTurn, &c.Opening,
 		}, func() {
 			c.Created, c.Updated, c.Durable = time.UnixMilli(created), time.UnixMilli(updated), false

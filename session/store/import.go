@@ -17,6 +17,8 @@ type Import struct {
 	// Record is a copy of the agent's record, if there is one. The turns' marks count its lines.
 	Record      []byte
 	Attachments []Attachment
+	// Reader numbers the way in which an agent's session has been read. It is 0 for any other source.
+	Reader int
 }
 
 // An Effect is what an import did.
@@ -34,20 +36,34 @@ var idPattern = regexp.MustCompile(`^[a-z0-9]{12}$`)
 
 // Import stores a conversation whole or not at all, and returns its id.
 func (s *Store) Import(ctx context.Context, in Import) (id string, effect Effect, err error) {
+	err = s.importing(ctx, func() (err error) {
+		if err = s.reread(ctx, in); err == nil {
+			id, effect, err = s.addOrExtend(ctx, in)
+		}
+		return err
+	})
+	return id, effect, err
+}
+
+// importing runs work under the import lock, so that two imports of one source cannot both find that it is new.
+func (s *Store) importing(ctx context.Context, work func() error) error {
 	if err := s.CheckWritable(); err != nil {
-		return "", "", err
+		return err
 	}
-	// Two imports of one source must not both find that it is new.
-	importing := s.lock("import")
-	if held, err := acquire(ctx, importing, 10*busyWait); !held {
-		return "", "", errors.Join(errors.New("cannot wait for another import"), err)
+	lock := s.lock("import")
+	if held, err := acquire(ctx, lock, 10*busyWait); !held {
+		return errors.Join(errors.New("cannot wait for another import"), err)
 	}
-	defer release(importing)
+	defer release(lock)
 	if err := s.eraseHidden(ctx); err != nil {
-		return "", "", err
+		return err
 	}
 	// What stays hidden is a copy that failed, or the turns that were replaced. A later sweep retries.
 	defer func() { _ = s.eraseHidden(ctx) }()
+	return work()
+}
+
+func (s *Store) addOrExtend(ctx context.Context, in Import) (id string, effect Effect, err error) {
 	related, err := column[string](s.db, "SELECT id FROM conversations WHERE origin = ? OR id = ? ORDER BY rowid", in.Origin, in.Conversation.ID)
 	if err != nil {
 		return "", "", s.explain(err)
@@ -90,7 +106,7 @@ func covers(later, earlier []Turn) bool {
 	for i, old := range earlier {
 		turn := later[i]
 		// The last may have been running, with any of its items still to change.
-		grown := i == len(earlier)-1 && old.Status != Completed && progress(old) < progress(turn)
+		grown := i == len(earlier)-1 && old.Status != Completed && (progress(old) < progress(turn) || old.Duration.Milliseconds() < turn.Duration.Milliseconds())
 		whole := len(old.Items) <= len(turn.Items) && slices.EqualFunc(old.Items, turn.Items[:len(old.Items)], sameContent)
 		if turn.Prompt != old.Prompt || turn.Started.UnixMilli() != old.Started.UnixMilli() || !whole && !grown {
 			return false

@@ -129,6 +129,9 @@ func imported(turn Turn, number int, record string) Turn {
 }
 
 func markImported(tx *sql.Tx, id string, in Import, record string) error {
+	if err := noteReading(tx, id, in.Reader, len(in.Turns)); err != nil {
+		return err
+	}
 	return exec(tx, "UPDATE conversations SET origin = iif(origin = '', ?, origin), native_id = ?, record = ?, updated = ?, edition = edition + 1 WHERE id = ?",
 		in.Origin, in.Conversation.Native.ID, record, in.Conversation.Updated.UnixMilli(), id)
 }

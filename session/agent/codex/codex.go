@@ -85,9 +85,10 @@ type session struct {
 	folder              string
 	name, model, effort string
 	catalogue           agent.Catalogue
-	// chosen holds the names of the settings that the person has set.
-	chosen map[string]any
-	skills []skill
+	// planChosen is whether the person's settings say if the model may keep a plan, and summary what they say of its thinking.
+	planChosen bool
+	summary    string
+	skills     []skill
 	// overrides is what the thread was given in place of the person's settings.
 	overrides object
 

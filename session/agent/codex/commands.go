@@ -91,7 +91,7 @@ func (r *run) begin(ctx context.Context) {
 	case command == "/plan":
 		r.planning = true
 		prompt["input"] = input(cmp.Or(argument, "Make a plan for what we have discussed."), r.turn.Images...)
-		prompt["collaborationMode"] = r.mode()
+		prompt["collaborationMode"] = r.mode(r.planning)
 	case used >= 0:
 		chosen := r.skills[used]
 		text := strings.TrimSpace("$" + chosen.Name + " " + argument)
@@ -116,12 +116,12 @@ func reviewTarget(argument string) object {
 }
 
 // mode has to name the model and the effort, which it would otherwise replace.
-func (r *run) mode() object {
-	settings := object{"model": r.model, "reasoning_effort": nil, "developer_instructions": nil}
-	if r.effort != "" {
-		settings["reasoning_effort"] = r.effort
+func (s *session) mode(planning bool) object {
+	settings := object{"model": s.model, "reasoning_effort": nil, "developer_instructions": nil}
+	if s.effort != "" {
+		settings["reasoning_effort"] = s.effort
 	}
-	if r.planning {
+	if planning {
 		return object{"mode": "plan", "settings": settings}
 	}
 	return object{"mode": "default", "settings": settings}
@@ -138,17 +138,11 @@ func (r *run) askAboutPlan() {
 		} else if text == "" || reply.Unattended {
 			return
 		}
-		r.startTurn(ctx, "turn/start", object{"input": input(text), "collaborationMode": r.mode()})
+		r.startTurn(ctx, "turn/start", object{"input": input(text), "collaborationMode": r.mode(r.planning)})
 	})
 }
 
-// leavePlanMode is needed because the mode would hold for every later prompt.
-func (r *run) leavePlanMode(ctx context.Context) {
-	if !r.planning {
-		return
-	}
-	r.planning = false
-	if r.runtime.Call(ctx, nil, "thread/settings/update", object{"threadId": r.native.ID, "collaborationMode": r.mode()}, nil) != nil {
-		r.Kill()
-	}
+// setUsualMode is needed because plan mode would hold for every later prompt.
+func (s *session) setUsualMode(ctx context.Context) error {
+	return s.runtime.Call(ctx, nil, "thread/settings/update", object{"threadId": s.native.ID, "collaborationMode": s.mode(false)}, nil)
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"regexp"
 	"slices"
@@ -39,7 +38,9 @@ type rollout struct {
 	before  []place
 	// started is whether Codex has begun a turn, and prompted whether that has had its prompt.
 	started, prompted bool
-	diffs             map[string]string
+	calls             pastCalls
+	// bare is whether the file has the first format, whose lines are items with nothing around them.
+	bare bool
 }
 
 type place struct {
@@ -54,15 +55,8 @@ type payload struct {
 	Output, Error                                      json.RawMessage
 	Replacement                                        []json.RawMessage `json:"replacement_history"`
 	Turns                                              int               `json:"num_turns"`
-	Item                                               struct {
-		Type, ID, Status string
-		Content          []part
-		Changes          map[string]struct {
-			Type, Content string
-			Diff          string `json:"unified_diff"`
-			MovePath      string `json:"move_path"`
-		}
-	}
+	Item                                               pastItem
+	Action                                             webAction
 }
 
 // Import reads a thread. Its copy has the lines that we use, and those of any thread that it was forked from.
@@ -73,8 +67,10 @@ func (Adapter) Import(file io.Reader) (agent.Past, error) {
 }
 
 func readRollout(file io.Reader) (*rollout, error) {
-	r := &rollout{left: lines.Skipped{}, now: time.UnixMilli(0), diffs: map[string]string{}}
-	return r, r.read(file, 0)
+	r := &rollout{left: lines.Skipped{}, now: time.UnixMilli(0), calls: pastCalls{open: map[string]*item{}, known: map[string]bool{}, commands: map[string]string{}}}
+	err := r.read(file, 0)
+	r.endScript()
+	return r, err
 }
 
 func (r *rollout) read(file io.Reader, depth int) error {
@@ -87,25 +83,53 @@ func (r *rollout) read(file io.Reader, depth int) error {
 			begun = true
 			return r.begin(line, depth)
 		}
-		var entry struct {
-			Type, Timestamp string
-			Payload         json.RawMessage
-		}
-		var p payload
-		if jsonrpc.Loosely(line, &entry) != nil || jsonrpc.Loosely(entry.Payload, &p) != nil {
+		if !json.Valid(line) {
 			r.left.AddBad("not valid JSON", r.line, ended)
 			return nil
 		}
-		if at, err := time.Parse(time.RFC3339Nano, entry.Timestamp); err == nil {
-			r.now = at
-		}
-		if r.kept++; r.take(entry.Type, entry.Payload, p) {
-			r.Record = append(append(r.Record, line...), '\n')
-		} else {
-			r.kept--
+		for _, line := range r.inPresentFormat(line) {
+			r.takeLine(line)
 		}
 		return nil
 	})
+}
+
+// inPresentFormat gives a line of the first format the entry around it, and a prompt the event that announces it.
+func (r *rollout) inPresentFormat(line []byte) (entries [][]byte) {
+	if !r.bare {
+		return [][]byte{line}
+	}
+	var p payload
+	if _ = jsonrpc.Loosely(line, &p); p.Type == "" { // a note of the state
+		return nil
+	}
+	add := func(kind string, content any) {
+		entry, _ := json.Marshal(object{"type": kind, "payload": content}) // it has been read as JSON already
+		entries = append(entries, entry)
+	}
+	add("response_item", json.RawMessage(line))
+	if text := textOf(p.Content); p.Role == "user" && !harness.MatchString(text) {
+		add("event_msg", object{"type": "user_message", "message": text})
+	}
+	return entries
+}
+
+func (r *rollout) takeLine(line []byte) {
+	var entry struct {
+		Type, Timestamp string
+		Payload         json.RawMessage
+	}
+	var p payload
+	_, _ = jsonrpc.Loosely(line, &entry), jsonrpc.Loosely(entry.Payload, &p) // the line is valid, and what does not fit is left empty
+	if at, err := time.Parse(time.RFC3339Nano, entry.Timestamp); err == nil {
+		r.now = at
+	}
+	r.kept++
+	if r.take(entry.Type, entry.Payload, p) {
+		r.Record = append(append(r.Record, line...), '\n')
+	} else {
+		r.kept--
+	}
 }
 
 func (r *rollout) begin(line []byte, depth int) error {
@@ -114,6 +138,10 @@ func (r *rollout) begin(line []byte, depth int) error {
 		return errNoHeader
 	}
 	if depth == 0 {
+		if h.bare {
+			r.bare = true
+			r.now, _ = time.Parse(time.RFC3339Nano, h.Timestamp)
+		}
 		first, err := json.Marshal(object{"type": "session_meta", "payload": object{"id": h.ID, "cwd": h.Cwd}})
 		if err != nil {
 			return err
@@ -143,7 +171,7 @@ func (r *rollout) take(kind string, raw json.RawMessage, p payload) bool {
 	case "response_item":
 		return r.takeItem(raw, p)
 	case "event_msg":
-		return r.takeEvent(p)
+		return r.takeEvent(raw, p)
 	case "turn_context":
 		r.model = p.Model
 	case "compacted":
@@ -174,10 +202,8 @@ func (r *rollout) add(events ...agent.Event) *agent.PastTurn {
 // harness is the start of what Codex tells the model in the person's name, and tells a new thread anew.
 var harness = regexp.MustCompile(`^(<environment_context>|<user_instructions>|# AGENTS\.md instructions)`)
 
-var (
-	outputPreamble = regexp.MustCompile(`^(?:(?:Chunk ID|Wall time|Original token count|Exit code|Process \w+ with)[^\n]*\n)+Output:\n?`)
-	badExit        = regexp.MustCompile(`(?:exited with code|Exit code:) [1-9]`)
-)
+// goalPrompt starts what Codex tells the model when it begins a turn towards a goal.
+const goalPrompt = `<codex_internal_context source="goal"`
 
 func (r *rollout) takeItem(raw json.RawMessage, p payload) bool {
 	if p.Role == "developer" || p.Role == "system" || p.Role == "user" && harness.MatchString(textOf(p.Content)) {
@@ -187,6 +213,10 @@ func (r *rollout) takeItem(raw json.RawMessage, p payload) bool {
 	id := fmt.Sprint("line ", r.kept)
 	switch p.Type {
 	case "message":
+		if p.Role == "user" && strings.HasPrefix(textOf(p.Content), goalPrompt) && !r.prompted && len(r.Turns) > 0 {
+			r.prompted = true
+			r.add(agent.Event{Kind: agent.Notice, Text: "Codex went on towards its goal."}).Unfinished = true
+		}
 		// The summary of a compaction is a turn of Codex's with no prompt.
 		if p.Role == "assistant" && (r.prompted || !r.started) {
 			turn := r.add(agent.Event{Kind: agent.Answer, Item: id, Text: textOf(p.Content)})
@@ -194,52 +224,26 @@ func (r *rollout) takeItem(raw json.RawMessage, p payload) bool {
 		}
 	case "reasoning":
 		r.add(agent.Event{Kind: agent.Thinking, Item: id, Text: textOf(p.Summary)})
-	case "function_call", "custom_tool_call":
-		var update plan
-		if p.Name == "update_plan" && json.Unmarshal([]byte(p.Arguments), &update) == nil {
-			r.add(update.event())
-		} else {
-			r.add(callOf(p))
-		}
+	case "function_call", "custom_tool_call", "local_shell_call":
+		r.startCall(p)
 	case "function_call_output", "custom_tool_call_output":
-		var output string
-		var parts []part
-		_, _ = json.Unmarshal(p.Output, &output), jsonrpc.Loosely(p.Output, &parts) // it is one or the other
-		output = cmp.Or(output, textOf(parts))
-		preamble, diff := outputPreamble.FindString(output), r.diffs[p.CallID]
-		r.add(agent.Event{Kind: agent.ToolEnded, Item: p.CallID, Text: cmp.Or(diff, output[len(preamble):]), Diff: diff != "", Failed: badExit.MatchString(preamble)})
+		r.endCall(p)
+	case "web_search_call":
+		r.takeRecorded(pastItem{Type: p.Type, Action: p.Action})
 	default:
 		r.left.Add(fmt.Sprintf("content of the type %.40q, which the model still sees", p.Type), r.line)
 	}
 	return true
 }
 
-func callOf(p payload) agent.Event {
-	var args struct{ Cmd, Command any }
-	_ = json.Unmarshal([]byte(p.Arguments), &args) // arguments of another shape are shown as they are
-	call := agent.Event{Kind: agent.ToolStarted, Item: p.CallID, Tool: p.Name, Text: cmp.Or(p.Arguments, p.Input)}
-	for _, command := range []any{args.Cmd, args.Command} {
-		if words, ok := command.([]any); ok && len(words) == 3 && words[1] == "-lc" {
-			command = words[2]
-		}
-		if text, ok := command.(string); ok {
-			call.Tool, call.Text = "shell", text
-			call.Action = agent.Commanding
-		}
-	}
-	if p.Name == "apply_patch" {
-		call.Action = agent.Editing
-	}
-	return call
-}
-
-func (r *rollout) takeEvent(p payload) bool {
+func (r *rollout) takeEvent(raw json.RawMessage, p payload) bool {
 	switch {
 	case p.Type == "task_started":
 		r.started, r.prompted = true, false
 	case p.Type == "user_message", p.Item.Type == "UserMessage":
 		r.takePrompt(cmp.Or(p.Message, textOf(p.Item.Content)))
 	case p.Type == "task_complete" && r.prompted, p.Type == "turn_aborted" && r.prompted:
+		r.endScript()
 		turn := r.add()
 		var failure turnError
 		if turn.Unfinished, r.started = false, false; p.Type == "turn_aborted" {
@@ -251,15 +255,14 @@ func (r *rollout) takeEvent(p payload) bool {
 		kept := max(len(r.Turns)-p.Turns, 0)
 		r.context, r.Turns, r.before = slices.Clip(r.before[kept].context), r.Turns[:kept], r.before[:kept]
 		r.settled = place{r.kept, r.line, r.context}
-	case p.Item.Type == "FileChange" && p.Item.Status == "completed":
-		var changes []change
-		for _, path := range slices.Sorted(maps.Keys(p.Item.Changes)) {
-			stored := p.Item.Changes[path]
-			c := change{Path: path, Diff: stored.Content + stored.Diff}
-			c.Kind.Type, c.Kind.MovePath = stored.Type, stored.MovePath
-			changes = append(changes, c)
-		}
-		r.diffs[p.Item.ID], _ = diffOf(r.Project, changes)
+	case p.Type == "item_completed":
+		r.takeRecorded(p.Item)
+		return false
+	case liveTypes[p.Type] != "":
+		var event pastItem
+		_ = jsonrpc.Loosely(raw, &event) // it has been read once already
+		event.ID = p.CallID
+		r.takeRecorded(event)
 		return false
 	default:
 		return false
@@ -267,13 +270,19 @@ func (r *rollout) takeEvent(p payload) bool {
 	return true
 }
 
+// requestHeading comes before the person's own words, in a prompt to which an editor has added its context.
+const requestHeading = "## My request for Codex:"
+
 func (r *rollout) takePrompt(text string) {
 	if r.started && r.prompted {
 		r.add(agent.Event{Kind: agent.Steered, Text: text})
 		return
 	}
+	r.endScript()
+	_, request, _ := strings.Cut(text, requestHeading)
 	r.prompted, r.before = true, append(r.before, r.settled)
 	r.Turns = append(r.Turns, agent.PastTurn{
-		Prompt: strings.TrimSuffix(text, "\n"), Model: r.model, Before: r.settled.lines, BeforeInFile: r.settled.inFile, Started: r.now, Ended: r.now, Unfinished: true,
+		Prompt: strings.TrimSuffix(text, "\n"), Request: request, Model: r.model,
+		Before: r.settled.lines, BeforeInFile: r.settled.inFile, Started: r.now, Ended: r.now, Unfinished: true,
 	})
 }

@@ -22,15 +22,12 @@ type item struct {
 	Summary          []string
 	Content          json.RawMessage
 
-	Command, AggregatedOutput string
-	ExitCode                  int
-	Changes                   []change
-	Server, Tool              string
-	Arguments                 json.RawMessage
-	Result                    struct {
-		Content           []part
-		StructuredContent json.RawMessage
-	}
+	Command, AggregatedOutput      string
+	ExitCode                       int
+	Changes                        []change
+	Server, Tool                   string
+	Arguments                      json.RawMessage
+	Result                         toolResult
 	Error                          struct{ Message string }
 	Query, Path, Prompt            string
 	Action                         webAction
@@ -56,7 +53,20 @@ type item struct {
 // inScript reports whether the model's JavaScript has made the call, by the id that Codex then gives it.
 func (it *item) inScript() bool { return strings.HasPrefix(it.ID, "exec-") }
 
+type toolResult struct {
+	Content           []part
+	StructuredContent json.RawMessage
+}
+
+// These types are our own, for calls in a rollout that no item of Codex's describes. Prompt is their subject.
+const pastCall, pastHelper = "past call", "past sub-agent"
+
+// goesOn ends the output of a command that has outlasted its call.
+const goesOn = "It goes on in the background."
+
+// A webAction is what a search did. In a rollout, the same field of a local shell call has a Command.
 type webAction struct {
+	Command             any
 	Query, URL, Pattern string
 	Queries             []string
 }
@@ -76,8 +86,10 @@ func textOf(parts []part) string {
 // A plan has the same shape in a notification and in a rollout.
 type plan struct {
 	Explanation string
-	Plan        []struct{ Step, Status string }
+	Plan        []planStep
 }
+
+type planStep struct{ Step, Status string }
 
 func (p plan) event() agent.Event {
 	var steps []agent.Step
@@ -150,6 +162,10 @@ func (it *item) call(folder string) (event agent.Event, ok bool) {
 		return start(it.Server+"."+it.Tool, "", string(it.Arguments))
 	case "dynamicToolCall":
 		return start(it.Tool, "", string(it.Arguments))
+	case pastCall:
+		return start(it.Tool, "", it.Prompt)
+	case pastHelper:
+		return start("sub-agent", agent.Delegating, it.Prompt)
 	case "imageView":
 		return start("view image", agent.Reading, relative(folder, it.Path))
 	case "imageGeneration":
@@ -172,7 +188,7 @@ func (it *item) ending(folder string) agent.Event {
 		event.Text = cmp.Or(it.denial, "Denied: this conversation's access does not allow it.")
 		event.Cause = agent.Denied
 	case it.Type == "fileChange" && event.Failed:
-		event.Text = "The change could not be applied."
+		event.Text = strings.TrimSpace("The change could not be applied.\n" + it.AggregatedOutput)
 	case it.Type == "fileChange":
 		event.Text, _ = diffOf(folder, it.Changes)
 		event.Diff = true

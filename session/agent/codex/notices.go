@@ -138,9 +138,8 @@ func (r *run) takeNews(m jsonrpc.Message, n notice) bool {
 	case "account/rateLimits/updated":
 		r.meter(n.RateLimits)
 	case "error":
-		var retry struct{ Error turnError }
-		if ours && n.WillRetry && jsonrpc.Loosely(m.Params, &retry) == nil {
-			r.turn.Emit(agent.FailedAttempt(retry.Error.String() + "\nCodex is trying again."))
+		if ours {
+			r.takeError(m, n)
 		}
 	case "hook/completed":
 		r.hookCompleted(n.Run, ours)
@@ -160,6 +159,20 @@ func (r *run) takeNews(m jsonrpc.Message, n notice) bool {
 		return false
 	}
 	return true
+}
+
+// takeError leaves a final error to its turn's end, unless that turn has not started. Then it has no end, as for a review of a branch that is not there.
+func (r *run) takeError(m jsonrpc.Message, n notice) {
+	var report struct{ Error turnError }
+	_ = jsonrpc.Loosely(m.Params, &report) // it has been read once already
+	switch {
+	case n.WillRetry:
+		r.turn.Emit(agent.FailedAttempt(report.Error.String() + "\nCodex is trying again."))
+	case r.running == "":
+		r.turns[n.TurnID] = false
+		delete(r.owed, n.TurnID)
+		r.result = cmp.Or(r.result, r.refusal("Codex could not begin: "+report.Error.String()))
+	}
 }
 
 // warn says a thing once, where Codex would in every turn.

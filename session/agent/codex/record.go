@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"turnview/session/agent"
 	"turnview/session/agent/internal/jsonrpc"
@@ -22,7 +23,9 @@ const maxHeader = 1 << 20
 
 // A header is the first line of a rollout, as Codex calls a thread's file.
 type header struct {
-	ID, Cwd, Originator string
+	ID, Cwd, Originator, Timestamp string
+	// bare is whether the line is the header itself, as in the first format.
+	bare bool
 	// Source is a string, or an object for a subagent.
 	Source any
 	// Base is where a fork's earlier lines are.
@@ -37,8 +40,16 @@ func parseHeader(line []byte) (header, bool) {
 		Type    string
 		Payload header
 	}
-	ok := jsonrpc.Loosely(line, &first) == nil && first.Type == "session_meta" && first.Payload.ID != ""
-	return first.Payload, ok
+	if jsonrpc.Loosely(line, &first) != nil {
+		return header{}, false
+	}
+	if first.Type != "" {
+		return first.Payload, first.Type == "session_meta" && first.Payload.ID != ""
+	}
+	h := header{bare: true}
+	_ = jsonrpc.Loosely(line, &h) // it has just been read
+	_, err := time.Parse(time.RFC3339Nano, h.Timestamp)
+	return h, h.ID != "" && err == nil
 }
 
 var errNoHeader = errors.New("it does not start as a session of Codex's does")

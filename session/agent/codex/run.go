@@ -118,7 +118,10 @@ func (r *run) follow(ctx context.Context) error {
 	for id := range r.waiting {
 		r.answer(ctx, agent.Reply{Item: id})
 	}
-	r.leavePlanMode(ctx)
+	if r.planning && r.setUsualMode(ctx) != nil {
+		r.Kill()
+		return r.result
+	}
 	if r.cancelling {
 		r.endCommands(ctx, known)
 		return cmp.Or(r.result, agent.ErrCancelled)
@@ -296,7 +299,7 @@ func (r *run) leaveCommands() {
 	for id, it := range r.items {
 		if it.open && it.Type == "commandExecution" {
 			r.background[id] = &item{thread: it.thread, Command: it.Command}
-			r.turn.Emit(agent.Event{Kind: agent.ToolEnded, Item: id, Text: withLine(it.shown.String(), "It goes on in the background.")})
+			r.turn.Emit(agent.Event{Kind: agent.ToolEnded, Item: id, Text: withLine(it.shown.String(), goesOn)})
 		}
 	}
 }

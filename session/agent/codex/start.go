@@ -134,12 +134,16 @@ func (s *session) readCatalogue(ctx context.Context, cancel <-chan struct{}) (ca
 		params["cursor"] = page.NextCursor
 	}
 	var settings struct {
-		Config  struct{ Model string }
+		Config struct {
+			Model   string
+			Summary string `json:"model_reasoning_summary"`
+		}
 		Origins map[string]any
 	}
 	err = s.runtime.Call(ctx, cancel, "config/read", object{"cwd": s.folder}, &settings)
 	catalogue.Default = cmp.Or(settings.Config.Model, catalogue.Default)
-	s.chosen = settings.Origins
+	s.planChosen = settings.Origins[planTool] != nil
+	s.summary = settings.Config.Summary
 	if _, listed := catalogue.Find(""); !listed {
 		// Codex knows nothing of another provider's model, and these are the efforts that all take.
 		catalogue.Models = slices.Insert(catalogue.Models, 0, agent.Model{ID: catalogue.Default, Efforts: []string{"low", "medium", "high"}})
@@ -150,12 +154,10 @@ func (s *session) readCatalogue(ctx context.Context, cancel <-chan struct{}) (ca
 // config is sent with every start and resume, since Codex forgets it in between.
 func (s *session) config(ctx context.Context, turn agent.Turn) (object, error) {
 	config := object{"features.default_mode_request_user_input": true, "suppress_unstable_features_warning": true}
-	if s.chosen[planTool] == nil {
+	if !s.planChosen {
 		config[planTool] = true
 	}
-	if s.chosen[summaries] == nil {
-		config[summaries] = "auto"
-	}
+	config[summaries] = cmp.Or(s.summary, "auto")
 	if s.options.Effort != "" {
 		config["model_reasoning_effort"] = s.options.Effort
 	}
@@ -174,6 +176,7 @@ type opened struct {
 	Model, ReasoningEffort, Cwd, ApprovalsReviewer string
 	ApprovalPolicy                                 any
 	Sandbox                                        struct{ Type string }
+	CollaborationMode                              struct{ Mode string }
 }
 
 var brokenServer = regexp.MustCompile(`required MCP servers failed to initialize: ([\w-]+): (.*)`)
@@ -231,6 +234,9 @@ func (s *session) start(ctx context.Context, turn agent.Turn) error {
 	s.model = thread.Model
 	s.effort = thread.ReasoningEffort
 	s.overrides = config
+	if thread.CollaborationMode.Mode == "plan" { // as after a crash in the middle of one
+		return s.setUsualMode(ctx)
+	}
 	return nil
 }
 

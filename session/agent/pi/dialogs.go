@@ -51,10 +51,13 @@ func (r *rpc) openDialog(ctx context.Context, turn agent.Turn, rec record) {
 	}
 	r.dialogs[rec.ID] = question.Form
 	if rec.Timeout > 0 {
-		r.deadlines[rec.ID] = time.Now().Add(time.Duration(rec.Timeout) * time.Millisecond)
+		r.deadlines[rec.ID] = time.Now().Add(time.Duration(rec.Timeout)*time.Millisecond - answerLead)
 	}
 	turn.Emit(agent.Event{Kind: agent.Asked, Item: rec.ID, Question: &question})
 }
+
+// answerLead is how long before Pi's time limit a dialog is withdrawn, so that no answer is taken that would come too late.
+const answerLead = 250 * time.Millisecond
 
 // nextDeadline is nil while no dialog has a time limit.
 func (r *rpc) nextDeadline() <-chan time.Time {

@@ -1,6 +1,7 @@
 package pi
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -65,10 +66,12 @@ type replayer struct {
 	now       time.Time
 	before    entry
 	afterTool bool
+	// written holds the diff of each write, for which Pi keeps none. What the file had before is not known.
+	written map[string]string
 }
 
 func replay(branch []entry, left lines.Skipped) []agent.PastTurn {
-	r := replayer{left: left, now: time.UnixMilli(0)}
+	r := replayer{left: left, now: time.UnixMilli(0), written: map[string]string{}}
 	for _, r.entry = range branch {
 		if at, err := time.Parse(time.RFC3339Nano, r.entry.Timestamp); err == nil {
 			r.now = at
@@ -137,7 +140,12 @@ func (r *replayer) message() {
 	case "assistant":
 		r.reply(m)
 	case "toolResult":
-		if turn := r.add(toolEnded(m.ToolCallID, r.text(m.Content), diffIn(m.Details), m.IsError)); turn != nil {
+		diff := diffIn(m.Details)
+		if !m.IsError {
+			diff = cmp.Or(diff, r.written[m.ToolCallID])
+		}
+		delete(r.written, m.ToolCallID)
+		if turn := r.add(toolEnded(m.ToolCallID, r.text(m.Content), diff, m.IsError)); turn != nil {
 			turn.Ended = r.now
 		}
 	case "bashExecution":
@@ -171,6 +179,9 @@ func (r *replayer) reply(m storedMessage) {
 			r.add(agent.Event{Kind: agent.Thinking, Item: item, Text: p.Thinking})
 		case "toolCall":
 			r.add(toolStarted(p.ID, p.Name, p.Arguments))
+			if path, content, isWrite := writeIn(p.Name, p.Arguments); isWrite {
+				r.written[p.ID] = unified(path, "", content)
+			}
 		default:
 			r.skipPart(p)
 		}

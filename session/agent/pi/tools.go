@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"turnview/session/agent"
@@ -28,8 +30,15 @@ func toolStarted(id, name string, arguments json.RawMessage) agent.Event {
 	return agent.Event{Kind: agent.ToolStarted, Item: id, Tool: name, Text: subject, Action: actions[name]}
 }
 
+// exitLine ends the output of a command that has failed. Only a newer Pi also reports the status apart, and none keeps that in its record.
+var exitLine = regexp.MustCompile(`Command exited with code (\d+)$`)
+
 func toolEnded(id, output, diff string, failed bool) agent.Event {
-	return agent.Event{Kind: agent.ToolEnded, Item: id, Text: cmp.Or(diff, output), Failed: failed, Diff: diff != ""}
+	event := agent.Event{Kind: agent.ToolEnded, Item: id, Text: cmp.Or(diff, output), Failed: failed, Diff: diff != ""}
+	if found := exitLine.FindStringSubmatch(output[max(len(output)-64, 0):]); failed && found != nil {
+		event.ExitStatus, _ = strconv.Atoi(found[1])
+	}
+	return event
 }
 
 func readResult(raw json.RawMessage) (text, diff string, err error) {
@@ -52,15 +61,20 @@ func diffIn(raw json.RawMessage) string {
 	return cmp.Or(details.Patch, details.Diff)
 }
 
-func (r *run) startTool(rec record) {
+func writeIn(tool string, arguments json.RawMessage) (path, content string, isWrite bool) {
 	var write struct{ Path, Content string }
-	if rec.ToolName == "write" && json.Unmarshal(rec.Args, &write) == nil {
+	isWrite = tool == "write" && json.Unmarshal(arguments, &write) == nil
+	return write.Path, write.Content, isWrite
+}
+
+func (r *run) startTool(rec record) {
+	if path, content, isWrite := writeIn(rec.ToolName, rec.Args); isWrite {
 		// Pi may have written it by now, and then all of it shows as new.
-		before, _ := contentOf(resolve(r.session.workingFolder(), write.Path))
-		if before == write.Content {
+		before, _ := contentOf(resolve(r.session.workingFolder(), path))
+		if before == content {
 			before = ""
 		}
-		r.written[rec.ToolCallID] = unified(write.Path, before, write.Content)
+		r.written[rec.ToolCallID] = unified(path, before, content)
 	}
 	r.turn.Emit(toolStarted(rec.ToolCallID, rec.ToolName, rec.Args))
 }
@@ -91,7 +105,7 @@ func (r *run) endTool(rec record) error {
 		r.session.sampleReads++
 	}
 	event := toolEnded(rec.ToolCallID, output, diff, rec.IsError)
-	event.ExitStatus = exitStatusIn(rec.Result)
+	event.ExitStatus = cmp.Or(exitStatusIn(rec.Result), event.ExitStatus)
 	if rec.IsError && r.session.runtime.denials[output] {
 		event.Cause = agent.Denied
 	}

@@ -116,7 +116,7 @@ func (s *Sidebar) marked(e shell.Entry, c client.Conversation) shell.Entry {
 		e.Mark, word = widgets.ColorWaiting, "Needs an answer"
 	case busy:
 		e.Mark, word = theme.ColorNamePrimary, "Working"
-	case c.Last == client.Interrupted || c.Last == client.Failed:
+	case (c.Last == client.Interrupted || c.Last == client.Failed) && !c.LastImported:
 		e.Mark, word = theme.ColorNameError, words.Sentence(string(c.Last))
 	case c.Held > 0:
 		e.Mark, word = widgets.ColorWaiting, words.Plural(c.Held, "prompt")+" not sent"

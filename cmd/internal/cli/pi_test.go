@@ -1,0 +1,122 @@
+//go:build unix
+
+package cli
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"turnview/fixtures/testkit"
+	"turnview/session/control"
+)
+
+// These tests are of what extensions and providers can have Pi do.
+
+var bothPis = realAgents[:2]
+
+// withExtension takes the body of a function of `pi`.
+func withExtension(t *testing.T, s subject, script script, body string) (u user, id string, model *testkit.Model) {
+	u, model = s.install(t, script)
+	u.home.Write("pi/extensions/test.ts", "export default (pi) => {\n"+body+"\n}")
+	t.Cleanup(u.stopsRunners)
+	return u, s.inProject(u, "--access", "full"), model
+}
+
+func TestWhatExtensionsDoIsShown(t *testing.T) {
+	onEach(t, bothPis, func(t *testing.T, s subject) {
+		u, id, _ := withExtension(t, s, byOrder, `
+			const command = (name, handler) => pi.registerCommand(name, {handler: async (words, ctx) => handler(words, ctx)});
+			pi.on("input", () => new Promise((resolve) => setTimeout(resolve, 20)));
+			command("ask", (words) => { pi.sendUserMessage(words) });
+			command("report", () => pi.sendMessage({customType: "r", content: "all is well", display: true}));
+			command("later", () => { setTimeout(() => pi.sendMessage({customType: "r", content: "the tide has turned", display: true}), 1500) });
+			command("noise", async () => { (await import("node:child_process")).execSync("echo stray", {stdio: "inherit"}) });
+			command("hurry", async (_, ctx) => ctx.ui.notify("got " + await ctx.ui.confirm("Quick?", "", {timeout: 1500})));
+			command("rewind", (_, ctx) => ctx.navigateTree(ctx.sessionManager.getBranch().find((entry) => entry.type === "message").id));
+			pi.on("tool_call", (call, ctx) => { if (call.input.command === "forbidden") ctx.abort() });`)
+		wantIn(t, u.does("send", id, "/ask run: echo made >file; echo ran"), "result: ", "ran")
+
+		c := u.attaches(id)
+		c.completes("/report")
+		c.completes("/noise")
+		c.send(prompt("/hurry"))
+		c.next(control.Asked)
+		c.next(control.Withdrawn)
+		c.next(control.Asked)
+		c.ends(control.Completed)
+		c.send(prompt("/rewind"))
+		c.next(control.Asked)
+		c.ends(control.Completed)
+		c.send(prompt("run: forbidden"))
+		c.ends(control.Cancelled)
+		c.completes("/later")
+		c.await("the tide has turned")
+		c.wantText("all is well", `left out: "stray`, "was not answered in the time", "got false", "which Turnview does not allow", "An extension has stopped this run.", "The agent began this turn by itself.")
+	})
+}
+
+// The provider is the extension's, so that it can send an answer whole.
+const wholeAnswers = `
+	pi.registerProvider("whole", {
+		baseUrl: "http://127.0.0.1:1", apiKey: "unused", api: "whole",
+		models: [{id: "w", name: "w", reasoning: false, input: ["text"], cost: {input: 0, output: 0, cacheRead: 0, cacheWrite: 0}, contextWindow: 100000, maxTokens: 1000}],
+		streamSimple: (model) => {
+			const usage = {input: 1, output: 1, cacheRead: 0, cacheWrite: 0, totalTokens: 2, cost: {input: 0, output: 0, cacheRead: 0, cacheWrite: 0, total: 0}};
+			const message = {role: "assistant", content: [{type: "text", text: "all at once"}], api: model.api, provider: model.provider, model: model.id, usage, stopReason: "stop", timestamp: Date.now()};
+			return {async *[Symbol.asyncIterator]() { yield {type: "done", reason: "stop", message} }, result: async () => message};
+		},
+	});`
+
+func TestAnAnswerWithNoDeltasIsShown(t *testing.T) {
+	onEach(t, bothPis, func(t *testing.T, s subject) {
+		u, id, _ := withExtension(t, s, byPrompt, wholeAnswers)
+		u.does("set", id, "--model", "whole/w")
+		if answer := u.does("send", id, "one"); answer != "all at once" {
+			t.Errorf("the answer is %q", answer)
+		}
+	})
+}
+
+func TestPiMayFetchItsToolsUnlessItHasNone(t *testing.T) {
+	t.Parallel()
+	s := bothPis[0]
+	u, _ := s.install(t, byPrompt)
+	s.wrap(u, `echo "$@" >>~/arguments; exec "$real" "$@"`) // PI_OFFLINE keeps this one offline all the same
+	for access, want := range map[string]string{"read": "!--offline", "sample": "--offline"} {
+		id := u.does("new", "--agent", "pi", "--access", access)
+		u.home.Write("arguments", "")
+		u.does("send", id, "one")
+		wantIn(t, u.home.Read("arguments"), "--mode rpc", want)
+	}
+}
+
+// Pi's check is played by a script, since a real refresh would have to go to a real provider.
+func TestAnExpiredSignInOfPisIsNamedAsThat(t *testing.T) {
+	t.Parallel()
+	s := bothPis[0]
+	u, _ := s.install(t, func(_ testkit.Request, reply *testkit.Reply) { reply.Fail(400, "OAuth refresh failed") })
+	id := s.inProject(u, "--access", "read")
+	for _, expired := range []bool{false, true} {
+		if expired {
+			s.wrap(u, `[ "$1" = auth ] && { echo '{"status":"invalid"}'; exit 2; }; exec "$real" "$@"`)
+		}
+		c := u.watches(id)
+		c.send(prompt(fmt.Sprint(expired)))
+		c.next(control.TurnEnded)
+		if failure := c.next(control.Failure); failure.SignedOut != expired || !strings.Contains(failure.Text, "OAuth refresh failed") {
+			t.Errorf("failure = %+v", failure)
+		}
+	}
+}
+
+func TestCompactingAShortSessionIsNoFailure(t *testing.T) {
+	onEach(t, bothPis, func(t *testing.T, s subject) {
+		u, _ := s.install(t, byPrompt)
+		u.home.Write("pi/settings.json", `{"enableInstallTelemetry":false}`)
+		id := s.inProject(u, "--access", "read")
+		u.does("send", id, "one")
+		u.does("compact", id)
+		wantIn(t, u.does("export", id), "Nothing to compact")
+	})
+}
