@@ -46,3 +46,14 @@ func TestWhichConPTYIsUsed(t *testing.T) {
 		t.Errorf("the terminal is %s", Kind())
 	}
 }
+
+func TestATerminalSparesWhatItsProgramHasStarted(t *testing.T) {
+	lock := filepath.Join(testkit.TempDir(t), "lock")
+	env := append(os.Environ(), roleVariable+"=parent")
+	host, err := Start(Config{Command: []string{os.Args[0], lock}, Env: env, Pipes: true, SparesOthers: true, History: history.New(80, 24, history.DefaultLimit)})
+	testkit.Check(t, err)
+	testkit.AwaitLock(t, lock, true)
+	testkit.Check(t, host.Send([]byte("x"+enter(host))))
+	host.Wait()
+	testkit.AwaitLock(t, lock, true)
+}

@@ -52,7 +52,7 @@ func TestSettingUpAConversation(t *testing.T) {
 	p.Sends("5.5")
 	p.Sends("two")
 	p.Reads("echo of two")
-	if body := model.Requests()[1].Body; !strings.Contains(body, `"model":"gpt-5.5"`) {
+	if body := model.Requests()[len(model.Requests())-1].Body; !strings.Contains(body, `"model":"gpt-5.5"`) {
 		t.Errorf("request = %.100s", body)
 	}
 	p.Sends("/new")
@@ -207,4 +207,54 @@ func TestAFolderThatComesBackAndAStoreThatIsDamaged(t *testing.T) {
 	if p.wantEnabled(""); len(model.Requests()) != 2 || p.current().State().InTurn() {
 		t.Error("a prompt went into a damaged store")
 	}
+}
+
+func TestAGoalIsOnViewAndCanBeStopped(t *testing.T) {
+	home := testkit.NewHome(t)
+	home.AddCodex(testkit.NewModel(t, func(_ testkit.Request, reply *testkit.Reply) {
+		reply.Text("at it")
+		reply.Hang()
+	}))
+	p := open(t, home, client.Options{Agent: "codex"})
+	p.examinedAll()
+	p.Sends("/goal dredge the harbour")
+	p.Sees("Working towards the goal:  dredge the harbour")
+	p.Reads("at it")
+	p.Taps("Stop")
+	p.Sees("Goal paused:  dredge the harbour")
+	p = p.reopen()
+	p.Taps("Go on")
+	p.Sees("Working towards the goal")
+	p.Taps("Cancel turn")
+	p.Taps("Drop it")
+	p.SeesNo("Goal paused")
+	p.Reads("The goal has been dropped.")
+}
+
+func TestAPlanIsSentBackAndApprovedBesideTheHistory(t *testing.T) {
+	home := testkit.NewHome(t)
+	home.AddCodex(testkit.NewModel(t, func(request testkit.Request, reply *testkit.Reply) {
+		reply.Header("x-codex-primary-used-percent", "75")
+		if request.Prompt() == "Carry out the plan." {
+			reply.Answer("carried out")
+		} else {
+			reply.Answer("<proposed_plan>\nA plan for " + request.Prompt() + "\n</proposed_plan>")
+		}
+	}))
+	p := open(t, home, client.Options{Agent: "codex"})
+	p.examinedAll()
+	p.Sends("/plan the pier")
+	p.Sees("Go ahead with this plan?")
+	if p.Reads("A plan for the pier"); p.Dialogs.IsOpen() {
+		t.Error("a dialog covers the plan")
+	}
+	p.Canvas().Focus(p.Entry("What should be different?"))
+	p.Sends("a shorter one")
+	p.Reads("A plan for a shorter one")
+	p.Taps("Go ahead")
+	p.Reads("carried out")
+	p.Sees("Ready · turn 2")
+
+	p = p.reopen()
+	p.Sees("25% of allowance left")
 }

@@ -222,3 +222,13 @@ func BenchmarkLongestWait(b *testing.B) {
 		}
 	}
 }
+
+// Only macOS tells these from a plain sync.
+func TestCommitsAskForAFullSync(t *testing.T) {
+	s := openIn(t, t.TempDir())
+	for _, pragma := range []string{"fullfsync", "checkpoint_fullfsync"} {
+		if on := must(column[bool](s.db, "PRAGMA "+pragma)); !on[0] {
+			t.Errorf("%s is off", pragma)
+		}
+	}
+}

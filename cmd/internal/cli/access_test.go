@@ -177,7 +177,7 @@ func TestPiWithoutItsGateIsSentNothing(t *testing.T) {
 	t.Parallel()
 	s := realAgents[0]
 	u, model := s.install(t, byOrder)
-	s.wrap(u, `echo 'export default () => {}' >"$7"; exec "$real" "$@"`)
+	s.wrap(u, `echo 'export default () => {}' >"$6"; exec "$real" "$@"`)
 	if u.fails(1, "nothing would ask for approval", "send", s.inProject(u), "run: true"); len(model.Requests()) > 0 {
 		t.Error("the prompt was sent")
 	}

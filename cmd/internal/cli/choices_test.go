@@ -23,7 +23,7 @@ func TestModelAndEffortChangeBetweenTurns(t *testing.T) {
 		testkit.Check(t, err)
 		wantIn(t, string(report), s.version+": ready", "Tested with", "!older", "!fails to load")
 		found := decoded[[]session.Examination](u, "doctor", "--json", "--agent", s.agent)[0]
-		first, other := found.Default, found.Models[len(found.Models)-1].ID
+		first, other := found.Default, found.Listed()[1].ID // Codex compacts before it goes to a model of another family
 
 		id := s.inProject(u, "--effort", "low")
 		c := u.watches(id)
@@ -43,7 +43,8 @@ func TestModelAndEffortChangeBetweenTurns(t *testing.T) {
 			t.Errorf("usage = %+v, %v", use, err)
 		}
 		u.fails(2, "choose one of: "+found.Models[0].ID, "set", id, "--model", "typo")
-		u.fails(2, `no effort "max"; choose one of: `, "set", id, "--model", first, "--effort", "max")
+		lacking := map[string]string{"pi": "max", "codex": "off"}[s.agent]
+		u.fails(2, `no effort "`+lacking+`"; choose one of: `, "set", id, "--model", first, "--effort", lacking)
 		for _, typo := range []string{"typo", "nobody/typo", "m"} {
 			u.fails(1, "choose one of: "+found.Models[0].ID, "send", s.inProject(u, "--model", typo), "refused")
 		}
@@ -143,7 +144,7 @@ func TestCodexSessionsImport(t *testing.T) {
 	id, stderr, _ := u.start("", "import", torn).wait()
 	wantIn(t, stderr, "added, with 2 turns", "cut short", "!unknown")
 	id = strings.TrimSpace(id)
-	wantIn(t, u.does("export", id), "**Thinking**", "```diff\n--- a\n+++ a\n@@ -1 +1 @@\n-old\n+new\n", "**Tool: shell** (failed)", "```text\nnew\n```", "!This turn:")
+	wantIn(t, u.does("export", id), "**Thinking**", "```diff\n--- a\n+++ a\n@@ -1 +1 @@\n-old\n+new\n", "**Tool: shell** (failed)", "```text\nnew\nExit status 3\n```", "!This turn:")
 	if u.does("import", files[0]) != id {
 		t.Error("it was imported twice")
 	}

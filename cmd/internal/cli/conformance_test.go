@@ -54,6 +54,7 @@ func (tr *trial) likeTheDemo(request testkit.Request, reply *testkit.Reply) {
 func newTrial(t *testing.T, s subject, mode string) *trial {
 	tr := &trial{steered: make(chan string)}
 	tr.user, tr.model = s.install(t, tr.likeTheDemo)
+	tr.home.Write("pi/extensions/loop.ts", loopExtension) // which is loaded, and sees every prompt
 	tr.setRuntime(mode)
 	var err error
 	tr.plan, err = session.Options{Agent: s.agent}.Plan()

@@ -63,15 +63,16 @@ func TestPiExtensions(t *testing.T) {
 func TestWhatAPiExtensionDoesOutsideATurn(t *testing.T) {
 	t.Parallel()
 	s := realAgents[0]
-	u, model := s.install(t, byOrder)
+	u, _ := s.install(t, byOrder)
 	u.home.Write("pi/extensions/later.ts", `export default (pi) => pi.registerCommand("later", {handler: async () => { setTimeout(() => pi.sendUserMessage("run: touch made"), 500) }})`)
 	id := s.inProject(u)
 	c := u.watches(id)
 	c.completes("/later")
-	testkit.Eventually(t, "the extension's run", func() bool { return len(model.Requests()) > 0 })
+	c.send(answer(c.next(control.Asked), control.Deny, ""))
+	c.ends(control.Completed)
 	c.completes("mine")
-	if c.wantText("echo of mine"); testkit.Exists(u.home.Dir + "/project/made") {
-		t.Error("the extension's run went on")
+	if c.wantText("began this turn by itself", "Denied", "echo of mine"); testkit.Exists(u.home.Dir + "/project/made") {
+		t.Error("the extension's run was not gated")
 	}
 	c.send(quit)
 	c.host.Wait()

@@ -33,11 +33,16 @@ func TestAgentsThatMisbehave(t *testing.T) {
 		id := s.inProject(u)
 		for shell, cause := range map[string]string{
 			`sleep 300 & yes flood | head -c 60000000 >&2; printf '\033[31mlast words' >&2; exit 3`: "flood\n  last words",
-			`printf 'stray \377'; exec "$real" "$@"`:                                                `cannot read the line "stray \xff`,
 			"head -c 67108865 /dev/zero; sleep 300":                                                 "sent an event of more than 64 MiB",
 		} {
 			s.wrap(u, shell)
 			u.fails(1, cause, "send", id, "one")
+		}
+		s.wrap(u, `printf 'stray \377'; exec "$real" "$@"`)
+		if s.agent == "pi" { // whose extensions can run programs that write there
+			u.does("send", id, "one")
+		} else {
+			u.fails(1, `cannot read the line "stray \xff`, "send", id, "one")
 		}
 		s.wrap(u, `yes flood >&2 & exec "$real" "$@"`)
 		if wantIn(t, u.does("send", id, "two"), "echo of two"); len(u.home.Leftovers()) > 0 {

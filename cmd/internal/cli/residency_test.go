@@ -21,7 +21,7 @@ const (
 
 // countStarts returns a function that tells how often the agent has been run.
 func (s subject) countStarts(u user) func() int {
-	s.wrap(u, `echo >>"$HOME/starts"; exec "$real" "$@"`)
+	s.wrap(u, `case $1 in --version | auth) ;; *) echo >>"$HOME/starts" ;; esac; exec "$real" "$@"`)
 	return func() int { return len(u.home.Read("starts")) }
 }
 

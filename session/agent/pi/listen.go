@@ -56,6 +56,7 @@ func (r *rpc) awaitWork(ctx context.Context, cancel <-chan struct{}) bool {
 				r.Kill() // the next turn says that it had stopped
 				return false
 			}
+			line = r.sift(line)
 			r.keep(line)
 			found = needsTurn(line)
 		case <-cancel:

@@ -114,6 +114,8 @@ type session struct {
 	sampleReads int
 	// hushed is whether our extension keeps others from starting runs. examining is whether there is no conversation.
 	hushed, examining bool
+	// version is empty until it is needed.
+	version string
 	// unknown holds the types of record that have been logged.
 	unknown map[string]bool
 }
@@ -151,7 +153,7 @@ func (s *session) tellModel(turn agent.Turn) {
 func (s *session) Switch(ctx context.Context, model, effort string) bool {
 	keepsChoices := (model != "" || s.options.Model == "") && (effort != "" || s.options.Effort == "")
 	wanted := cmp.Or(model, s.catalogue.Default)
-	if !s.Ready() || !keepsChoices || s.catalogue.Check(wanted, effort) != nil || install.Older(s.program.Version(ctx), switchesInPlace) {
+	if !s.Ready() || !keepsChoices || s.catalogue.Check(wanted, effort) != nil || !s.isAtLeast(ctx, switchesInPlace) {
 		return false
 	}
 	provider, id, _ := strings.Cut(wanted, "/")
@@ -168,6 +170,14 @@ func (s *session) Switch(ctx context.Context, model, effort string) bool {
 	s.options.Model, s.options.Effort = model, effort
 	s.catalogue.Default, s.effort = state.Model.String(), state.ThinkingLevel
 	return s.catalogue.Default == wanted && (effort == "" || s.effort == effort)
+}
+
+// isAtLeast reports false for a Pi whose version is not known.
+func (s *session) isAtLeast(ctx context.Context, version string) bool {
+	if s.version == "" {
+		s.version = s.program.Version(ctx)
+	}
+	return s.version != "" && !install.Older(s.version, version)
 }
 
 func (s *session) Native() agent.Native { return s.native }

@@ -29,6 +29,10 @@ type rpc struct {
 	backlog [][]byte
 	// strayed is whether a line that is no record has been told of.
 	strayed bool
+	// spoke is whether there has been a record. Until then, a line that is none starts noRecord, and is kept as firstStray.
+	spoke      bool
+	noRecord   <-chan time.Time
+	firstStray []byte
 }
 
 func newRPC(process *keeper.Runtime) *rpc {
@@ -124,7 +128,9 @@ func (r *rpc) receive(ctx context.Context, turn agent.Turn) (line []byte, rec re
 		if !open {
 			return nil, rec, r.Err()
 		}
-		return line, rec, nil
+		return r.sift(line), rec, nil
+	case <-r.noRecord:
+		err = fmt.Errorf("cannot read the line %.120q from Pi, and no record has followed it", r.firstStray)
 	case reply := <-turn.Replies:
 		r.answer(ctx, reply)
 	case rec.steer = <-turn.Steers:
@@ -136,6 +142,26 @@ func (r *rpc) receive(ctx context.Context, turn agent.Turn) (line []byte, rec re
 		err = agent.ErrCancelled
 	}
 	return nil, rec, err
+}
+
+// recordWait is how long a program that has begun with other output gets to show that it is Pi.
+const recordWait = 10 * time.Second
+
+// sift saves a record that follows other output with no line end between them.
+func (r *rpc) sift(line []byte) []byte {
+	if at := bytes.Index(line, []byte(`{"type":`)); at > 0 && line[0] != '{' && json.Valid(line[at:]) {
+		line = line[at:]
+	}
+	switch {
+	case r.spoke || len(bytes.TrimSpace(line)) == 0:
+	case peek(line).Type != "":
+		r.spoke = true
+		r.noRecord = nil
+	case r.noRecord == nil:
+		r.firstStray = line
+		r.noRecord = time.After(recordWait)
+	}
+	return line
 }
 
 // decode passes over a line that is no record. A program that an extension runs can write to Pi's output.

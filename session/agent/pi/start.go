@@ -155,7 +155,7 @@ func (s *session) explainFailure(ctx context.Context, failure error) error {
 	ctx, cancel := context.WithTimeout(ctx, authWait)
 	defer cancel()
 	provider, _, _ := strings.Cut(s.catalogue.Default, "/")
-	if install.Older(s.program.Version(ctx), checksSignIn) {
+	if !s.isAtLeast(ctx, checksSignIn) {
 		return failure
 	}
 	words := s.program.Command("auth", "check", "--provider", provider, "--json")
