@@ -52,7 +52,7 @@ func play(role string, args []string) int {
 	case "lock":
 		lock := flock.New(args[0])
 		if lock.Lock() == nil {
-			time.Sleep(time.Minute)
+			awaitFile(args[0] + releaseSuffix)
 		}
 		runtime.KeepAlive(lock)
 	case "parent":
@@ -65,6 +65,17 @@ func play(role string, args []string) int {
 		host.Wait()
 	}
 	return 0
+}
+
+// releaseSuffix makes the name of the file that tells the holder of a lock to exit.
+const releaseSuffix = ".release"
+
+func awaitFile(path string) {
+	for end := time.Now().Add(time.Minute); time.Now().Before(end); time.Sleep(50 * time.Millisecond) {
+		if _, err := os.Stat(path); err == nil {
+			return
+		}
+	}
 }
 
 func onBoth(t *testing.T, role string, args []string, test func(t *testing.T, host *Host, h *history.History)) {

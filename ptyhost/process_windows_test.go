@@ -56,4 +56,6 @@ func TestATerminalSparesWhatItsProgramHasStarted(t *testing.T) {
 	testkit.Check(t, host.Send([]byte("x"+enter(host))))
 	host.Wait()
 	testkit.AwaitLock(t, lock, true)
+	testkit.Check(t, os.WriteFile(lock+releaseSuffix, nil, 0o600))
+	testkit.AwaitLock(t, lock, false)
 }

@@ -73,6 +73,7 @@ func TestAnImportIsNamedForItsRequest(t *testing.T) {
 	for want, prompts := range map[string][]string{
 		"Mend the horn":  {"# Context from my IDE setup:\n\n## Open tabs:\n- a\n\n## My request for Codex:\nMend the horn"},
 		"light the lamp": {"/mode", "ls", "light the lamp"},
+		"move it to Go":  {"move it\nto Go\n\nThanks"},
 		"ls":             {"ls"},
 	} {
 		text := codexHeader("a", "")

@@ -124,13 +124,19 @@ func fromPast(agentName string, past agent.Past) store.Import {
 // nameOfRequest passes over prompts that say nothing of the work, such as “/model” or “ls”, unless there are no others.
 func nameOfRequest(turns []agent.PastTurn) string {
 	for _, turn := range turns {
-		name := store.NameFrom(cmp.Or(turn.Request, turn.Prompt))
+		name := firstParagraph(cmp.Or(turn.Request, turn.Prompt))
 		isCommand := strings.HasPrefix(name, "/") || strings.HasPrefix(name, "!")
 		if !isCommand && (strings.Contains(name, " ") || len(name) > longestBareWord) {
 			return name
 		}
 	}
-	return store.NameFrom(cmp.Or(turns[0].Request, turns[0].Prompt))
+	return firstParagraph(cmp.Or(turns[0].Request, turns[0].Prompt))
+}
+
+// firstParagraph makes a name of more than the first line, which may end in the middle of a sentence.
+func firstParagraph(request string) string {
+	paragraph, _, _ := strings.Cut(strings.TrimSpace(request), "\n\n")
+	return store.NameFrom(strings.ReplaceAll(paragraph, "\n", " "))
 }
 
 // longestBareWord is in bytes. A longer text with no space is taken to be in a script that has none.

@@ -16,16 +16,16 @@ import (
 var bothPis = realAgents[:2]
 
 // withExtension takes the body of a function of `pi`.
-func withExtension(t *testing.T, s subject, script script, body string) (u user, id string, model *testkit.Model) {
-	u, model = s.install(t, script)
+func withExtension(t *testing.T, s subject, script script, body string) (u user, id string) {
+	u, _ = s.install(t, script)
 	u.home.Write("pi/extensions/test.ts", "export default (pi) => {\n"+body+"\n}")
 	t.Cleanup(u.stopsRunners)
-	return u, s.inProject(u, "--access", "full"), model
+	return u, s.inProject(u, "--access", "full")
 }
 
 func TestWhatExtensionsDoIsShown(t *testing.T) {
 	onEach(t, bothPis, func(t *testing.T, s subject) {
-		u, id, _ := withExtension(t, s, byOrder, `
+		u, id := withExtension(t, s, byOrder, `
 			const command = (name, handler) => pi.registerCommand(name, {handler: async (words, ctx) => handler(words, ctx)});
 			pi.on("input", () => new Promise((resolve) => setTimeout(resolve, 20)));
 			command("ask", (words) => { pi.sendUserMessage(words) });
@@ -70,7 +70,7 @@ const wholeAnswers = `
 
 func TestAnAnswerWithNoDeltasIsShown(t *testing.T) {
 	onEach(t, bothPis, func(t *testing.T, s subject) {
-		u, id, _ := withExtension(t, s, byPrompt, wholeAnswers)
+		u, id := withExtension(t, s, byPrompt, wholeAnswers)
 		u.does("set", id, "--model", "whole/w")
 		if answer := u.does("send", id, "one"); answer != "all at once" {
 			t.Errorf("the answer is %q", answer)

@@ -187,11 +187,12 @@ func (s State) String() string {
 	} else if s.Turn > 0 {
 		parts = append(parts, fmt.Sprint("turn ", s.Turn))
 	}
-	if note != "" {
+	switch {
+	case note != "":
 		parts = append(parts, note)
-	} else if s.Phase == Busy && s.Occupation != "" {
+	case s.Phase == Busy && s.Occupation != "":
 		parts = append(parts, s.Occupation)
-	} else if s.Phase == Ready && s.Outcome != "" {
+	case s.Phase == Ready && s.Outcome != "":
 		parts = append(parts, "last turn "+string(s.Outcome))
 	}
 	return strings.Join(parts, " · ")
