@@ -147,6 +147,8 @@ type Image struct {
 // A Turn is one prompt and the way back for its answer.
 type Turn struct {
 	Prompt string
+	// Typed is the person's own words if Prompt has a transcript of earlier turns as well, and is otherwise empty.
+	Typed  string
 	Images []Image
 	// Compact has the agent summarise the conversation in place of answering.
 	Compact bool

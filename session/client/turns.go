@@ -99,7 +99,7 @@ func call(ctx context.Context, conn *runner.Conn, request engine.Request) error 
 	}
 }
 
-// Cancel stops the running turn, and returns when that has ended. With no turn it does nothing.
+// Cancel stops the running turn, and returns when that has ended. Until the next prompt, the agent cannot begin one by itself.
 func (c *Client) Cancel(ctx context.Context, id string) error {
 	conn, err := runner.Dial(ctx, c.store, id, engine.Role{})
 	if errors.Is(err, runner.ErrNoHolder) {
@@ -118,6 +118,7 @@ func (c *Client) Cancel(ctx context.Context, id string) error {
 		case update.Start != nil:
 			_ = conn.Send(engine.Request{Type: control.Cancel}) // the next Receive fails too
 		case update.Status != nil && update.Status.Type == control.Ready:
+			_ = conn.Send(engine.Request{Type: control.Cancel}) // a holder that has gone begins no turn
 			return nil
 		}
 	}

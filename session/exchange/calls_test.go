@@ -3,8 +3,10 @@ package exchange
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"turnview/fixtures/testkit"
 	"turnview/session/store"
@@ -56,6 +58,10 @@ func TestImportedCallsReadLikeLiveOnes(t *testing.T) {
 		"a patch in a script":           {codexCall("exec", "await tools.apply_patch("+quote(patch)+")", applied("exec-2"), done), asWanted},
 		"a patch that Codex left alone": {codexCall("apply_patch", patch, "", "Success."), strings.Replace(asWanted, " -3 +3 @@", "", 1)},
 		"a plan in a script":            {codexCall("exec", `await tools.update_plan({plan:[{step:"Look",status:"completed"}]})`, "", done), "||- [x] Look||0"},
+		"a script of which only the patch is recorded": {
+			codexCall("exec", "await tools.apply_patch("+quote(patch)+`); text(await tools.exec_command({cmd:"make"}))`, applied("exec-2"), strings.Replace(done, "{}", "3 failed", 1)),
+			asWanted + "; shell|make|3 failed|done|0",
+		},
 		"a search": {
 			rolloutLine("event_msg", `"type":"web_search_end","call_id":"w","query":"tides"`) + rolloutLine("response_item", `"type":"web_search_call","action":{"query":"tides"}`),
 			"web search|tides||done|0",
@@ -66,6 +72,17 @@ func TestImportedCallsReadLikeLiveOnes(t *testing.T) {
 		if got := callsOf(must(s.Turn(report.ID, 1))); got != c[1] {
 			t.Errorf("%s gives %q, want %q", name, got, c[1])
 		}
+	}
+}
+
+func TestAScriptThatWasCutShortDoesNotLastUntilTheNextPrompt(t *testing.T) {
+	script := rolloutLine("response_item", `"type":"custom_tool_call","name":"exec","call_id":"c","input":"await tools.exec_command({cmd:\"make\"})"`)
+	nextYear := regexp.MustCompile(`"20\d\d-`).ReplaceAllString(codexPrompt("again"), `"2031-`)
+	s := openIn(t, t.TempDir())
+	id := must(importText(t, s, codexHeader("a", "")+codexPrompt("go")+script+nextYear)).ID
+	first, second := must(s.Turn(id, 1)), must(s.Turn(id, 2))
+	if first.Duration > time.Hour || callsOf(first) != "shell|make|||0" || second.Started.Year() != 2031 {
+		t.Errorf("the turns are %+v and %+v", first, second)
 	}
 }
 
@@ -113,6 +130,7 @@ func TestAnOlderImportIsReadAgainAndLosesNothing(t *testing.T) {
 	old.Reader = 0
 	old.Conversation.Name = "ls"
 	old.Turns[0].Items[0].Text = raw
+	old.Turns[0].Duration += time.Minute
 	s := openIn(t, t.TempDir())
 	id, _, err := s.Import(t.Context(), old)
 	testkit.Check(t, err)

@@ -192,7 +192,7 @@ func (s *Store) conversations(condition string, args ...any) (list []Conversatio
 				c.Last = c.Last.abandoned()
 				c.Held = c.Queued
 			}
-			if c.Holder == "" && c.Goal.State == agent.GoalActive {
+			if noRuntime := c.Holder == "" || !c.Resident && c.Last != Running; noRuntime && c.Goal.State == agent.GoalActive {
 				c.Goal.State = agent.GoalPaused
 			}
 			c.Folder = c.Project

@@ -33,10 +33,18 @@ func (s *Store) reread(ctx context.Context, in Import) error {
 	return s.explain(err)
 }
 
-// sameTurn reports whether two readings are of one turn, in one state.
-func sameTurn(a, b Turn) bool {
-	sameEnd := a.Status == Completed && b.Status == Completed || a.Duration.Milliseconds() == b.Duration.Milliseconds()
-	return a.Prompt == b.Prompt && a.Started.UnixMilli() == b.Started.UnixMilli() && sameEnd
+// countSameTurns returns how many turns two readings have in common. The last of them may have been running at the earlier reading, and grown since.
+func countSameTurns(earlier, later []Turn) (count int) {
+	for count < min(len(earlier), len(later)) {
+		if a, b := earlier[count], later[count]; a.Prompt != b.Prompt || a.Started.UnixMilli() != b.Started.UnixMilli() {
+			break
+		}
+		count++
+	}
+	if last := count - 1; count > 0 && earlier[last].Status == Interrupted && earlier[last].Duration.Milliseconds() < later[last].Duration.Milliseconds() {
+		return last
+	}
+	return count
 }
 
 func (s *Store) replaceTurns(ctx context.Context, id string, in Import) (err error) {
@@ -49,10 +57,7 @@ func (s *Store) replaceTurns(ctx context.Context, id string, in Import) (err err
 	if err != nil {
 		return err
 	}
-	count := 0
-	for count < min(len(stored), len(in.Turns)) && sameTurn(stored[count], in.Turns[count]) {
-		count++
-	}
+	count := countSameTurns(stored, in.Turns)
 	staged := NewID()
 	again := Import{Conversation: Conversation{ID: staged}, Turns: in.Turns[:count]}
 	if _, err := s.stage(ctx, again, id); err != nil {

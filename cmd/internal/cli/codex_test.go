@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"turnview/fixtures/testkit"
 	"turnview/session/agent"
@@ -261,4 +262,52 @@ func TestTheModelChangesWithNoRestart(t *testing.T) {
 			t.Error("the runtime is another, or the person's settings have changed")
 		}
 	})
+}
+
+func TestCommandsWorkInAFreshSession(t *testing.T) {
+	u, id, model := withCodex(t, "full", func(request testkit.Request, reply *testkit.Reply) {
+		reply.Answer(fmt.Sprint("planning: ", inPlanMode(request)))
+	})
+	u.does("send", id, "the first words")
+	wantIn(t, u.does("send", id, "--fresh", "/plan the harbour"), "planning: true")
+	wantIn(t, lastBody(model), "the first words", "the harbour", "!/plan the harbour")
+	u.does("send", id, "--fresh", "/goal")
+	u.does("send", id, "and then")
+	wantIn(t, lastBody(model), "the first words")
+}
+
+func TestAPlanOrAReviewDuringAGoalWaitsForItsTurn(t *testing.T) {
+	for _, command := range []string{"/plan", "/review"} {
+		t.Run(command[1:], func(t *testing.T) {
+			t.Parallel()
+			w := newTireless(t, realCodex, "full", 1000)
+			w.does("send", w.id, "--detach", keepGoing)
+			testkit.Eventually(t, "a file", func() bool { return len(w.files()) > 0 })
+			w.does("send", w.id, "--detach", command+" the harbour")
+			w.does("watch", w.id)
+			last := w.model.Requests()[len(w.model.Requests())-1]
+			if !strings.Contains(last.Prompt(), "the harbour") || inPlanMode(last) != (command == "/plan") {
+				t.Errorf("the model was last asked %q, and plan mode is %v", last.Prompt(), inPlanMode(last))
+			}
+			wantIn(t, w.does("export", w.id), "The goal is paused.")
+		})
+	}
+}
+
+func TestTheCallsOfAScriptThatOutlastsItsTurnAreShown(t *testing.T) {
+	var u user
+	u, id, _ := withCodex(t, "full", func(request testkit.Request, reply *testkit.Reply) {
+		if request.Prompt() == "go" && len(request.Results) == 0 {
+			reply.Script(`text("x"); yield_control(); await new Promise(r => setTimeout(r, 1500)); await tools.exec_command({cmd: "echo late >file1"})`)
+			return
+		}
+		for end := time.Now().Add(testkit.Patience); request.Prompt() == "next" && len(u.files()) == 0 && time.Now().Before(end); {
+			time.Sleep(50 * time.Millisecond)
+		}
+		reply.Answer("done")
+	})
+	c := u.attaches(id)
+	c.completes("go")
+	c.completes("next")
+	c.wantText("echo late >file1")
 }

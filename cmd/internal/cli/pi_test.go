@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"turnview/fixtures/testkit"
+	"turnview/session/agent"
 	"turnview/session/control"
 )
 
@@ -119,4 +121,98 @@ func TestCompactingAShortSessionIsNoFailure(t *testing.T) {
 		u.does("compact", id)
 		wantIn(t, u.does("export", id), "Nothing to compact")
 	})
+}
+
+func TestARunThatAnExtensionBeginsAsOneSettlesIsFollowed(t *testing.T) {
+	onEach(t, bothPis, func(t *testing.T, s subject) {
+		u, id := withExtension(t, s, byOrder, `
+			let runs = 0;
+			pi.on("agent_settled", () => { if (runs++ === 0) pi.sendUserMessage("run: sleep 0.5; echo the second run") });
+			pi.on("agent_settled", () => new Promise((resolve) => setTimeout(resolve, 100)));`)
+		c := u.attaches(id)
+		c.send(prompt("one"))
+		c.await(`result: "the second run`)
+		u.does("watch", id)
+	})
+}
+
+func TestCancelClearsWhatAnExtensionHasQueued(t *testing.T) {
+	onEach(t, bothPis, func(t *testing.T, s subject) {
+		u, id := withExtension(t, s, func(request testkit.Request, reply *testkit.Reply) {
+			if request.Prompt() == "go" {
+				reply.Text("so far")
+				reply.Hang()
+				return
+			}
+			reply.Answer("echo of " + request.Prompt())
+		}, `let once; pi.on("turn_start", () => { if (!once) { once = true; pi.sendUserMessage("a sequel", {deliverAs: "followUp"}) } });`)
+		c := u.attaches(id)
+		c.say(prompt("go"), "so far")
+		u.does("cancel", id)
+		c.ends(control.Cancelled)
+		c.completes("next")
+		wantIn(t, u.does("export", id), "echo of next", "!echo of a sequel")
+	})
+}
+
+func TestCancelBetweenAnExtensionsRunsStopsThemAll(t *testing.T) {
+	t.Parallel()
+	u, id := withExtension(t, bothPis[0], byOrder, `
+		pi.on("agent_settled", () => { setTimeout(() => pi.sendMessage({customType: "x", content: "run: sleep 1; echo x >file1", display: false}, {triggerTurn: true}), 3000) });`)
+	c := u.attaches(id)
+	c.completes("one")
+	u.does("cancel", id)
+	c.ends(control.Cancelled)
+	stored, err := u.store().Get(id)
+	testkit.Check(t, err)
+	if files := u.files(); len(files) > 0 || stored.Resident {
+		t.Errorf("Pi is still running, or has written %q", files)
+	}
+}
+
+func TestAPromptBehindARunThatIsAbortedIsUnsent(t *testing.T) {
+	t.Parallel()
+	queued := make(chan struct{})
+	u, id := withExtension(t, bothPis[0], func(request testkit.Request, reply *testkit.Reply) {
+		<-queued
+		if request.Prompt() == "run: forbidden" {
+			time.Sleep(thinkingTime)
+		}
+		byOrder(request, reply)
+	}, `
+		let runs = 0;
+		pi.on("agent_settled", () => { if (runs++ === 0) pi.sendUserMessage("run: forbidden") });
+		pi.on("tool_call", (call, ctx) => { if (call.input.command === "forbidden") ctx.abort() });`)
+	c := u.attaches(id)
+	u.does("send", id, "--detach", "one")
+	u.does("send", id, "--detach", "mine")
+	close(queued)
+	c.next(control.TurnEnded)
+	if end := c.next(control.TurnEnded); !end.Unsent {
+		t.Errorf("the turn of a prompt that the model never got ended as %+v", end)
+	}
+	c.completes("third")
+	wantIn(t, u.does("export", id), "!told Pi: mine")
+}
+
+func TestAnExtensionsCompactionAndLateDialogHaveTurns(t *testing.T) {
+	t.Parallel()
+	u, id := withExtension(t, bothPis[0], func(request testkit.Request, reply *testkit.Reply) {
+		if len(request.Prompt()) > 20 {
+			time.Sleep(thinkingTime)
+		}
+		reply.Answer(strings.Repeat("word ", 30))
+	}, `
+		let runs = 0;
+		pi.registerCommand("squash", {handler: async (_, ctx) => { ctx.compact({}) }});
+		pi.on("agent_settled", (_, ctx) => { if (runs++ === 0) setImmediate(() => ctx.ui.confirm("Commit?", "")) });`)
+	u.home.Write("pi/settings.json", `{"enableInstallTelemetry":false,"compaction":{"keepRecentTokens":1}}`)
+	c := u.attaches(id)
+	c.completes("one")
+	c.send(answer(c.next(control.Asked), control.Allow, ""))
+	c.ends(control.Completed)
+	c.completes("two")
+	c.completes("/squash")
+	c.wantText(agent.Compacted)
+	c.completes("three")
 }

@@ -98,6 +98,8 @@ type session struct {
 	// helperNames holds the name of each sub-agent by its thread, and background the commands that have outlasted their turns.
 	helperNames map[string]string
 	background  map[string]*item
+	// stoppedTurns holds the turns that were cancelled, whose last items may come late.
+	stoppedTurns map[string]bool
 	// told holds the warnings, and the names of unknown things, that have been passed on.
 	told map[string]bool
 }
@@ -106,6 +108,7 @@ func newSession(program install.Program, options agent.Options) *session {
 	s := &session{
 		options: options, program: program, native: options.Resume,
 		limits: map[string]rateLimits{}, helperNames: map[string]string{}, background: map[string]*item{}, told: map[string]bool{},
+		stoppedTurns: map[string]bool{},
 	}
 	s.Hooks = lifecycle.Hooks{Title: "Codex", Open: s.start, Resources: s.resources, StartGrace: exitGrace, Gone: func() { clear(s.background) }}
 	return s
@@ -187,7 +190,7 @@ func (s *session) HasJobs() bool {
 			return true
 		}
 	}
-	return s.runtime.HasOrphans()
+	return s.runtime.HasOrphans() || slices.ContainsFunc(s.runtime.Backlog, beginsWork)
 }
 
 // threadsOf returns our own thread, and those of the sub-agents that have some of the items.

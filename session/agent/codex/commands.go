@@ -69,12 +69,27 @@ func cutWord(text string) (word, rest string) {
 	return text[:end], strings.TrimSpace(text[end:])
 }
 
-// begin makes the request that the turn's prompt stands for.
+// begin makes the request that the turn's prompt stands for, or has the run wait until it can.
 func (r *run) begin(ctx context.Context) {
 	r.promptID = rand.Text()
-	r.amidGoal = r.goal.Status == goalActive
 	r.limitsRequest = r.runtime.Request(ctx, "account/rateLimits/read", nil)
-	command, argument := cutWord(r.turn.Prompt)
+	command, _ := cutWord(cmp.Or(r.turn.Typed, r.turn.Prompt))
+	// These cannot join a turn that Codex has begun towards its goal.
+	if r.amidGoal && (r.turn.Compact || command == "/plan" || command == "/review") {
+		r.pauseGoal(ctx)
+		r.waitsForQuiet = true
+		return
+	}
+	r.request(ctx)
+}
+
+func (r *run) request(ctx context.Context) {
+	command, argument := cutWord(cmp.Or(r.turn.Typed, r.turn.Prompt))
+	// earlier is the transcript that a fresh session gets before the person's words.
+	var earlier string
+	if r.turn.Typed != "" {
+		earlier = strings.TrimSuffix(r.turn.Prompt, r.turn.Typed)
+	}
 	prompt := object{"clientUserMessageId": r.promptID, "input": input(r.turn.Prompt, r.turn.Images...)}
 	used := slices.IndexFunc(r.skills, func(s skill) bool { return command == "/"+skillPrefix+s.Name })
 	switch {
@@ -83,21 +98,31 @@ func (r *run) begin(ctx context.Context) {
 		r.startTurn(ctx, "thread/compact/start", object{})
 		return
 	case command == "/goal":
+		r.injectTranscript(ctx)
 		r.runGoalCommand(ctx, argument)
 		return
 	case command == "/review":
+		r.injectTranscript(ctx)
 		r.startTurn(ctx, "review/start", object{"target": reviewTarget(argument)})
 		return
 	case command == "/plan":
 		r.planning = true
-		prompt["input"] = input(cmp.Or(argument, "Make a plan for what we have discussed."), r.turn.Images...)
+		prompt["input"] = input(earlier+cmp.Or(argument, "Make a plan for what we have discussed."), r.turn.Images...)
 		prompt["collaborationMode"] = r.mode(r.planning)
 	case used >= 0:
 		chosen := r.skills[used]
-		text := strings.TrimSpace("$" + chosen.Name + " " + argument)
+		text := earlier + strings.TrimSpace("$"+chosen.Name+" "+argument)
 		prompt["input"] = append(input(text, r.turn.Images...), object{"type": "skill", "name": chosen.Name, "path": chosen.Path})
 	}
 	r.startTurn(ctx, "turn/start", prompt)
+}
+
+// injectTranscript gives a fresh session the earlier turns, for a command that has no prompt to carry them.
+func (r *run) injectTranscript(ctx context.Context) {
+	if r.turn.Typed != "" {
+		message := object{"type": "message", "role": "user", "content": []object{{"type": "input_text", "text": r.turn.Prompt}}}
+		r.runtime.Request(ctx, "thread/inject_items", object{"threadId": r.native.ID, "items": []object{message}})
+	}
 }
 
 func reviewTarget(argument string) object {

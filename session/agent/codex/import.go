@@ -69,7 +69,7 @@ func (Adapter) Import(file io.Reader) (agent.Past, error) {
 func readRollout(file io.Reader) (*rollout, error) {
 	r := &rollout{left: lines.Skipped{}, now: time.UnixMilli(0), calls: pastCalls{open: map[string]*item{}, known: map[string]bool{}, commands: map[string]string{}}}
 	err := r.read(file, 0)
-	r.endScript()
+	r.endLostScript()
 	return r, err
 }
 
@@ -278,7 +278,7 @@ func (r *rollout) takePrompt(text string) {
 		r.add(agent.Event{Kind: agent.Steered, Text: text})
 		return
 	}
-	r.endScript()
+	r.endLostScript()
 	_, request, _ := strings.Cut(text, requestHeading)
 	r.prompted, r.before = true, append(r.before, r.settled)
 	r.Turns = append(r.Turns, agent.PastTurn{

@@ -42,6 +42,8 @@ type item struct {
 	}
 
 	thread string
+	// forGoal is set for a command that has outlasted a turn towards a goal.
+	forGoal bool
 	// shown is the text that has been passed on, and denial the person's answer if it was no.
 	shown  strings.Builder
 	denial string

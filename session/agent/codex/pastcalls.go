@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"turnview/session/agent/internal/jsonrpc"
 )
@@ -20,9 +21,9 @@ type pastCalls struct {
 	// open holds the calls that have had no output yet, and known the id of every call.
 	open  map[string]*item
 	known map[string]bool
-	// script is the JavaScript that is running, if any, and scriptShown whether Codex has recorded a call of its.
-	script      *payload
-	scriptShown bool
+	// script is the JavaScript that is running, if any, and recorded holds the types of its calls that Codex has recorded.
+	script   *payload
+	recorded []string
 	// commands holds those that went on in the background, by the id of their process.
 	commands   map[string]string
 	lastSearch string
@@ -105,7 +106,7 @@ func (r *rollout) takeRecorded(recorded pastItem) {
 		}
 		r.calls.lastSearch = call.Text
 	}
-	r.calls.scriptShown = true
+	r.calls.recorded = append(r.calls.recorded, it.Type)
 	r.add(call, it.ending(r.Project))
 }
 
@@ -119,7 +120,7 @@ func (r *rollout) startCall(p payload) {
 	case p.Name == "exec" && p.Input != "":
 		r.endScript()
 		r.calls.script = &p
-		r.calls.scriptShown = false
+		r.calls.recorded = nil
 	case p.Name != "wait_agent":
 		r.openCall(p.CallID, r.itemOf(p))
 	}
@@ -210,10 +211,10 @@ func (r *rollout) endCall(p payload) {
 	if script := r.calls.script; script != nil && script.CallID == p.CallID {
 		result := &item{}
 		r.readOutput(result, p.Output)
-		if r.calls.scriptShown && result.Status == "failed" {
+		r.endScript()
+		if r.calls.open[p.CallID] == nil && result.Status == "failed" {
 			r.openCall(p.CallID, &item{Type: pastCall, Tool: "script"})
 		}
-		r.endScript()
 	}
 	it := r.calls.open[p.CallID]
 	if it == nil {
@@ -244,7 +245,16 @@ func unquote(literal string) string {
 	return text
 }
 
-// endScript names a script by what it calls, if Codex has recorded none of that. So it is for a call that was refused, or never ended.
+// endLostScript is endScript for one whose turn was cut short. The present line is no part of that turn.
+func (r *rollout) endLostScript() {
+	if len(r.Turns) > 0 {
+		turn := &r.Turns[len(r.Turns)-1]
+		defer func(settled place, ended time.Time) { r.settled, turn.Ended = settled, ended }(r.settled, turn.Ended)
+	}
+	r.endScript()
+}
+
+// endScript names a script by the calls that Codex has not recorded, such as one that was refused or never ended.
 func (r *rollout) endScript() {
 	script := r.calls.script
 	r.calls.script = nil
@@ -265,12 +275,13 @@ func (r *rollout) endScript() {
 	for _, command := range scriptCommand.FindAllStringSubmatch(script.Input, -1) {
 		commands = append(commands, unquote(command[1]))
 	}
+	recorded := r.calls.recorded
 	switch patch := scriptPatch.FindString(script.Input); {
-	case r.calls.scriptShown, slices.Equal(tools, []string{"update_plan"}) && len(update.Plan) > 0:
-	case len(commands) > 0:
+	case len(commands) > 0 && !slices.Contains(recorded, "commandExecution"):
 		r.openCall(script.CallID, &item{Type: "commandExecution", Command: strings.Join(commands, "\n")})
-	case patch != "":
+	case patch != "" && !slices.Contains(recorded, "fileChange"):
 		r.openCall(script.CallID, &item{Type: "fileChange", Changes: changesIn(unquote(patch))})
+	case len(recorded) > 0, slices.Equal(tools, []string{"update_plan"}) && len(update.Plan) > 0:
 	case len(tools) > 0:
 		r.openCall(script.CallID, &item{Type: pastCall, Tool: strings.ReplaceAll(strings.Join(slices.Compact(tools), ", "), "__", ".")})
 	default:

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"maps"
 	"time"
 
 	"turnview/session/agent"
@@ -36,8 +37,10 @@ type run struct {
 	// sent is whether Codex has recorded the prompt, and joined whether it was at work of its own before that.
 	sent, joined                    bool
 	compacting, cancelling, pausing bool
-	// amidGoal is whether the prompt came while a goal was active, and so most likely during a turn of Codex's own.
+	// amidGoal is whether the run began while a goal was active. A prompt has then most likely come during a turn of Codex's own.
 	amidGoal bool
+	// waitsForQuiet is set while the prompt's request waits for that turn to end.
+	waitsForQuiet bool
 	// interrupted holds the turns that have been asked to stop.
 	interrupted map[string]bool
 	result      error
@@ -56,7 +59,7 @@ type run struct {
 
 func newRun(s *session, turn agent.Turn) *run {
 	return &run{
-		session: s, turn: turn,
+		session: s, turn: turn, amidGoal: s.goal.Status == goalActive,
 		turns: map[string]bool{}, owed: map[string]bool{}, awaited: map[string]func(jsonrpc.Message) error{}, interrupted: map[string]bool{},
 		items: map[string]*item{}, helpers: map[string]*helper{}, helpersSeen: map[string]string{},
 		steers: map[string]string{}, waiting: map[string]question{},
@@ -105,6 +108,10 @@ func (r *run) follow(ctx context.Context) error {
 		r.cancelling = r.cancelling || r.result != nil
 		if r.cancelling && err == nil {
 			r.interrupt(ctx)
+		} else if r.waitsForQuiet && r.isQuiet() && err == nil {
+			r.waitsForQuiet = false
+			r.amidGoal = false
+			r.request(ctx)
 		}
 	}
 	for _, text := range r.steers {
@@ -123,6 +130,9 @@ func (r *run) follow(ctx context.Context) error {
 		return r.result
 	}
 	if r.cancelling {
+		for id := range r.turns {
+			r.stoppedTurns[id] = true
+		}
 		r.endCommands(ctx, known)
 		return cmp.Or(r.result, agent.ErrCancelled)
 	}
@@ -130,10 +140,15 @@ func (r *run) follow(ctx context.Context) error {
 	return r.result
 }
 
+// isQuiet reports whether Codex is doing nothing, and owes us nothing.
+func (r *run) isQuiet() bool {
+	return r.running == "" && len(r.helpers) == 0 && len(r.owed) == 0 && !r.owesNext && len(r.awaited) == 0
+}
+
 // finished reports whether nothing more belongs in our turn.
 func (r *run) finished() bool {
 	switch {
-	case r.running != "" || len(r.helpers) > 0 || len(r.owed) > 0 || r.owesNext || len(r.awaited) > 0:
+	case !r.isQuiet():
 		return false
 	case r.cancelling:
 		return true
@@ -277,12 +292,18 @@ func (r *run) turnCompleted(ended endedTurn) {
 	}
 }
 
-// endCommands is needed because an interrupt leaves them running. Those of earlier turns stay.
+// endCommands is needed because an interrupt leaves them running. Those of earlier turns stay, unless they were for the goal that is being stopped.
 func (r *run) endCommands(ctx context.Context, known []int) {
-	for _, thread := range r.threadsOf(r.items) {
+	unwanted := maps.Clone(r.items)
+	for id, it := range r.background {
+		if it.forGoal && r.amidGoal {
+			unwanted[id] = it
+		}
+	}
+	for _, thread := range r.threadsOf(unwanted) {
 		terminals, err := r.terminals(ctx, thread)
 		for _, t := range terminals {
-			if r.items[t.ItemID] != nil && err == nil {
+			if unwanted[t.ItemID] != nil && err == nil {
 				err = r.runtime.Call(ctx, nil, "thread/backgroundTerminals/terminate", object{"threadId": thread, "processId": t.ProcessID}, nil)
 			}
 		}
@@ -298,7 +319,7 @@ func (r *run) endCommands(ctx context.Context, known []int) {
 func (r *run) leaveCommands() {
 	for id, it := range r.items {
 		if it.open && it.Type == "commandExecution" {
-			r.background[id] = &item{thread: it.thread, Command: it.Command}
+			r.background[id] = &item{thread: it.thread, Command: it.Command, forGoal: r.goal.Status == goalActive}
 			r.turn.Emit(agent.Event{Kind: agent.ToolEnded, Item: id, Text: withLine(it.shown.String(), goesOn)})
 		}
 	}

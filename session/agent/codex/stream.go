@@ -3,6 +3,7 @@ package codex
 import (
 	"context"
 	"crypto/rand"
+	"slices"
 	"strings"
 
 	"turnview/session/agent"
@@ -11,10 +12,16 @@ import (
 // maxLiveOutput bounds what is kept of a running command. Its whole output comes when it ends.
 const maxLiveOutput = 4 << 20
 
-// startItem passes over an item of a turn that was over before ours began.
+// lateCalls are the items that a script can still make once its turn is over.
+var lateCalls = []string{"commandExecution", "fileChange", "mcpToolCall"}
+
+// startItem passes over any other item of a turn that was over before ours began, and all those of a cancelled one.
 func (r *run) startItem(n notice) {
 	it := n.Item
-	if _, inOurTurn := r.turns[n.TurnID]; it == nil || !inOurTurn || r.items[it.ID] != nil {
+	if it == nil || r.items[it.ID] != nil {
+		return
+	}
+	if _, inOurTurn := r.turns[n.TurnID]; !inOurTurn && (r.stoppedTurns[n.TurnID] || !slices.Contains(lateCalls, it.Type)) {
 		return
 	}
 	it.thread = n.ThreadID

@@ -24,9 +24,10 @@ func (r *run) handle(ctx context.Context, rec record) error {
 	case "response":
 		return r.takeResponse(ctx, rec)
 	case "agent_start":
+		r.starts++
 		r.begin()
 	case "agent_settled":
-		r.settle(rec)
+		r.settle(ctx, rec)
 	case "turn_end":
 		r.statsID = r.session.runtime.send(ctx, command{Type: "get_session_stats"})
 	case "message_update":
@@ -49,6 +50,9 @@ func (r *run) handle(ctx context.Context, rec record) error {
 		r.startCompaction(rec)
 	case "compaction_end":
 		r.endCompaction(rec)
+		if r.handled && !r.started && r.stateID != "" {
+			r.askState(ctx)
+		}
 	case "extension_error":
 		if rec.ExtensionPath == filepath.Join(r.session.folder, extensionFile) {
 			return errors.New("the Turnview extension failed in Pi: " + rec.Error)
@@ -80,20 +84,53 @@ func (r *run) begin() {
 	switch {
 	case !r.accepted && !r.behindOwnRun:
 		r.behindOwnRun = true
-		r.turn.Notify("Pi was still at work of its own when your prompt came.")
+		r.turn.Notify(busyNotice)
 	case r.promptID != "" && !r.behindOwnRun:
 		r.turn.Emit(agent.Event{Kind: agent.Sent})
 	}
 }
 
-func (r *run) settle(rec record) {
+func (r *run) settle(ctx context.Context, rec record) {
+	starts := r.starts
+	r.starts = 0
 	if !r.accepted {
 		r.started = false
 		return
 	}
-	r.settled = r.started
 	r.abortedByExtension = r.abortedByExtension || rec.Aborted && !r.aborting
-	if r.behindOwnRun && r.settled && !r.aborting { // an extension has changed the prompt's text, so we did not know it when it came
+	// Pi 0.86 may start an extension's run before it says that the last one has settled.
+	if starts > 1 && !r.aborting {
+		r.started = false
+		r.askState(ctx)
+		return
+	}
+	if r.started {
+		r.finish()
+	}
+}
+
+func (r *run) askState(ctx context.Context) {
+	r.stateID = r.session.runtime.send(ctx, command{Type: "get_state"})
+}
+
+// takeState ends a run that would never settle, unless Pi is still at work.
+func (r *run) takeState(streaming, compacting bool) {
+	switch {
+	case r.started:
+	case streaming:
+		r.begin()
+	case compacting || r.compacting: // its end asks again
+	default:
+		r.begin()
+		r.finish()
+	}
+}
+
+func (r *run) finish() {
+	r.settled = true
+	// Pi has worked through its queue, so an extension has changed the prompt's text, and we did not know it when it came.
+	workedThrough := !r.aborting && !r.abortedByExtension && r.stopReason != "aborted" && r.stopReason != "error"
+	if r.behindOwnRun && workedThrough {
 		r.turn.Emit(agent.Event{Kind: agent.Sent})
 	}
 }
@@ -133,8 +170,8 @@ func (r *run) endCompaction(rec record) {
 
 func (r *run) takeResponse(ctx context.Context, rec record) error {
 	var data struct {
-		Disposition string
-		IsStreaming bool
+		Disposition               string
+		IsStreaming, IsCompacting bool
 	}
 	_ = json.Unmarshal(rec.Data, &data) // Pi 0.86 has none for a prompt
 	switch text, isSteer := r.steers[rec.ID]; {
@@ -146,9 +183,8 @@ func (r *run) takeResponse(ctx context.Context, rec record) error {
 		}
 	case rec.ID == r.statsID:
 		r.reportUsage(rec.Data)
-	case rec.ID == r.stateID && !data.IsStreaming && !r.started:
-		r.begin()
-		r.settled = true
+	case rec.ID == r.stateID:
+		r.takeState(data.IsStreaming, data.IsCompacting)
 	case rec.ID != r.promptID || r.promptID == "":
 	case r.turn.Compact: // Pi has said in its events why there was nothing to do, or that it failed
 		r.handled, r.settled = true, true
@@ -158,7 +194,7 @@ func (r *run) takeResponse(ctx context.Context, rec record) error {
 		// A command never settles, unless it has started a run.
 		r.accepted = true
 		r.handled = true
-		r.stateID = r.session.runtime.send(ctx, command{Type: "get_state"})
+		r.askState(ctx)
 	default:
 		r.accepted = true
 	}

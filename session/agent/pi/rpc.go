@@ -27,6 +27,8 @@ type rpc struct {
 	deadlines map[string]time.Time
 	// backlog holds the lines of work that Pi has begun by itself, and any that came between turns.
 	backlog [][]byte
+	// pastStart is set once a run has ended. A dialog that opens during a command then waits for a turn, in which it can be answered.
+	pastStart bool
 	// strayed is whether a line that is no record has been told of.
 	strayed bool
 	// spoke is whether there has been a record. Until then, a line that is none starts noRecord, and is kept as firstStray.
@@ -199,7 +201,7 @@ func (r *rpc) ask(ctx context.Context, turn agent.Turn, question command, answer
 			return nil
 		case rec.Type == "response" && rec.ID == id:
 			return json.Unmarshal(rec.Data, answer)
-		case len(r.backlog) > 0 || rec.beginsRun() || turn.Emit == nil:
+		case len(r.backlog) > 0 || rec.beginsRun() || r.pastStart && needsTurn(line) || turn.Emit == nil:
 			r.keep(line)
 		case r.decode(ctx, turn, line).Type == "extension_error":
 			turn.Notify(extensionFailure(rec))

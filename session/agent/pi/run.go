@@ -26,6 +26,8 @@ type run struct {
 	pastPrompt  bool
 
 	started, compacting, aborting, settled bool
+	// starts counts Pi's starts since it last settled.
+	starts int
 	// handled is whether no prompt of ours has started a run: there was none, or a command took it.
 	handled bool
 	// accepted is whether Pi has replied to the prompt. Until then, any run is Pi's own.
@@ -47,6 +49,8 @@ type run struct {
 	outputs, written map[string]string
 }
 
+const busyNotice = "Pi was still at work of its own when your prompt came."
+
 func newRun(s *session, turn agent.Turn) *run {
 	return &run{session: s, turn: turn, outputs: map[string]string{}, written: map[string]string{}, steers: map[string]string{}, streamed: map[int]*strings.Builder{}}
 }
@@ -62,6 +66,9 @@ func (r *run) sendPrompt(ctx context.Context) {
 	prompt := command{Type: "prompt", Message: r.asText(r.turn.Prompt), Behaviour: "followUp"}
 	r.handled = r.isHandled(prompt.Message)
 	r.accepted = r.handled // its reply comes only when it is done
+	if r.handled && pi.hasWork() {
+		r.turn.Notify(busyNotice)
+	}
 	for _, attached := range r.turn.Images {
 		prompt.Images = append(prompt.Images, image{"image", attached.Data, attached.MediaType})
 	}
@@ -79,7 +86,7 @@ func (r *run) follow(ctx context.Context) error {
 	for !r.settled {
 		// Work of Pi's own may be only a message or a dialog, with no run that would settle.
 		if r.promptID == "" && r.stateID == "" && !r.started && len(pi.backlog)+len(pi.dialogs) == 0 {
-			r.stateID = pi.send(ctx, command{Type: "get_state"})
+			r.askState(ctx)
 		}
 		rec, err := pi.next(ctx, r.listening())
 		// A Pi that compacts first would send the prompt after it, so that one is killed.
@@ -125,21 +132,20 @@ func (r *run) abort(ctx context.Context) {
 	r.session.setHushed(ctx, true)
 	if r.started && !r.aborting {
 		r.aborting = true
-		if len(r.steers) > 0 || r.behindOwnRun {
-			pi.send(ctx, command{Type: "clear_queue"}) // or Pi would run them after the next prompt
-		}
+		pi.send(ctx, command{Type: "clear_queue"}) // or Pi would run what is in it after the next prompt
 		pi.send(ctx, command{Type: "abort"})
 	}
 	pi.dismissDialogs(ctx, r.turn)
 }
 
-// tidy clears a steer that came too late, and reports the usage.
+// tidy clears a steer or a prompt that the model never got, and reports the usage.
 func (r *run) tidy(ctx context.Context) error {
 	pi, turn := r.session.runtime, r.turn
 	pi.dismissDialogs(ctx, turn)
 	turn.Cancel = nil
+	pi.pastStart = true
 	var queue, stats json.RawMessage
-	if len(r.steers) > 0 {
+	if len(r.steers) > 0 || r.behindOwnRun {
 		if err := pi.ask(ctx, turn, command{Type: "clear_queue"}, &queue); err != nil {
 			return err
 		}

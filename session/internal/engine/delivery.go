@@ -27,6 +27,7 @@ func (t *turn) runAgent(ctx context.Context, turn agent.Turn) error {
 	}
 	if c.SessionStart > 1 && !c.Prompted {
 		turn.Notify(freshNotice)
+		turn.Typed = turn.Prompt
 		if turn.Prompt, err = handover(t.config.Store, c.ID, t.recorder.Number-1, turn.Prompt); err != nil {
 			return err
 		}

@@ -118,8 +118,8 @@ type Engine struct {
 	// nextFiles is a snapshot for that turn. It is taken before the last one's changes are, so that none falls between the two.
 	nextFiles *workspace.Tracker
 	lastEnded time.Time
-	// cancelledAt is when the person last cancelled, or zero if they have sent a prompt since.
-	cancelledAt time.Time
+	// stopped is set from a cancel until the next prompt.
+	stopped bool
 	// asked counts the questions so far, so that no id is used twice.
 	asked int
 }

@@ -118,7 +118,7 @@ func (e *Engine) handleIdle(ctx context.Context, r request) (*accepted, error) {
 		}
 		return e.acceptQueued(ctx)
 	case control.Cancel:
-		e.cancelledAt = time.Now()
+		e.stopped = true
 		return nil, e.acknowledge(r)
 	case control.Quit:
 		return nil, errQuit

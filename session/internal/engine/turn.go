@@ -86,13 +86,13 @@ func (e *Engine) runTurn(parent context.Context, next *accepted) (End, error) {
 	return t.finish(parent, result)
 }
 
-// cancelIfUnwanted stops a turn that the agent begins just after a cancel, which that was meant for too.
+// cancelIfUnwanted stops a turn that the agent begins between a cancel and the next prompt.
 // The runtime then goes, or an agent that begins one whenever another ends would never stop.
 func (t *turn) cancelIfUnwanted() error {
 	if !t.byAgent {
-		t.cancelledAt = time.Time{}
+		t.stopped = false
 	}
-	if time.Since(t.cancelledAt) > followUpTime {
+	if !t.stopped {
 		return nil
 	}
 	t.reload = true
@@ -148,7 +148,7 @@ func (t *turn) finish(engineCtx context.Context, result error) (End, error) {
 	}
 	t.lastEnded = time.Now()
 	if t.cancelled() {
-		t.cancelledAt = t.lastEnded
+		t.stopped = true
 	}
 	return end, cmp.Or(result, t.holdQueueIfCancelled(end), t.publish(Update{End: &end}))
 }
