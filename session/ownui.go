@@ -9,6 +9,7 @@ import (
 
 	"turnview/session/agent"
 	"turnview/session/internal/engine"
+	"turnview/session/internal/picture"
 	"turnview/session/internal/runner"
 	"turnview/session/store"
 )
@@ -46,7 +47,7 @@ func OpenInOwnUI(ctx context.Context, s *store.Store, id string) error {
 		return err
 	}
 	_ = writer.SetResident(true) // it only tells idle from dormant
-	outside := outsideTurns{writer: writer, importer: provider, record: native.Record, since: time.Now()}
+	outside := outsideTurns{writer: writer, attach: func(images []store.Attachment) error { return s.Attach(id, images...) }, importer: provider, record: native.Record, since: time.Now()}
 	others, _ := outside.importer.Sessions() // they are only counted
 	left := make(chan error)
 	go func() { left <- attend(ctx, plan.Description.Title, launch) }()
@@ -68,6 +69,7 @@ func OpenInOwnUI(ctx context.Context, s *store.Store, id string) error {
 // outsideTurns follows a record that the agent's own UI adds to.
 type outsideTurns struct {
 	writer   *store.Writer
+	attach   func([]store.Attachment) error
 	importer agent.Importer
 	record   string
 	// since is when the last turn that is stored began.
@@ -95,6 +97,9 @@ func (o *outsideTurns) store(final bool) error {
 	for i, t := range past.Turns {
 		if err != nil || !t.Started.After(o.since) || i == len(past.Turns)-1 && !final && (t.Unfinished || t.Result != nil) {
 			continue
+		}
+		if err = o.attach(picture.UnpackAll(&t)); err != nil {
+			break
 		}
 		turn := Stored(t)
 		turn.Mark = store.Mark{Record: o.record, Lines: t.BeforeInFile}

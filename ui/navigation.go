@@ -43,9 +43,9 @@ func (w *window) goTo(id string) {
 	}
 }
 
-func (w *window) goToMatch(hit client.Hit, query string) {
+func (w *window) goToMatch(hit client.Hit) {
 	w.goTo(hit.Conversation)
-	w.chat.ShowMatch(query, hit.Turn, hit.Position)
+	w.chat.ShowMatch(hit.Shown, hit.Turn, hit.Position)
 	w.Tasks.Refresh()
 }
 

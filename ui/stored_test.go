@@ -241,7 +241,7 @@ func TestSearchOpensAtTheMatch(t *testing.T) {
 	p.Presses(shell.CtrlShift(fyne.KeyF))
 	p.Types("東京")
 	p.Sees("Found in 2 turns")
-	p.Sees("the 東京 a*b answer 40.\nold · turn 40")
+	p.Sees("Turn 40   the 東京 a*b answer 40.")
 	p.Presses(enter)
 	p.LooksAt("東京 again")
 	p.loaded()

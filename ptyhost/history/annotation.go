@@ -3,6 +3,8 @@ package history
 import (
 	"sort"
 	"unsafe"
+
+	"turnview/ptyhost/protocol"
 )
 
 // An Annotation says what part a Block plays in a conversation.
@@ -24,16 +26,11 @@ const (
 	RoleTool      Role = "tool"
 	RoleCancelled Role = "cancelled"
 	RoleError     Role = "error"
+	RoleAnswer    Role = "answer"
+	RoleChanges   Role = "changes"
+	RolePlan      Role = "plan"
+	RoleToolImage Role = "tool_image"
 )
-
-// A Fold is a run of lines that can be put away behind the line before them.
-// Copy and find include them either way.
-type Fold struct {
-	// From and To count lines from 0, and To is not included. From is at least 1.
-	From, To int
-	// Summary is shown, but never copied, while the Fold is closed.
-	Summary string
-}
 
 // A Region gives a meaning to part of a Block.
 type Region struct {
@@ -55,14 +52,26 @@ const (
 	CodeEnd   RegionKind = "code_end"
 )
 
+// These tell a page how to set a line. CodeSpan is code inside prose, and a Heading's Target is its level.
+// A TableHeading starts a table, and TableRows follow it. Tabs divide their cells, and their Targets are their Markdown.
+const (
+	CodeSpan     RegionKind = "code_span"
+	Heading      RegionKind = "heading"
+	TableHeading RegionKind = "table_heading"
+	TableRow     RegionKind = "table_row"
+)
+
 // notes is what most Blocks have none of.
 type notes struct {
 	fold            Fold
 	closed, toggled bool
-	regions         []Region // in order of lines
-	fences          []Region // those at the edges of code
-	source          []byte
-	regionBytes     int
+	// wantedTo is where the Fold is to end. It ends sooner while that would hide lines from a reader.
+	wantedTo    int
+	label       []protocol.Span
+	regions     []Region // in order of lines
+	fences      []Region // those at the edges of code, and the headings of tables
+	source      []byte
+	regionBytes int
 }
 
 func (n *notes) size() int {
@@ -72,7 +81,9 @@ func (n *notes) size() int {
 	return int(unsafe.Sizeof(*n)) + len(n.source) + n.regionBytes
 }
 
-func (r Region) isFence() bool { return r.Kind == CodeStart || r.Kind == CodeEnd }
+func (r Region) isFence() bool {
+	return r.Kind == CodeStart || r.Kind == CodeEnd || r.Kind == TableHeading
+}
 
 func (r Region) size() int { return 2*int(unsafe.Sizeof(r)) + len(r.Target) }
 
@@ -84,6 +95,9 @@ func (b *Block) Annotate(annotation Annotation) {
 	if !b.evicted() {
 		h.account(b, -1)
 		b.annotation = annotation
+		if b.firstRole == "" {
+			b.firstRole = annotation.Role
+		}
 		h.account(b, 1)
 	}
 }
@@ -102,31 +116,6 @@ func (b *Block) note(change func(*notes)) {
 	change(b.notes)
 	h.account(b, 1)
 	h.trim()
-}
-
-// SetFold sets the Block's Fold. It starts closed, unless that would take text
-// from under a reader's eyes.
-func (b *Block) SetFold(fold Fold) {
-	b.note(func(n *notes) {
-		if n.fold.From == 0 && !n.toggled {
-			n.closed = fold.From > b.lastLine() || !b.history.isBeingRead(b)
-		}
-		n.fold = fold
-	})
-}
-
-func (h *History) toggleFold(b *Block) {
-	h.account(b, -1)
-	b.notes.closed, b.notes.toggled = !b.notes.closed, true
-	h.account(b, 1)
-}
-
-func (h *History) isBeingRead(b *Block) bool {
-	if h.anchor == nil {
-		return false
-	}
-	rows := h.rowsFrom(h.top())
-	return rows[0].block.seq <= b.seq && b.seq <= rows[len(rows)-1].block.seq
 }
 
 // SetRegions keeps the Block's first keep Regions, and adds more after them.
@@ -152,27 +141,6 @@ func (b *Block) AddSource(markdown string) {
 	b.note(func(n *notes) { n.source = append(n.source, markdown...) })
 }
 
-func (b *Block) hides(number int) bool {
-	n := b.notes
-	return n != nil && n.closed && number >= n.fold.From && number < n.fold.To && number > b.firstLine()
-}
-
-// headsFold reports whether a line is the one behind which the Fold closes.
-func (b *Block) headsFold(number int) bool {
-	n := b.notes
-	return n != nil && number == max(n.fold.From-1, b.firstLine()) && number+1 < n.fold.To
-}
-
-// shownLine returns the line with the given number, or the nearest one before
-// it that is on show.
-func (b *Block) shownLine(number int) line {
-	number = min(number, b.lastLine())
-	if b.hides(number) {
-		number = max(b.notes.fold.From-1, b.firstLine())
-	}
-	return b.line(number)
-}
-
 func regionsBefore(regions []Region, line int) int {
 	return sort.Search(len(regions), func(i int) bool { return regions[i].Line >= line })
 }
@@ -193,15 +161,17 @@ func (b *Block) codeAround(number int) (heading, end int, ok bool) {
 	return fences[next-1].Line, end, true
 }
 
-func (b *Block) targetAt(kind RegionKind, l line, offset int) string {
+func (b *Block) regionsOf(number int) []Region {
 	if b.notes == nil {
-		return ""
+		return nil
 	}
 	regions := b.notes.regions
-	for _, r := range regions[regionsBefore(regions, l.number):] {
-		if r.Line > l.number {
-			break
-		}
+	first := regionsBefore(regions, number)
+	return regions[first:max(regionsBefore(regions, number+1), first)]
+}
+
+func (b *Block) targetAt(kind RegionKind, l line, offset int) string {
+	for _, r := range b.regionsOf(l.number) {
 		if r.Kind == kind && offset-l.start >= r.From && offset-l.start < r.To {
 			return r.Target
 		}

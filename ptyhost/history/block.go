@@ -7,7 +7,7 @@ import (
 )
 
 // blockOverhead is roughly what an empty Block costs, in bytes.
-const blockOverhead = 224
+const blockOverhead = 256
 
 // A Block is an editable piece of a History. It is a [protocol.DisplayBlock].
 type Block struct {
@@ -17,7 +17,10 @@ type Block struct {
 	context, id string
 	ordinary    bool
 	annotation  Annotation
-	notes       *notes
+	// firstRole outlasts the one that the Block gets when it is cut short.
+	firstRole Role
+	notes     *notes
+	groups    [groupLevels]*group
 
 	checkpoints []checkpoint
 	wrappedAt   int // the width for which checkpoints hold
@@ -150,6 +153,7 @@ func (h *History) dropFront() {
 func (h *History) evict(b *Block) {
 	h.blocks.popFront()
 	b.text, b.checkpoints, b.notes, b.context, b.id = text{}, nil, nil, "", "" // its owner may hold on to it
+	clear(b.groups[:])
 }
 
 func (h *History) trimPositions() {
@@ -157,9 +161,9 @@ func (h *History) trimPositions() {
 	if b := h.blocks.front(); b != nil {
 		start.offset = b.start()
 	}
-	if h.anchor != nil && h.anchor.at.before(start) {
-		h.anchor.row = 0
+	if h.anchor != nil && h.anchor.at.before(pos{start.block, start.offset, headingCell(0)}) {
+		h.anchor.y = min(h.anchor.y, 0)
 	}
-	justBefore := pos{start.block, start.offset, -1}
+	justBefore := pos{start.block, start.offset, headingCell(0) - 1}
 	h.remove(span{pos{block: math.MinInt64}, justBefore}, start)
 }

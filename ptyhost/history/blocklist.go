@@ -20,8 +20,11 @@ type page struct {
 // An amount of text, from which a number of rows can be estimated.
 type amount struct{ lines, bytes, prompts int }
 
-// amountBefore measures up to a line and an offset, leaving out a closed Fold.
+// amountBefore measures up to a line and an offset, leaving out what is folded away.
 func (b *Block) amountBefore(number, offset int) amount {
+	if b.closedGroup() != nil {
+		return amount{}
+	}
 	a := amount{lines: number - b.firstLine(), bytes: offset - b.start()}
 	if n := b.notes; n != nil && n.closed {
 		if from, to := max(n.fold.From, b.firstLine()+1), min(n.fold.To, b.lastLine()+1); from < to && from <= number {
@@ -29,11 +32,20 @@ func (b *Block) amountBefore(number, offset int) amount {
 			a.bytes -= min(offset, b.line(to-1).end) - b.line(from).start
 		}
 	}
+	if b.keepsToOneRow() {
+		a.bytes = min(a.bytes, a.lines*usualRowBytes)
+	}
 	return a
 }
 
+// usualRowBytes is about what a row holds.
+const usualRowBytes = 80
+
 func (b *Block) amount() amount {
 	a := b.amountBefore(b.lastLine()+1, b.end())
+	if g := b.closedGroup(); g != nil && g.first == b {
+		a.lines = 1
+	}
 	if b.annotation.Role == RolePrompt {
 		a.prompts = 1
 	}

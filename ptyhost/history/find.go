@@ -43,10 +43,10 @@ func (h *History) Find(query Query) error {
 		counting: true,
 	}
 	if h.blocks.front() != nil {
-		rows := h.rowsFrom(h.top())
-		s.origin = rows[0].start()
+		top := h.top()
+		s.origin = top.start()
 		// Typing on stays with the match that the shorter query found.
-		if previous != nil && h.indexOf(rows, previous.current) >= 0 {
+		if previous != nil && h.isOnView(top, previous.current) {
 			s.origin = previous.current.from
 		}
 	}
@@ -177,16 +177,27 @@ func (h *History) reveal() {
 	if current.empty() {
 		return
 	}
-	if b := h.blocks.at(current.from.block); b.hides(b.lineAt(current.from.offset).number) {
-		h.toggleFold(b)
-	}
+	h.unfold(current.from)
 	top := h.top()
-	if h.indexOf(h.rowsFrom(top), current) < 0 {
-		top = h.move(h.rowAt(current.from), -h.rows/2)
-		if tail := h.tailTop(); tail.start().before(top.start()) {
+	if !h.isOnView(top, current) {
+		r := h.rowAt(current.from)
+		_, y, _ := r.caret(current.from)
+		top = h.travel(r, y-math.Floor(h.room()/2))
+		if tail := h.tailTop(); tail.before(top) {
 			top = tail
 		}
 	}
+	top.shift = math.Floor(top.shift) // a grid's top row shows whole
 	h.hold(top)
-	h.anchor.shift = 0
+}
+
+// isOnView reports whether the start of s shows at its full height, or on a grid in a whole row.
+func (h *History) isOnView(top view, s span) bool {
+	top.shift = math.Floor(top.shift)
+	y, onView := h.yOf(top, s)
+	if !onView {
+		return false
+	}
+	_, from, to := h.rowAt(s.from).caret(s.from)
+	return y+from >= 0 && y+to <= h.room()
 }

@@ -82,20 +82,16 @@ func (h *History) Frame() Frame {
 		return frame
 	}
 	top := h.top()
-	for _, r := range h.layOut(top, h.rows+partRows) {
+	for _, r := range h.reachableRows(top) {
 		frame.Rows = append(frame.Rows, h.draw(r))
 	}
 	whole := min(len(frame.Rows), h.rows)
-	frame.Rows, frame.Below, frame.Shift = frame.Rows[:whole], frame.Rows[whole:], h.shift()
-	above := h.weightBefore(top)
-	travel := above
-	if h.anchor != nil {
-		travel = max(above, h.weightBefore(h.tailTop()))
+	if h.page != nil {
+		whole = len(h.rowsFrom(top))
 	}
-	if travel > 0 {
-		viewport := h.rows * h.cols
-		frame.Position, frame.Share = float64(above)/float64(travel), float64(viewport)/float64(viewport+travel)
-	}
+	frame.Rows, frame.Below = frame.Rows[:whole], frame.Rows[whole:]
+	frame.Shift = top.shift / top.height()
+	frame.Position, frame.Share = h.scrollbar(top)
 	return frame
 }
 
@@ -107,13 +103,17 @@ func (h *History) Screens() []string {
 		return make([]string, h.rows)
 	}
 	var rows []string
-	for r, ok := h.rowAt(h.whole().from), true; ok; r, ok = h.rowAfter(r) {
+	for r, ok := h.rowAt(h.blocks.front().top()), true; ok; r, ok = h.rowAfter(r) {
 		rows = append(rows, h.draw(r).String())
 	}
-	return append(rows, make([]string, h.rows-len(h.rowsFrom(h.tailTop())))...)
+	return append(rows, make([]string, max(h.rows-len(h.rowsFrom(h.tailTop())), 0))...)
 }
 
 func (h *History) draw(r row) Row {
+	if g := r.heads; g != nil {
+		cells, _ := continuationCells(g.heading)
+		return Row{cells, Look{Fold: true, Closed: g.closed, BreakSelected: h.selectsEndOf(r)}}
+	}
 	b, l := r.block, r.line
 	drawn := Row{Cells: make([]Cell, 0, min(h.cols, l.end-r.from.offset))}
 	if l.end > 0 {
@@ -144,14 +144,22 @@ func (h *History) draw(r row) Row {
 			drawn.Cells = append(drawn.Cells, pattern...)
 		}
 	}
-	if r.last && drawn.Closed {
-		summary, _ := continuationCells([]protocol.Span{{Text: "  " + b.notes.fold.Summary, Style: protocol.Style{Faint: true}}})
-		drawn.Cells = append(drawn.Cells, summary...)
+	if r.last && b.headsFold(l.number) {
+		label, _ := continuationCells(b.labelOfFold())
+		drawn.Cells = append(drawn.Cells, label...)
 	}
 	if drawn.Fill = r.fill(); h.screen.inView() {
 		h.screen.drawCursor(r, &drawn.Look)
 	}
-	lineEnd := b.at(l.end)
-	drawn.BreakSelected = r.last && !lineEnd.before(h.selection.from) && lineEnd.before(h.selection.to)
+	drawn.BreakSelected = h.selectsEndOf(r)
 	return drawn
+}
+
+// selectsEndOf reports whether the selection has the line break after a row, or any of the closed group that it heads.
+func (h *History) selectsEndOf(r row) bool {
+	if g := r.heads; g != nil {
+		return g.closed && !h.selection.empty() && h.selection.overlaps(h.extentOf(g))
+	}
+	lineEnd := r.block.at(r.line.end)
+	return r.last && !lineEnd.before(h.selection.from) && lineEnd.before(h.selection.to)
 }

@@ -37,13 +37,14 @@ func (s *Screen) Resize(cols, rows int, pull bool) {
 	h := s.history
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	defer h.asGrid()()
 	h.cols, h.rows = max(cols, 1), max(rows, 1)
 	last := h.blocks.back()
 	if last != nil && last == s.alternate {
 		last = h.blocks.at(last.seq - 1)
 	}
 	if pull && last != nil {
-		s.top = h.move(h.rowAt(last.at(last.end())), 1-h.rows).start()
+		s.top = h.endingWith(h.rowAt(last.at(last.end()))).start()
 	}
 }
 
@@ -54,13 +55,14 @@ func (s *Screen) Load(cols, rows int) (g Grid) {
 	defer h.mu.Unlock()
 	// The view may be about to tell the terminal of another size.
 	defer func(cols, rows int) { h.cols, h.rows = cols, rows }(h.cols, h.rows)
+	defer h.asGrid()()
 	h.cols, h.rows = cols, rows
 	if last := h.blocks.back(); last == nil || !last.open { // it has been trimmed
 		h.pushOrdinary(true)
 	}
 	top := h.tailTop()
 	s.top = top.start()
-	if above, ok := h.rowBefore(top); ok && !above.last && top.block.ordinary {
+	if above, ok := h.rowBefore(top.row); ok && !above.last && top.block.ordinary {
 		g.Column, g.Short = top.from.column, max(cols-(above.end.column-above.from.column), 0)
 		if cells := above.gridCells(); len(cells) > 0 {
 			g.Before = cells[len(cells)-1].Text

@@ -26,7 +26,8 @@ type History struct {
 	screen  *Screen // nil until a terminal writes here
 
 	cols, rows int
-	anchor     *anchor // nil while following the tail
+	page       *typesetting // nil for a grid
+	anchor     *anchor      // nil while following the tail
 	selection  span
 	// origin is where the selection began, or the last click was.
 	origin *span
@@ -36,13 +37,17 @@ type History struct {
 	newLines   int
 	linesAdded int
 	overview   overview
+
+	// waiting holds the groups that would have disturbed a reader. groupsOpen is how a group starts.
+	waiting    []*group
+	groupsOpen bool
 }
 
 // A pos is a place in the text. The anchor, the selection and matches all use it.
 type pos struct {
 	block  int64
 	offset int // in bytes, from the Block's start before any trimming
-	cell   int // inside a tab or a control's label, else 0
+	cell   int // inside a tab or a control's label; negative for the heading of a group; else 0
 }
 
 func (p pos) before(q pos) bool {
@@ -101,6 +106,11 @@ func (h *History) absorb(other *History, seq, step int64) bool {
 		return false
 	}
 	for b := other.blocks.at(seq); b != nil; b = other.blocks.at(seq) {
+		for _, g := range b.groups {
+			if g != nil {
+				g.closed = !h.groupsOpen
+			}
+		}
 		if b.history, seq = h, seq+step; !b.tail().long() {
 			b.tail().compact()
 		}
@@ -130,6 +140,7 @@ func (h *History) admit(b *Block) {
 func (h *History) account(b *Block, sign int) {
 	h.size += sign * b.size()
 	h.blocks.resize(b, sign)
+	h.page.forget()
 }
 
 // LinesAdded grows with each line of output, whatever has been trimmed since.

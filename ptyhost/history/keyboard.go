@@ -24,7 +24,7 @@ func (h *History) MoveSelection(motion Motion) {
 	}
 	top := h.top()
 	if h.selection.empty() || h.origin == nil {
-		start := h.keyboardStart(h.rowsFrom(top))
+		start := h.keyboardStart(top)
 		h.origin, h.selection = &span{start, start}, span{start, start}
 	}
 	fixed, head := h.selection.from, h.selection.to
@@ -34,52 +34,120 @@ func (h *History) MoveSelection(motion Motion) {
 	head = h.moved(head, motion)
 	h.origin = &span{fixed, fixed}
 	h.selectTo(span{head, head})
-	if r := h.rowAt(head); r.start().before(top.start()) {
-		top = r
-	} else if lowest := h.move(r, 1-h.rows); top.start().before(lowest.start()) {
+	r := h.rowAt(head)
+	_, caretTop, caretBottom := r.caret(head)
+	if highest := (view{r, caretTop}); highest.before(top) {
+		top = highest
+	} else if lowest := h.travel(r, caretBottom-h.room()); top.before(lowest) {
 		top = lowest
 	}
 	h.hold(top)
 }
 
-func (h *History) keyboardStart(rows []row) pos {
-	onView := func(p pos) bool { return h.indexOf(rows, span{p, pos{block: p.block + 1}}) >= 0 }
+func (h *History) keyboardStart(top view) pos {
+	onView := func(p pos) bool { return h.isOnView(top, span{p, pos{block: p.block + 1}}) }
 	if h.origin != nil && onView(h.origin.from) {
 		return h.origin.from
 	}
 	if s := h.search; s != nil && !s.current.empty() && onView(s.current.from) {
 		return s.current.from
 	}
-	return rows[0].start()
+	return top.start()
 }
 
 func (h *History) moved(p pos, motion Motion) pos {
 	r := h.rowAt(p)
-	above, hasAbove := h.rowBefore(r)
-	below, hasBelow := h.rowAfter(r)
-	end := func(r row) pos { return r.cellAt(h.cols + 1).from }
-	column, left, right := r.around(p)
-	switch {
-	case motion == Left && left != p:
-		return left
-	case motion == Left && hasAbove && end(above) == p:
-		_, left, _ = above.around(p)
-		return left
-	case motion == Left && hasAbove:
-		return end(above)
-	case motion == Right && right != p:
-		return right
-	case motion == Right && hasBelow:
-		return below.start()
-	case motion == Up && hasAbove:
-		return above.cellAt(column).from
-	case motion == Down && hasBelow:
-		return below.cellAt(column).from
-	case motion == Left, motion == Up, motion == RowStart:
+	switch motion {
+	case Left:
+		return h.movedLeft(r, p)
+	case Right:
+		return h.movedRight(r, p)
+	case Up:
+		return h.movedUp(r, p)
+	case Down:
+		return h.movedDown(r, p)
+	case RowStart:
 		return r.start()
 	default:
-		return end(r)
+		return r.endOfText()
 	}
+}
+
+func (h *History) movedLeft(r row, p pos) pos {
+	if left, _ := r.beside(p); left != p {
+		return left
+	}
+	above, hasAbove := h.rowBefore(r)
+	switch {
+	case !hasAbove:
+		return r.start()
+	case above.endOfText() == p:
+		left, _ := above.beside(p)
+		return left
+	default:
+		return above.endOfText()
+	}
+}
+
+func (h *History) movedRight(r row, p pos) pos {
+	if _, right := r.beside(p); right != p {
+		return right
+	}
+	if below, hasBelow := h.rowAfter(r); hasBelow {
+		return below.start()
+	}
+	return r.endOfText()
+}
+
+// movedUp stays in a row of a table while its cell has text further up.
+func (h *History) movedUp(r row, p pos) pos {
+	x, top, _ := r.caret(p)
+	inRow := r.placeAt(x, top-1)
+	if _, y, _ := r.caret(inRow); y < top {
+		return inRow
+	}
+	if above, hasAbove := h.rowBefore(r); hasAbove {
+		return above.placeAt(x, above.height()-1)
+	}
+	return r.start()
+}
+
+func (h *History) movedDown(r row, p pos) pos {
+	x, top, bottom := r.caret(p)
+	inRow := r.placeAt(x, bottom)
+	if _, y, _ := r.caret(inRow); y > top {
+		return inRow
+	}
+	if below, hasBelow := h.rowAfter(r); hasBelow {
+		return below.placeAt(x, 0)
+	}
+	return r.endOfText()
+}
+
+// placeAt returns the place for a caret at a point, which is never one that belongs to the next row.
+func (r row) placeAt(x, y float64) pos {
+	character, edge := r.hit(x, y)
+	if r.set == nil {
+		return character.from
+	}
+	if !r.last && edge.from.offset >= r.next.offset {
+		left, _ := r.beside(edge.from)
+		return left
+	}
+	return edge.from
+}
+
+// beside returns the places a character to either side of p. A page has none inside a tab or a label.
+func (r row) beside(p pos) (left, right pos) {
+	_, left, right = r.around(p)
+	if r.set == nil || r.heads != nil {
+		return left, right
+	}
+	left.cell = 0
+	for right.cell > 0 {
+		_, _, right = r.around(right)
+	}
+	return left, right
 }
 
 // around returns p's column, and the places a glyph to either side, which are p itself at the row's ends.

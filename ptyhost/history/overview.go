@@ -41,7 +41,9 @@ func (h *History) Overview(n int) []Tick {
 	return o.ticks
 }
 
-func (o *overview) slice(weight int) int { return min(weight*len(o.ticks)/o.weight, len(o.ticks)-1) }
+func (o *overview) slice(weight int) int {
+	return min(weight*len(o.ticks)/max(o.weight, 1), len(o.ticks)-1)
+}
 
 func (h *History) survey() {
 	o, passed := &h.overview, 0

@@ -1,6 +1,9 @@
 package history
 
-import "unicode/utf8"
+import (
+	"math"
+	"unicode/utf8"
+)
 
 // A Place is a position that also holds in another History with the same Blocks.
 type Place struct {
@@ -34,6 +37,9 @@ func (h *History) locate(p Place) (pos, bool) {
 			offset := min(max(p.Offset, 0), len(text))
 			for offset < len(text) && offset > 0 && !utf8.RuneStart(text[offset]) {
 				offset--
+			}
+			if l.start+offset == b.start() {
+				return b.top(), true
 			}
 			return b.at(l.start + offset), true
 		}
@@ -69,9 +75,7 @@ func (h *History) GoTo(p Place) bool {
 	if !found {
 		return false
 	}
-	if b := h.blocks.at(at.block); b.hides(b.lineAt(at.offset).number) {
-		h.toggleFold(b)
-	}
+	h.unfold(at)
 	h.anchor, h.newLines = &anchor{at: at}, 0
 	return true
 }
@@ -82,7 +86,7 @@ func (h *History) FindFrom(query Query, p Place) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if at, found := h.locate(p); found {
-		if h.scrollTo(h.move(h.rowAt(at), -h.rows/3)); h.search != nil {
+		if h.scrollTo(h.travel(h.rowAt(at), -math.Floor(h.room()/3))); h.search != nil {
 			h.search.origin = at
 		}
 	}
@@ -93,7 +97,11 @@ func (h *History) FindFrom(query Query, p Place) error {
 func (h *History) AtStart() bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.blocks.front() == nil || !h.whole().from.before(h.top().start())
+	if h.blocks.front() == nil {
+		return true
+	}
+	_, hasAbove := h.rowBefore(h.top().row)
+	return !hasAbove
 }
 
 // TrimmedTurn returns the turn of the oldest text that is left after trimming,

@@ -242,13 +242,13 @@ func (s *Screen) lose(lost func(pos) bool, refuge pos) {
 func (s *Screen) inView() bool { return s != nil && !s.guarded }
 
 // lowered returns top, or the row at which the screen in use starts if that is further down.
-func (s *Screen) lowered(top row) row {
+func (s *Screen) lowered(top view) view {
 	h, start := s.history, s.top
 	if s.alternate != nil && !s.alternate.evicted() {
 		start = s.alternate.at(s.alternate.start())
 	}
 	if b := h.blocks.at(start.block); b != nil && top.start().before(start) && start.offset <= b.end() {
-		return h.rowAt(start)
+		return view{row: h.rowAt(start)}
 	}
 	return top
 }

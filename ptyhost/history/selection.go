@@ -18,7 +18,7 @@ type drag struct {
 }
 
 // A Point is a place in the viewport: a row from the top, and a distance in
-// cells from the left edge.
+// cells from the left edge. On a page both are pixels.
 type Point struct {
 	Row    int
 	Column float64
@@ -114,28 +114,34 @@ func (h *History) HasSelection() bool {
 }
 
 func (h *History) unitAt(at Point, unit Unit) span {
-	rows := h.reachableRows()
-	if at.Row >= len(rows) {
-		at = Point{len(rows) - 1, float64(h.cols + 1)}
+	r, y := h.rowUnder(max(at.Row, 0))
+	character, edge := r.hit(at.Column, y)
+	if y >= r.height() {
+		edge = span{r.endOfText(), r.endOfText()}
+		character = edge
 	}
-	r := rows[max(at.Row, 0)]
-	switch unit {
-	case Line:
+	switch {
+	case unit == Line && r.heads == nil:
 		return span{r.block.at(r.line.start), r.block.at(r.line.end)}
-	case Word:
-		return r.wordAround(r.cellAt(int(at.Column)))
+	case unit == Word && !character.empty():
+		return r.wordAround(character)
 	default:
-		return r.edgeAt(int(at.Column + 0.5))
+		return edge
 	}
+}
+
+// endOfText returns the place after the last character that the row has.
+func (r row) endOfText() pos {
+	if r.last && r.heads == nil {
+		return r.block.at(r.line.end)
+	}
+	return r.end.in(r.block)
 }
 
 // locate returns the glyph that covers a column and whether it starts there.
 // Past the text it returns the row's end.
 func (r row) locate(column int) (glyph span, atStart bool) {
-	b, edge := r.block, r.end.in(r.block)
-	if r.last {
-		edge = b.at(r.line.end)
-	}
+	b, edge := r.block, r.endOfText()
 	if r.indented {
 		column -= r.line.width
 	}

@@ -13,9 +13,13 @@ type Spot struct {
 	CodeHeading bool
 	// Turn is the number of the turn there, or of the one before; 0 if there is none.
 	Turn int
+	// Table is whether it is in a table.
+	Table bool
 
 	block *Block
 	line  int
+	// heads is the group whose heading it is on, or nil.
+	heads *group
 }
 
 // SpotAt returns what is at a cell of the viewport.
@@ -25,19 +29,32 @@ func (h *History) SpotAt(row, column int) Spot {
 	if h.blocks.front() == nil {
 		return Spot{}
 	}
-	rows := h.reachableRows()
-	r := rows[min(max(row, 0), len(rows)-1)]
+	r, y := h.rowUnder(row)
 	b := r.block
 	spot := Spot{block: b, line: r.line.number, Turn: h.placeOf(r.start()).Turn}
-	if row < 0 || row >= len(rows) {
+	if row < 0 || y >= r.height() {
+		return spot
+	}
+	if r.heads != nil {
+		spot.Fold = true
+		spot.heads = r.heads
 		return spot
 	}
 	heading, _, inCode := b.codeAround(spot.line)
 	spot.Fold, spot.Code, spot.CodeHeading = b.headsFold(spot.line), inCode, inCode && heading == spot.line
-	if cell := r.cellAt(column); column >= 0 && !cell.empty() {
+	_, spot.Table = b.tableRegion(spot.line)
+	if cell, _ := r.hit(float64(column), y); column >= 0 && !cell.empty() {
 		spot.Link, spot.Action, spot.Word = r.linkIn(cell), b.targetAt(Action, r.line, cell.from.offset), h.copy(r.wordAround(cell))
 	}
 	return spot
+}
+
+// LastSpot returns the start of the last row on view.
+func (h *History) LastSpot() Spot {
+	h.mu.Lock()
+	bottom := int(h.room()) - 1
+	h.mu.Unlock()
+	return h.SpotAt(bottom, 0)
 }
 
 func (s Spot) with(use func(h *History, b *Block)) {
@@ -52,18 +69,22 @@ func (s Spot) with(use func(h *History, b *Block)) {
 	}
 }
 
-// ToggleFold opens or closes the Fold. Its heading keeps its row, and so does all above it.
+// ToggleFold opens or closes the Fold or Group. Its heading keeps its row, and so does all above it.
 func (s Spot) ToggleFold() {
 	s.with(func(h *History, b *Block) {
-		if !b.headsFold(s.line) {
+		if s.heads == nil && !b.headsFold(s.line) {
 			return
 		}
 		top := h.top()
 		h.hold(top)
-		h.anchor.at, h.anchor.row = top.start(), 0
-		h.toggleFold(b)
+		h.anchor = &anchor{at: top.start(), y: -top.shift}
+		if s.heads != nil {
+			h.setClosed(s.heads, !s.heads.closed)
+		} else {
+			h.toggleFold(b)
+		}
 		// Following again would move the heading, unless the tail is just where it was.
-		if h.drag != nil && top.start() != h.tailTop().start() {
+		if tail := h.tailTop(); h.drag != nil && (top.before(tail) || tail.before(top)) {
 			h.drag.wasFollowing = false
 		}
 	})

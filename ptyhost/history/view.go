@@ -5,12 +5,22 @@ import (
 	"sort"
 )
 
-// An anchor is a place in the text that keeps its row of the viewport.
+// An anchor is a place in the text whose row keeps its place in the viewport.
 type anchor struct {
-	at  pos
-	row int
-	// shift is the part of the top row that is scrolled out of sight.
+	at pos
+	// y is how far the top of that row is below the viewport's. It is negative if the row is partly out of sight.
+	y float64
+}
+
+// A view is a position of the viewport. Its lengths, like all heights here, are rows in a grid and pixels on a page.
+type view struct {
+	// row is the top one, and shift how much of it is scrolled out of sight.
+	row
 	shift float64
+}
+
+func (v view) before(o view) bool {
+	return v.start().before(o.start()) || v.start() == o.start() && v.shift < o.shift
 }
 
 // Resize changes the viewport. It costs nothing until rows are asked for.
@@ -53,12 +63,13 @@ func (h *History) Below() (more bool, newLines int) {
 		_, passed := h.blocks.seek(func(a amount) int { return a.lines }, func(next int64, _ int) bool { return next > b.seq })
 		return passed + b.amountBefore(number+1, b.end()).lines
 	}
-	bottom, last := h.move(h.top(), h.rows-1), h.blocks.back()
+	rows := h.rowsFrom(h.top())
+	bottom, last := rows[len(rows)-1], h.blocks.back()
 	return true, max(min(h.newLines, linesUpTo(last, last.lastLine())-linesUpTo(bottom.block, bottom.line.number)), 0)
 }
 
 func (h *History) hasMoreBelow() bool {
-	return h.anchor != nil && h.blocks.front() != nil && h.top().start().before(h.tailTop().start())
+	return h.anchor != nil && h.blocks.front() != nil && h.top().before(h.tailTop())
 }
 
 // Follow moves to the newest text and keeps to it.
@@ -66,6 +77,7 @@ func (h *History) Follow() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.anchor = nil
+	h.formGroups(false)
 }
 
 // Scroll moves the viewport down by a number of rows, or up if it is negative.
@@ -74,7 +86,8 @@ func (h *History) Scroll(rows int) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.blocks.front() != nil && rows != 0 {
-		h.scrollTo(h.move(h.top(), rows))
+		top := h.top()
+		h.scrollTo(h.travel(top.row, math.Floor(top.shift)+float64(rows)*h.lineHeight()))
 	}
 }
 
@@ -82,26 +95,19 @@ func (h *History) Scroll(rows int) {
 func (h *History) Glide(rows float64) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.blocks.front() == nil || rows == 0 {
-		return
-	}
-	// Rounding keeps whole notches of a wheel from leaving a sliver.
-	rows = math.Round((rows+h.shift())*1000) / 1000
-	whole := math.Floor(rows)
-	top, moved := h.move(h.top(), max(int(whole), 0)), true
-	if whole < 0 {
-		top, moved = h.rowBefore(h.move(top, int(whole)+1))
-	}
-	if h.scrollTo(top); moved && h.hasMoreBelow() {
-		h.anchor.shift = rows - whole
+	if h.blocks.front() != nil && rows != 0 {
+		top := h.top()
+		h.scrollTo(h.travel(top.row, top.shift+rows*h.lineHeight()))
 	}
 }
 
-func (h *History) shift() float64 {
-	if h.anchor == nil {
-		return 0
+// Offset keeps a held view's text where it is on the screen, when the viewport's top has moved down by that many rows.
+func (h *History) Offset(rows float64) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.anchor != nil {
+		h.anchor.y -= rows * h.lineHeight()
 	}
-	return h.anchor.shift
 }
 
 // ScrollTo moves to a fraction of the way from the start (0) to the tail (1).
@@ -115,12 +121,16 @@ func (h *History) ScrollTo(fraction float64) {
 		h.anchor = nil
 		return
 	}
-	target := int(max(fraction, 0) * float64(h.weightBefore(h.tailTop())))
+	target := int(max(fraction, 0) * float64(h.weightBefore(h.tailTop().row)))
 	b, passed := h.blocks.seek(h.weigh, func(_ int64, weight int) bool { return weight > target })
 	length := sort.Search(b.end()-b.start(), func(n int) bool {
 		return passed+h.weightIn(b, b.start()+n) >= target
 	})
-	h.scrollTo(h.rowAt(b.at(b.start() + length)))
+	at := b.at(b.start() + length)
+	if length == 0 {
+		at = b.top()
+	}
+	h.scrollTo(view{row: h.rowAt(at)})
 }
 
 // ScrollToPrompt puts the next Block that starts a turn at the top; with a
@@ -135,13 +145,13 @@ func (h *History) ScrollToPrompt(direction int) {
 	step, seq := int64(1), top.block.seq+1
 	if direction < 0 {
 		step, seq = -1, top.block.seq
-		if top.start() == top.block.at(top.block.start()) {
+		if top.from.offset == top.block.start() {
 			seq--
 		}
 	}
 	for b := h.blocks.at(seq); b != nil; b = h.blocks.at(b.seq + step) {
 		if b.annotation.Role == RolePrompt {
-			h.scrollTo(h.rowAt(b.at(b.start())))
+			h.scrollTo(view{row: h.rowAt(b.top())})
 			return
 		}
 	}
@@ -150,18 +160,16 @@ func (h *History) ScrollToPrompt(direction int) {
 	}
 }
 
-func (h *History) scrollTo(top row) {
+func (h *History) scrollTo(top view) {
 	tail := h.tailTop()
 	switch {
-	case top.start().before(tail.start()):
+	case top.before(tail):
 		h.hold(top)
 	case h.drag != nil:
 		h.hold(tail)
 	default:
 		h.anchor = nil
-		return
 	}
-	h.anchor.shift = 0
 }
 
 // followIfAtTail lets go of a view that was only held still, not scrolled back.
@@ -171,65 +179,129 @@ func (h *History) followIfAtTail() {
 	}
 }
 
-// hold stops following with the given row on top. The anchor is what the
+// hold stops following, with the viewport at the given view. The anchor is what the
 // person is most likely looking at, so that it stays put through a resize.
-func (h *History) hold(top row) {
+func (h *History) hold(top view) {
 	if h.anchor == nil {
 		h.newLines = 0
 	}
-	h.anchor = &anchor{at: top.start(), shift: h.shift()}
+	h.anchor = &anchor{at: top.start(), y: -top.shift}
 	interests := []span{h.selection}
 	if h.search != nil {
 		interests = append(interests, h.search.current)
 	}
-	rows := h.rowsFrom(top)
 	for _, interest := range interests {
-		if index := h.indexOf(rows, interest); index >= 0 {
-			h.anchor.at, h.anchor.row = interest.from, index
+		if y, onView := h.yOf(top, interest); onView {
+			h.anchor = &anchor{at: interest.from, y: y}
 			return
 		}
 	}
 }
 
-// indexOf returns which of the rows holds the start of s, or -1.
-func (h *History) indexOf(rows []row, s span) int {
-	if !s.empty() {
-		start := h.rowAt(s.from).start()
-		for i, r := range rows {
-			if r.start() == start {
-				return i
-			}
-		}
+// yOf returns the top of the row that holds the start of s, if that row is in a view.
+func (h *History) yOf(top view, s span) (y float64, onView bool) {
+	if s.empty() {
+		return 0, false
 	}
-	return -1
+	start := h.rowAt(s.from).start()
+	y = -top.shift
+	for _, r := range h.rowsFrom(top) {
+		if r.start() == start {
+			return y, true
+		}
+		y += r.height()
+	}
+	return 0, false
 }
 
-func (h *History) tailTop() row {
-	top := h.move(h.rowAt(h.whole().to), 1-h.rows)
+// travel returns the view whose top is a distance below that of a row, or as far as there are rows.
+func (h *History) travel(r row, distance float64) view {
+	// Rounding keeps whole notches of a wheel from leaving a sliver.
+	distance = math.Round(distance*1000) / 1000
+	for distance < 0 {
+		above, ok := h.rowBefore(r)
+		if !ok {
+			return view{row: r}
+		}
+		r = above
+		distance += r.height()
+	}
+	for distance >= r.height() {
+		below, ok := h.rowAfter(r)
+		if !ok {
+			return view{r, r.height() - 1}
+		}
+		distance -= r.height()
+		r = below
+	}
+	return view{r, distance}
+}
+
+// endingWith returns the view that has a row at its bottom.
+func (h *History) endingWith(r row) view { return h.travel(r, r.height()-h.room()) }
+
+func (h *History) tailTop() view {
+	top := h.endingWith(h.rowAt(h.whole().to))
 	if h.screen.inView() {
 		return h.screen.lowered(top)
 	}
 	return top
 }
 
-func (h *History) top() row {
+func (h *History) top() view {
 	if h.anchor == nil {
 		return h.tailTop()
 	}
-	return h.move(h.rowAt(h.anchor.at), -min(h.anchor.row, h.rows-1))
+	// The anchor stays on view when the viewport shrinks.
+	return h.travel(h.rowAt(h.anchor.at), -min(h.anchor.y, max(h.room()-h.lineHeight(), 0)))
 }
 
-func (h *History) rowsFrom(top row) []row { return h.layOut(top, h.rows) }
+// rowsFrom leaves out the row that a grid shows in part at its bottom.
+func (h *History) rowsFrom(top view) []row { return h.layOut(top, h.room()) }
 
 // reachableRows includes those that may show in part under the last whole one.
-func (h *History) reachableRows() []row { return h.layOut(h.top(), h.rows+partRows) }
+func (h *History) reachableRows(top view) []row {
+	return h.layOut(top, h.room()+partRows*h.lineHeight())
+}
 
-func (h *History) layOut(top row, count int) []row {
-	rows := make([]row, 0, count)
-	for r, ok := top, true; ok && len(rows) < count; r, ok = h.rowAfter(r) {
+func (h *History) layOut(top view, height float64) []row {
+	rows := make([]row, 0, h.rows+partRows)
+	y := -math.Floor(top.shift)
+	for r, ok := top.row, true; ok; r, ok = h.rowAfter(r) {
 		rows = append(rows, r)
+		if y += r.height(); y >= height {
+			break
+		}
 	}
 	return rows
+}
+
+// rowUnder returns the row at a [Point]'s Row, or the nearest one, and how far down in it that is.
+func (h *History) rowUnder(y int) (r row, within float64) {
+	top := h.top()
+	within = float64(y) + math.Floor(top.shift)
+	rows := h.reachableRows(top)
+	for _, r = range rows[:len(rows)-1] {
+		if within < r.height() {
+			return r, within
+		}
+		within -= r.height()
+	}
+	return rows[len(rows)-1], within
+}
+
+// scrollbar returns a [Frame]'s Position and Share.
+func (h *History) scrollbar(top view) (position, share float64) {
+	above := h.weightBefore(top.row)
+	travel := above
+	if h.anchor != nil {
+		travel = max(above, h.weightBefore(h.tailTop().row))
+	}
+	if travel == 0 {
+		return 1, 1
+	}
+	viewport := h.rows * h.cols
+	return float64(above) / float64(travel), float64(viewport) / float64(viewport+travel)
 }
 
 // weigh estimates a height in cells without wrapping anything: on average a

@@ -24,6 +24,11 @@ type row struct {
 	indented bool
 	// seen is the furthest offset that decided where the row ends.
 	seen int
+	// heads is the group whose heading the row is, or nil. Such a row has no text.
+	heads *group
+	// set is the row on a page, or nil. Its offsets count from base.
+	set  SetRow
+	base int
 }
 
 func (r row) start() pos { return r.from.in(r.block) }
@@ -121,9 +126,15 @@ func (l line) skipSpaces(c cursor) (end cursor, seen int) {
 // rowAt returns the row that holds p; for hidden text, the row before it.
 func (h *History) rowAt(p pos) row {
 	b := h.blocks.at(p.block)
+	if g := h.headingAt(b, p); g != nil {
+		return h.headingRow(g)
+	}
 	l := b.shownLine(b.lineAt(p.offset).number)
 	if p.offset > l.end {
 		p = b.at(l.end)
+	}
+	if h.page != nil {
+		return h.page.rowAt(b, l, p.offset)
 	}
 	if b.wrappedAt != h.cols {
 		b.checkpoints, b.wrappedAt = nil, h.cols
@@ -147,48 +158,52 @@ func (h *History) rowAt(p pos) row {
 	}
 }
 
+// rowFrom returns the row that starts at a cursor.
+func (h *History) rowFrom(b *Block, l line, from cursor) row {
+	if h.page != nil {
+		return h.page.rowAt(b, l, from.offset)
+	}
+	return b.wrap(l, from, h.cols)
+}
+
 func (h *History) rowAfter(r row) (row, bool) {
 	b := r.block
-	if !r.last {
-		return b.wrap(r.line, r.next, h.cols), true
+	switch number := b.shownAfter(r.line.number); {
+	case r.heads != nil && r.heads.closed:
+		b = r.heads.last
+	case r.heads != nil:
+		return h.rowAt(pos{b.seq, b.start(), r.from.cell + 1}), true
+	case !r.last:
+		return h.rowFrom(b, r.line, r.next), true
+	case number <= b.lastLine():
+		l := b.line(number)
+		return h.rowFrom(b, l, cursor{offset: l.start}), true
 	}
-	number := r.line.number + 1
-	if b.hides(number) {
-		number = b.notes.fold.To
+	if b = h.blocks.at(b.seq + 1); b == nil {
+		return r, false
 	}
-	if number > b.lastLine() {
-		if b = h.blocks.at(b.seq + 1); b == nil {
-			return r, false
-		}
-		number = b.firstLine()
-	}
-	l := b.line(number)
-	return b.wrap(l, cursor{offset: l.start}, h.cols), true
+	return h.rowAt(b.top()), true
 }
+
+// top returns the position of the Block's first row, which is the heading of any group that it starts.
+func (b *Block) top() pos { return pos{b.seq, b.start(), headingCell(0)} }
 
 func (h *History) rowBefore(r row) (row, bool) {
 	b, p := r.block, r.start()
 	switch {
 	case p.cell > 0:
 		p.cell--
+		return h.rowAt(p), true
 	case p.offset > b.start():
-		p.offset, p.cell = p.offset-1, labelWidth
-	default:
-		if b = h.blocks.at(b.seq - 1); b == nil {
-			return r, false
+		return h.rowAt(pos{b.seq, p.offset - 1, labelWidth}), true
+	}
+	for _, g := range slices.Backward(b.groups[:]) {
+		if g != nil && headingCell(g.level) < p.cell && b == h.firstOf(g) {
+			return h.headingRow(g), true
 		}
-		p = b.at(b.end())
 	}
-	return h.rowAt(p), true
-}
-
-// move returns the row n rows on, or as far as there are rows.
-func (h *History) move(r row, n int) row {
-	for ok := true; ok && n > 0; n-- {
-		r, ok = h.rowAfter(r)
+	if b = h.blocks.at(b.seq - 1); b == nil {
+		return r, false
 	}
-	for ok := true; ok && n < 0; n++ {
-		r, ok = h.rowBefore(r)
-	}
-	return r
+	return h.rowAt(b.at(b.end())), true
 }

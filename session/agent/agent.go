@@ -4,6 +4,7 @@ package agent
 
 import (
 	"context"
+	"encoding/base64"
 	"errors"
 
 	"turnview/session/agent/internal/keeper"
@@ -142,6 +143,12 @@ type Session interface {
 type Image struct {
 	Path, MediaType string
 	Data            []byte
+}
+
+// ImageFromBase64 returns an Image with as much Data as can be decoded. Whoever stores it checks that it is whole.
+func ImageFromBase64(encoded string) Image {
+	data, _ := base64.StdEncoding.DecodeString(encoded)
+	return Image{Data: data}
 }
 
 // A Turn is one prompt and the way back for its answer.

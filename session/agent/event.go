@@ -41,7 +41,7 @@ const (
 	Planned
 	// Metered: Limits are those of the account.
 	Metered
-	// Attached: the prompt has the image that is stored as Item.
+	// Attached: the prompt has the image that is stored as Item, or with a Parent that call has returned it.
 	Attached
 	// Changed: Text sums up what the turn did to the project's files. Item, if any, is the stored record of that.
 	Changed
@@ -93,6 +93,8 @@ type Event struct {
 	ExitStatus int
 	// Once marks a Notice that a conversation needs only one time, such as a warning about settings.
 	Once bool
+	// Images are what a call has returned, with ToolEnded. One with a Path is read from there. In a [PastTurn], Attached has the prompt's.
+	Images []Image
 }
 
 // An Action is what a tool call does, in words that mean the same for every agent.

@@ -21,10 +21,13 @@ func (c *Client) Get(id string) (Conversation, error) { return c.store.Get(id) }
 // Turn returns a turn by its number, from 1. Of a running one it returns what is stored so far.
 func (c *Client) Turn(id string, number int) (Turn, error) { return c.store.Turn(id, number) }
 
-// Search finds a text in all conversations, the last stored first. A limit of 0 is none.
-func (c *Client) Search(ctx context.Context, query string, limit int) ([]Hit, error) {
-	return c.store.Search(ctx, query, limit)
+// Search finds a text in all conversations, the last stored first.
+func (c *Client) Search(ctx context.Context, query Query) ([]Hit, error) {
+	return c.store.Find(ctx, query)
 }
+
+// Outline returns the start of each of a conversation's prompts.
+func (c *Client) Outline(id string) ([]Heading, error) { return c.store.Outline(id) }
 
 // Obstacle returns why a conversation can take no prompt, or nil. With a [Lost], a fresh session can.
 func (c *Client) Obstacle(conversation Conversation) error {

@@ -19,7 +19,9 @@ type (
 	Queued       = store.Queued
 	Draft        = store.Form
 	Place        = store.Place
+	Query        = store.Query
 	Hit          = store.Hit
+	Heading      = store.Heading
 	Refusal      = store.Refusal
 	Image        = store.Attachment
 	Options      = session.Options

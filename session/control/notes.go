@@ -4,8 +4,9 @@ import "iter"
 
 // Even fully escaped, a message of this much stays under a terminal's 1 MiB.
 const (
-	sourcePerMessage  = 64 << 10
-	regionsPerMessage = 24
+	sourcePerMessage = 64 << 10
+	// regionBytesPerMessage counts each region's target, and regionOverhead for the rest of it.
+	regionBytesPerMessage, regionOverhead = 48 << 10, 32
 )
 
 // Notes say what OSC 9002 has no field for. Each field is a change, and an
@@ -18,6 +19,37 @@ type Notes struct {
 	Source string `json:"source,omitzero"`
 	// Done comes before the last change of a tool call's Block.
 	Done bool `json:"done,omitzero"`
+	// Label replaces what is shown after the heading of the Block's Fold.
+	Label *Phrase `json:"label,omitzero"`
+	// Group makes the Block the last of a group.
+	Group *Group `json:"group,omitzero"`
+}
+
+// A Phrase is shown beside a Block's text, and is no part of it.
+type Phrase []Words
+
+// Words are a part of a [Phrase].
+type Words struct {
+	Text string `json:"text"`
+	Tone Tone   `json:"tone,omitzero"`
+}
+
+// A Tone says what kind of news some [Words] are. Most have none.
+type Tone string
+
+// The tones.
+const (
+	Good Tone = "good"
+	Bad  Tone = "bad"
+)
+
+// A Group is a run of Blocks that a Heading can stand in for.
+type Group struct {
+	// First is the id of its first Block. A later Group with the same First and Inner replaces it.
+	First string `json:"first"`
+	// Inner is set for a run of reads and searches, which may lie inside a turn's work.
+	Inner   bool   `json:"inner,omitzero"`
+	Heading Phrase `json:"heading"`
 }
 
 // A Fold is the lines From up to To, which a Summary can stand in for.
@@ -54,6 +86,15 @@ const (
 	CodeEnd   RegionKind = "code_end"
 )
 
+// CodeSpan covers code inside prose. A Heading's target is its level. A TableHeading starts a table, and TableRows
+// follow it. Tabs divide their cells, and their targets are their Markdown.
+const (
+	CodeSpan     RegionKind = "code_span"
+	Heading      RegionKind = "heading"
+	TableHeading RegionKind = "table_heading"
+	TableRow     RegionKind = "table_row"
+)
+
 // The target of an Action is one of these, a colon, and what it is done to.
 const (
 	// ShowImage takes the name of an attachment.
@@ -73,13 +114,26 @@ func (n Notes) Split() iter.Seq[Notes] {
 				size := fitting(part.Source)
 				part.Source, rest.Source = part.Source[:size], part.Source[size:]
 			}
-			if r := part.Regions; r != nil && len(r.Add) > regionsPerMessage {
-				part.Regions = &Regions{r.Keep, r.Add[:regionsPerMessage]}
-				rest.Regions = &Regions{r.Keep + regionsPerMessage, r.Add[regionsPerMessage:]}
+			if r := part.Regions; r != nil && r.fitting() < len(r.Add) {
+				count := r.fitting()
+				part.Regions = &Regions{r.Keep, r.Add[:count]}
+				rest.Regions = &Regions{r.Keep + count, r.Add[count:]}
 			}
 			if !yield(part) {
 				return
 			}
 		}
 	}
+}
+
+// fitting returns how many of the added regions go in one message.
+func (r *Regions) fitting() int {
+	size := 0
+	for i, region := range r.Add {
+		size += regionOverhead + len(region.Target)
+		if size > regionBytesPerMessage && i > 0 {
+			return i
+		}
+	}
+	return len(r.Add)
 }

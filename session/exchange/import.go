@@ -17,6 +17,7 @@ import (
 
 	"turnview/session"
 	"turnview/session/agent"
+	"turnview/session/internal/picture"
 	"turnview/session/store"
 )
 
@@ -114,6 +115,7 @@ func fromPast(agentName string, past agent.Past) store.Import {
 		Created: past.Turns[0].Started, Updated: past.Turns[len(past.Turns)-1].Ended, Native: agent.Native{ID: past.ID},
 	}}
 	for _, t := range past.Turns {
+		in.Attachments = append(in.Attachments, picture.UnpackAll(&t)...)
 		turn := session.Stored(t)
 		turn.Mark.Lines = t.Before
 		in.Turns = append(in.Turns, turn)

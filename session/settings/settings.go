@@ -57,6 +57,8 @@ type Settings struct {
 	Editor string
 	// PiProgram and CodexProgram are paths that override the search for these agents.
 	PiProgram, CodexProgram string
+	// Monospace sets prose in Font too, which is otherwise for code and terminals.
+	Monospace bool
 }
 
 // Program returns the path that is set for an agent, if any.
@@ -122,7 +124,7 @@ func (f File) read() (c contents, err error) {
 	return c, err
 }
 
-var errUnknown = errors.New("is not a setting; there are theme, font, font_size, enter, runtime, login_shell, terminal_clipboard, editor, pi_program, codex_program and agents")
+var errUnknown = errors.New("is not a setting; there are theme, font, font_size, monospace, enter, runtime, login_shell, terminal_clipboard, editor, pi_program, codex_program and agents")
 
 func (f File) apply(s *Settings, name string, value any) error {
 	text, isText := value.(string)
@@ -166,6 +168,12 @@ func (f File) apply(s *Settings, name string, value any) error {
 			}
 		}
 		s.Font = text
+	case "monospace":
+		on, isBool := value.(bool)
+		if !isBool {
+			return fmt.Errorf("is %#v, but must be true or false", value)
+		}
+		s.Monospace = on
 	case "font_size":
 		size, _ := value.(float64)
 		if whole, ok := value.(int64); ok {
@@ -223,6 +231,7 @@ func (s Settings) entries() [][2]string {
 		{"font_size", strconv.FormatFloat(s.FontSize, 'f', -1, 64)}, {"enter", strconv.Quote(s.Enter)},
 		{"runtime", strconv.Quote(s.Runtime)}, {"login_shell", strconv.Quote(s.LoginShell)}, {"terminal_clipboard", strconv.Quote(s.TerminalClipboard)},
 		{"editor", strconv.Quote(s.Editor)}, {"pi_program", strconv.Quote(s.PiProgram)}, {"codex_program", strconv.Quote(s.CodexProgram)},
+		{"monospace", strconv.FormatBool(s.Monospace)},
 	}
 }
 

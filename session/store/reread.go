@@ -59,7 +59,7 @@ func (s *Store) replaceTurns(ctx context.Context, id string, in Import) (err err
 	}
 	count := countSameTurns(stored, in.Turns)
 	staged := NewID()
-	again := Import{Conversation: Conversation{ID: staged}, Turns: in.Turns[:count]}
+	again := Import{Conversation: Conversation{ID: staged}, Turns: in.Turns[:count], Attachments: in.Attachments}
 	if _, err := s.stage(ctx, again, id); err != nil {
 		return err
 	}

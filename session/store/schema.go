@@ -105,7 +105,7 @@ INSERT INTO revision VALUES (0);
 `
 
 // Version 2 changes no row of version 1, so the migration takes no longer for a large store,
-// and a store of version 1 can be read through empty stand-ins for them.
+// and a store of version 1 can be read through stand-ins for the new tables.
 const version2 = tablesOfVersion2 + `
 -- Left on, this merges the index in the middle of a delete, for as long as that takes.
 INSERT INTO search (search, rank) VALUES ('deletemerge', 0);
@@ -133,6 +133,8 @@ CREATE TABLE allowances (agent TEXT PRIMARY KEY, limits TEXT NOT NULL) STRICT;
 CREATE TABLE readings (conversation TEXT PRIMARY KEY REFERENCES conversations ON DELETE CASCADE, reader INTEGER NOT NULL, turns INTEGER NOT NULL) STRICT;
 CREATE TABLE hidden (conversation TEXT PRIMARY KEY REFERENCES conversations ON DELETE CASCADE) STRICT;
 CREATE TABLE agent_turns (turn INTEGER PRIMARY KEY REFERENCES turns ON DELETE CASCADE) STRICT;
+CREATE TABLE stale_index (last_item INTEGER NOT NULL) STRICT;
+INSERT INTO stale_index SELECT ifnull(max(id), 0) FROM items;
 CREATE TABLE item_details (
 	item INTEGER PRIMARY KEY REFERENCES items ON DELETE CASCADE,
 	action TEXT NOT NULL, cause TEXT NOT NULL, exit_status INTEGER NOT NULL, parent INTEGER NOT NULL

@@ -2,14 +2,10 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"math"
+	"slices"
 	"strings"
-	"time"
-	"unicode"
 	"unicode/utf8"
-
-	"github.com/clipperhouse/uax29/v2/graphemes"
 )
 
 // FirstPage is how many Hits fill a screen.
@@ -17,11 +13,20 @@ const FirstPage = 20
 
 const (
 	candidatesAtOnce = 128
-	// indexedAtOnce is in bytes of grams. It keeps each write short, for the sake of running turns.
-	indexedAtOnce = 128 << 10
-	// A snippet has about this many bytes before and after its match.
-	snippetBefore, snippetAfter = 40, 120
+	// maxIndexedWords narrow the turns enough, and each is checked for all the words anyway.
+	maxIndexedWords = 8
 )
+
+// A Query is what to search for. Text matches in any case, and any part of a word.
+type Query struct {
+	Text string
+	// Words finds the turns that have all of Text's words, in any order, where otherwise Text is one phrase.
+	Words bool
+	// Project and Agent, unless they are empty, leave out the conversations of others.
+	Project, Agent string
+	// Limit is the most Hits, or 0 for all.
+	Limit int
+}
 
 // A Hit is a turn that has a match.
 type Hit struct {
@@ -32,171 +37,171 @@ type Hit struct {
 	Position int
 	// Before, Match and After make a snippet of one line.
 	Before, Match, After string
+	// Shown is the match as the history has it, for its find bar.
+	Shown string
 }
 
-// Search finds a text as typed, in any case, in prompts, answers and tool calls.
-// It returns one Hit a turn, the last stored first, and with a limit of 0 all of them.
+// Search is [Store.Find] for a phrase in all conversations.
 func (s *Store) Search(ctx context.Context, query string, limit int) ([]Hit, error) {
-	if strings.TrimSpace(query) == "" || !utf8.ValidString(query) {
+	return s.Find(ctx, Query{Text: query, Limit: limit})
+}
+
+// Find searches prompts, answers and tool calls. An answer matches as it was written, and as it is shown.
+// It returns one Hit a turn, the last stored first.
+func (s *Store) Find(ctx context.Context, query Query) ([]Hit, error) {
+	if strings.TrimSpace(query.Text) == "" || !utf8.ValidString(query.Text) {
 		return nil, Refusal("the query is empty, or is not UTF-8")
 	}
-	f := folder{}
-	query = f.fold(query)
 	texts, err := s.prepareTexts(ctx)
 	if err != nil {
 		return nil, s.explain(err)
 	}
 	defer func() { _ = texts.Close() }()
-	var hits []Hit
+	run := searchRun{store: s, texts: texts, folder: folder{}, query: query}
+	find := run.findPhrase
+	if query.Words {
+		find = run.findWords
+	}
+	hits, err := find(ctx, run.folder.fold(query.Text))
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	return hits, s.explain(err)
+}
+
+type searchRun struct {
+	store  *Store
+	texts  itemTexts
+	folder folder
+	query  Query
+}
+
+func (r searchRun) findPhrase(ctx context.Context, phrase string) (hits []Hit, err error) {
 	inTurn := map[int64]int{} // indexes in hits
 	for before := int64(math.MaxInt64); ; {
-		candidates, err := column[int64](s.db, `
+		candidates, err := column[int64](r.store.db, `
 			SELECT * FROM (SELECT rowid FROM search WHERE search MATCH ?1 AND rowid < ?2 ORDER BY rowid DESC LIMIT ?3)
 			UNION SELECT * FROM (SELECT item FROM unindexed WHERE item < ?2 ORDER BY item DESC LIMIT ?3)
-			ORDER BY 1 DESC LIMIT ?3`, matchExpression(query), before, candidatesAtOnce)
+			UNION SELECT * FROM (`+staleAnswers+` AND id < ?2 ORDER BY id DESC LIMIT ?3)
+			ORDER BY 1 DESC LIMIT ?3`, matchExpression(phrase), before, candidatesAtOnce)
 		if err != nil || len(candidates) == 0 {
-			return hits, s.explain(err)
+			return hits, err
 		}
 		for _, before = range candidates {
-			hit, turn, err := s.examine(texts, f, before, query)
+			hit, turn, err := r.examine(before, phrase)
 			switch index, known := inTurn[turn]; {
-			case err != nil:
-				return nil, s.explain(err)
-			case ctx.Err() != nil:
-				return nil, ctx.Err()
+			case err != nil || ctx.Err() != nil:
+				return nil, err
 			case turn == 0:
 			case known:
 				hits[index] = hit // it comes earlier in the turn
-			case limit > 0 && len(hits) == limit:
+			case r.query.Limit > 0 && len(hits) == r.query.Limit:
 				return hits, nil
 			default:
-				inTurn[turn], hits = len(hits), append(hits, hit)
+				inTurn[turn] = len(hits)
+				hits = append(hits, hit)
 			}
 		}
 	}
 }
 
-// examine returns a turn of 0 unless the item really has the query.
-func (s *Store) examine(texts itemTexts, f folder, item int64, query string) (hit Hit, turn int64, err error) {
-	text, err := texts.of(item)
-	from, to, found := f.find(text, query)
+// examine returns a turn of 0 unless the item really has the phrase, and is in a conversation that is wanted.
+func (r searchRun) examine(item int64, phrase string) (hit Hit, turn int64, err error) {
+	// Under a filter most items are of no interest, which is quicker to learn than their text.
+	if r.query.Project+r.query.Agent != "" {
+		if turn, err := r.locate(item, &hit); turn == 0 {
+			return hit, 0, err
+		}
+	}
+	text, err := r.texts.of(item)
+	hit, found := text.match(r.folder, phrase)
 	if err != nil || !found {
 		return hit, 0, err
 	}
-	hit.Before, hit.Match, hit.After = snippet(text, from, to)
-	err = s.db.QueryRow(`SELECT turn, conversation, name, archived, number, position FROM items
-		JOIN turns ON turns.id = turn JOIN conversations ON conversations.id = conversation WHERE items.id = ? AND conversation`+visible, item).
+	turn, err = r.locate(item, &hit)
+	return hit, turn, err
+}
+
+// locate fills in where an item is. It returns its turn, or 0 if its conversation is not wanted.
+func (r searchRun) locate(item int64, hit *Hit) (turn int64, err error) {
+	err = r.store.db.QueryRow(`SELECT turn, conversation, name, archived, number, position FROM items
+		JOIN turns ON turns.id = turn JOIN conversations ON conversations.id = conversation
+		WHERE items.id = ?1 AND ?2 IN ('', project) AND ?3 IN ('', agent) AND conversation`+visible, item, r.query.Project, r.query.Agent).
 		Scan(&turn, &hit.Conversation, &hit.Name, &hit.Archived, &hit.Turn, &hit.Position)
-	return hit, turn, optional(err)
+	return turn, optional(err)
 }
 
-// itemTexts reads what is searched of an item. Preparing its query anew for each would take longer than running it.
-type itemTexts struct{ *sql.Stmt }
-
-func (s *Store) prepareTexts(ctx context.Context) (itemTexts, error) {
-	statement, err := s.db.PrepareContext(context.WithoutCancel(ctx), "SELECT kind, subject, ifnull(text, '') FROM items LEFT JOIN pieces ON item = items.id WHERE items.id = ? ORDER BY pieces.id")
-	return itemTexts{statement}, err
+func (r searchRun) findWords(ctx context.Context, text string) (hits []Hit, err error) {
+	// The longest word is likely the rarest, and the most telling in a snippet.
+	words := strings.Fields(text)
+	slices.SortStableFunc(words, func(a, b string) int { return len(b) - len(a) })
+	var selects []string
+	var expressions []any
+	for _, word := range words[:min(len(words), maxIndexedWords)] {
+		selects = append(selects, `SELECT turn FROM items WHERE id IN (SELECT rowid FROM search WHERE search MATCH ? UNION SELECT item FROM unindexed UNION `+staleAnswers+")")
+		expressions = append(expressions, matchExpression(word))
+	}
+	turns, err := column[int64](r.store.db, "SELECT DISTINCT turn FROM ("+strings.Join(selects, " INTERSECT ")+") ORDER BY 1 DESC", expressions...)
+	for _, turn := range turns {
+		if err != nil || ctx.Err() != nil || r.query.Limit > 0 && len(hits) == r.query.Limit {
+			break
+		}
+		var hit Hit
+		if hit, err = r.examineTurn(turn, words); hit.Conversation != "" {
+			hits = append(hits, hit)
+		}
+	}
+	return hits, err
 }
 
-func (t itemTexts) of(item int64) (string, error) {
-	var kind Kind
-	var subject, piece string
-	var text strings.Builder
-	rows, err := t.Query(item)
+// examineTurn returns the zero Hit unless a turn has all the words. The Hit is in the item that has the most of them.
+func (r searchRun) examineTurn(turn int64, words []string) (Hit, error) {
+	items, err := column[int64](r.store.db, "SELECT id FROM items WHERE turn = ? AND kind IN ('prompt', 'answer', 'tool', 'steer') ORDER BY position", turn)
+	if err != nil || len(items) == 0 {
+		return Hit{}, err
+	}
+	if wanted, err := r.locate(items[0], &Hit{}); wanted == 0 {
+		return Hit{}, err
+	}
+	missing := slices.Clone(words)
+	var bestItem int64
+	var bestWords []string
+	for _, item := range items {
+		text, err := r.texts.of(item)
+		if err != nil {
+			return Hit{}, err
+		}
+		folded := r.folder.fold(text.inBothForms())
+		has := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !strings.Contains(folded, word) })
+		missing = slices.DeleteFunc(missing, func(word string) bool { return slices.Contains(has, word) })
+		if len(has) > len(bestWords) {
+			bestItem, bestWords = item, has
+		}
+	}
+	if len(missing) > 0 {
+		return Hit{}, nil
+	}
+	hit, _, err := r.examine(bestItem, bestWords[0])
+	return hit, err
+}
+
+// A Heading is the start of a turn's prompt.
+type Heading struct {
+	Turn int
+	Text string
+}
+
+// headingLength is in characters. It is enough to tell prompts apart, and to filter them by.
+const headingLength = 1000
+
+// Outline returns the Heading of each turn that the person has begun.
+func (s *Store) Outline(conversation string) (outline []Heading, err error) {
+	rows, err := s.db.Query(`SELECT number, ifnull((SELECT substr(text, 1, ?) FROM pieces WHERE item = items.id ORDER BY id LIMIT 1), '')
+		FROM turns JOIN items ON turn = turns.id AND position = 0
+		WHERE conversation = ? AND turns.id NOT IN agent_turns ORDER BY number`, headingLength, conversation)
 	if err == nil {
-		err = scanEach(rows, []any{&kind, &subject, &piece}, func() { text.WriteString(piece) })
+		var heading Heading
+		err = scanEach(rows, []any{&heading.Turn, &heading.Text}, func() { outline = append(outline, heading) })
 	}
-	if kind == Tool {
-		return subject + "\n" + WithoutColours(text.String()), err
-	}
-	return text.String(), err
-}
-
-func snippet(text string, from, to int) (before, match, after string) {
-	// Graphemes are found from some way off, where a wrong start has righted itself.
-	origin := max(from-4*snippetBefore, 0)
-	for origin > 0 && !utf8.RuneStart(text[origin]) {
-		origin--
-	}
-	start, end := origin, to
-	for characters := graphemes.FromString(text[origin:min(to+4*snippetAfter, len(text))]); characters.Next(); {
-		if edge := origin + characters.End(); edge <= from-snippetBefore {
-			start = edge
-		} else if edge > to && edge <= to+snippetAfter {
-			end = edge
-		}
-	}
-	before, after = strings.TrimLeft(oneLine(text[start:from]), " "), strings.TrimRight(oneLine(text[to:end]), " ")
-	if start > 0 {
-		before = "…" + before
-	}
-	if end < len(text) {
-		after += "…"
-	}
-	return before, oneLine(text[from:to]), after
-}
-
-// oneLine makes one space of each run of spaces and controls.
-func oneLine(text string) string {
-	blank := false
-	return strings.Map(func(r rune) rune {
-		wasBlank := blank
-		if blank = r == ' ' || unicode.IsControl(r); blank && wasBlank {
-			return -1
-		} else if blank {
-			return ' '
-		}
-		return r
-	}, text)
-}
-
-// Index adds the turns that have ended to the search index, in short writes,
-// until ctx ends. Search is right without it, but has to read what is not indexed.
-func (s *Store) Index(ctx context.Context) error {
-	f := folder{}
-	texts, err := s.prepareTexts(ctx)
-	if err != nil {
-		return s.explain(err)
-	}
-	defer func() { _ = texts.Close() }()
-	for ctx.Err() == nil {
-		items, err := column[int64](s.db, `SELECT item FROM unindexed CROSS JOIN items ON items.id = item CROSS JOIN turns ON turns.id = turn
-			WHERE status != ? AND conversation`+visible+`ORDER BY item LIMIT ?`, Running, 4*candidatesAtOnce)
-		if err != nil || len(items) == 0 {
-			return s.explain(err)
-		}
-		var grams []string
-		for size := 0; size < indexedAtOnce && len(grams) < len(items); size += len(grams[len(grams)-1]) {
-			text, err := texts.of(items[len(grams)])
-			if err != nil {
-				return s.explain(err)
-			}
-			grams = append(grams, gramsOf(f.fold(text)))
-		}
-		if err := s.writeUntil(ctx, func(tx *sql.Tx) error { return index(tx, items, grams) }); err != nil {
-			return err
-		}
-		if len(grams) < len(items) || len(items) == 4*candidatesAtOnce {
-			time.Sleep(stepPause)
-		}
-	}
-	return nil
-}
-
-func index(tx *sql.Tx, items []int64, grams []string) error {
-	// Another process may have indexed or deleted an item since it was read.
-	var waiting []int
-	for i := range grams {
-		if taken, err := column[int64](tx, "DELETE FROM unindexed WHERE item = ? RETURNING item", items[i]); err != nil {
-			return err
-		} else if len(taken) > 0 {
-			waiting = append(waiting, i)
-		}
-	}
-	for _, i := range waiting {
-		if err := exec(tx, "INSERT INTO search (rowid, grams) VALUES (?, ?)", items[i], grams[i]); err != nil {
-			return err
-		}
-	}
-	return nil
+	return outline, s.explain(err)
 }

@@ -79,7 +79,7 @@ func (t Turn) Answer() string {
 // Images returns the names of the prompt's.
 func (t Turn) Images() (names []string) {
 	for _, item := range t.Items {
-		if item.Kind == Image {
+		if item.Kind == Image && item.Parent == 0 {
 			names = append(names, item.Subject)
 		}
 	}
@@ -91,6 +91,9 @@ func (t Turn) Events() (events []agent.Event) {
 	for i, item := range t.Items {
 		event := agent.Event{Item: strconv.Itoa(i), Text: item.Text, Failed: item.Result == Error, Diff: item.Result == Diff}
 		event.Cause, event.ExitStatus = item.Cause, item.ExitStatus
+		if item.Parent > 0 {
+			event.Parent = strconv.Itoa(item.Parent - 1)
+		}
 		switch item.Kind {
 		case Thinking:
 			event.Kind = agent.Thinking
@@ -105,11 +108,7 @@ func (t Turn) Events() (events []agent.Event) {
 		case Changes:
 			event.Kind, event.Item = agent.Changed, item.Subject
 		case Tool:
-			started := agent.Event{Kind: agent.ToolStarted, Item: event.Item, Tool: item.Tool, Text: item.Subject, Action: item.Action}
-			if item.Parent > 0 {
-				started.Parent = strconv.Itoa(item.Parent - 1)
-			}
-			events = append(events, started)
+			events = append(events, agent.Event{Kind: agent.ToolStarted, Item: event.Item, Tool: item.Tool, Text: item.Subject, Action: item.Action, Parent: event.Parent})
 			if event.Kind = agent.ToolEnded; item.Result == "" {
 				event.Kind = agent.ToolOutput
 			}

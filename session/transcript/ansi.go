@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"turnview/ptyhost/protocol"
-	"turnview/session/transcript/internal/rich"
+	"turnview/session/internal/rich"
 )
 
 var (

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"turnview/ptyhost/protocol"
-	"turnview/session/transcript/internal/rich"
+	"turnview/session/internal/rich"
 )
 
 var fileHeading = regexp.MustCompile(`(?m)^--- .*\n\+\+\+ `)
@@ -16,6 +16,11 @@ func withoutLoneName(diff string) string {
 		return diff[hunks+1:]
 	}
 	return diff
+}
+
+// createsFile reports whether a diff is of one file, which is new.
+func createsFile(diff string) bool {
+	return strings.HasPrefix(diff, "--- /dev/null\n") && len(fileHeading.FindAllStringIndex(diff, 2)) == 1
 }
 
 func renderDiff(diff string) (out rich.Piece, added, removed int) {

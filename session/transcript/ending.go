@@ -5,7 +5,7 @@ import (
 
 	"turnview/ptyhost/protocol"
 	"turnview/session/control"
-	"turnview/session/transcript/internal/rich"
+	"turnview/session/internal/rich"
 )
 
 const forgottenNote = "The model will not see the unfinished answer again."
@@ -47,7 +47,7 @@ func (e Ending) piece(inAnswer bool) rich.Piece {
 	var p rich.Piece
 	switch e.Outcome {
 	case control.Cancelled:
-		p = paragraph("■ Cancelled"+when, warningStyle)
+		p = paragraph("■ Cancelled"+when, rich.Quiet)
 	case control.Interrupted:
 		p = paragraph("■ Interrupted"+when, warningStyle)
 	default:

@@ -11,7 +11,7 @@ import (
 	"turnview/session/changes"
 	"turnview/session/control"
 	"turnview/session/internal/item"
-	"turnview/session/transcript/internal/rich"
+	"turnview/session/internal/rich"
 )
 
 const (
@@ -30,24 +30,23 @@ var (
 
 // writeAction adds text that a click acts on, to a line that has been begun.
 func (t *Turn) writeAction(p *rich.Piece, text string, style protocol.Style, action, subject string) {
-	region := control.Region{Kind: control.Action, Line: p.Breaks(), Target: action + ":" + subject[:min(len(subject), maxActionSubject)]}
-	for _, span := range p.Lines[region.Line].Spans {
-		region.From += len(span.Text)
+	if t.start.SpellLinks {
+		p.Write(text, protocol.Style{})
+		return
 	}
-	if region.To = region.From + len(text); t.start.SpellLinks {
-		style = protocol.Style{}
-	} else {
-		p.Regions = append(p.Regions, region)
-	}
-	p.Write(text, style)
+	p.WriteRegion(text, style, control.Region{Kind: control.Action, Target: action + ":" + subject[:min(len(subject), maxActionSubject)]})
 }
 
-// showImage goes on from the prompt, with no gap.
-func (t *Turn) showImage(name string) error {
+// showImage goes on from the prompt or the call, with no gap.
+func (t *Turn) showImage(image item.Item) error {
+	name, role := image.Subject, Image
+	if image.Parent > 0 {
+		role = toolImage
+	}
 	var p rich.Piece
 	p.Write("Image: ", rich.Quiet)
 	t.writeAction(&p, strings.Join(strings.Split(rich.WithLF(path.Base(name)), "\n"), " "), actionStyle, control.ShowImage, name)
-	_, err := t.append(Image, p)
+	_, err := t.append(role, p)
 	return err
 }
 

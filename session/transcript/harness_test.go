@@ -39,6 +39,16 @@ type notedBlock struct {
 	fold    control.Fold
 	regions []control.Region
 	source  string
+	label   string
+	// groups holds the last that was noted of each level, as “first: heading”.
+	outer, inner string
+}
+
+func spell(phrase control.Phrase) (text string) {
+	for _, words := range phrase {
+		text += words.Text
+	}
+	return text
 }
 
 func (b *notedBlock) Note(notes control.Notes) error {
@@ -46,6 +56,14 @@ func (b *notedBlock) Note(notes control.Notes) error {
 		b.role, b.source = cmp.Or(Role(part.Role), b.role), b.source+part.Source
 		if part.Fold != nil {
 			b.fold = *part.Fold
+		}
+		if part.Label != nil {
+			b.label = spell(*part.Label)
+		}
+		if g := part.Group; g != nil && g.Inner {
+			b.inner = g.First + ": " + spell(g.Heading)
+		} else if g != nil {
+			b.outer = g.First + ": " + spell(g.Heading)
 		}
 		if r := part.Regions; r != nil {
 			b.regions = append(b.regions[:r.Keep], r.Add...)

@@ -6,7 +6,7 @@ import (
 
 	"turnview/ptyhost/protocol"
 	"turnview/session/control"
-	"turnview/session/transcript/internal/rich"
+	"turnview/session/internal/rich"
 )
 
 // A liveBlock is a Block with a settled part and a tail that may still change.

@@ -12,7 +12,7 @@ import (
 	"turnview/fixtures/testkit"
 	"turnview/ptyhost/protocol"
 	"turnview/session/control"
-	"turnview/session/transcript/internal/rich"
+	"turnview/session/internal/rich"
 )
 
 func answered(tb testing.TB, cols int, pieces ...string) *screen {
@@ -32,7 +32,6 @@ var looks = map[string]string{
 	"Do:\n- [x] a\n- [ ] b":                                   "Do:\n• ☑ a\n• ☐ b",
 	"> one two three four five\n>\n> > deep":                  "│ one two three four\n│ five\n│ \n│ │ deep",
 	"a\n\n***\nb":                                             "a\n\n────────────────────\n\nb",
-	"|a|b|c|\n|-|-:|:-:|\n|語語|123|abc|\n|x|":                  "a    │   b │  c\n─────┼─────┼────\n語語 │ 123 │ abc\nx    │     │  ",
 	"<div>\n<b>x</b> &amp;\n</div>\n\n<!-- c -->":             "<div>\n<b>x</b> &amp;\n</div>\n\n<!-- c -->",
 	"[a](https://x) [b](./f.go)\n\n[c]: /d":                   "a b (./f.go)\n\n[c]: /d",
 	"a\n'''go\n\n*x*\n'''\nb":                                 "a\n\ngo\n\n*x*\n\nb",
@@ -70,26 +69,48 @@ func TestMarkdownStyles(t *testing.T) {
 	}
 }
 
-func TestWideTableBecomesRecords(t *testing.T) {
+func TestATableForAPageAndForAnotherTerminal(t *testing.T) {
+	const narrow = "|a|b|c|\n|-|-:|:-:|\n|語語|123|abc|\n|x|"
 	long := strings.Repeat("word ", 20) + "end"
-	s := answered(t, 70, "|File|Fix|\n|-|-|\n|a|"+long+"|\n||[b](http://x)|")
-	if got, want := s.bodyText(), "File: a\nFix: "+long[:64]+"\n  "+long[65:]+"\n\nFix: b"; got != want {
-		t.Errorf("shown as %q, want %q", got, want)
+	for source, want := range map[string]string{
+		narrow:                                "a    │   b │  c\n─────┼─────┼────\n語語 │ 123 │ abc\nx    │     │  ",
+		"|File|Fix|\n|-|-|\n|a|" + long + "|": "File │ Fix\na │ " + long[:64] + "\n  " + long[65:],
+	} {
+		s := newScreen(70, Start{Prompt: "hi", SpellLinks: true})
+		testkit.Check(t, s.play(control.Completed, answerIn(source)...))
+		if got := s.bodyText(); got != want {
+			t.Errorf("shown as %q, want %q", got, want)
+		}
 	}
-	if link := s.blocks[1].regions[0]; link.Line != 4 || link.From != len("Fix: ") {
-		t.Errorf("link = %+v", link)
+	s := answered(t, 70, narrow)
+	want := []control.Region{
+		{Kind: control.TableHeading, Line: 1, Target: "|a|b|c|\n|-|-:|:-:|"},
+		{Kind: control.TableRow, Line: 2, Target: "|語語|123|abc|"}, {Kind: control.TableRow, Line: 3, Target: "|x|"},
+	}
+	if got := s.history.Blocks()[1].Text; got != "\na\tb\tc\n語語\t123\tabc\nx\t\t" || !slices.Equal(s.blocks[1].regions, want) {
+		t.Errorf("a page gets %q, with %+v", got, s.blocks[1].regions)
+	}
+}
+
+func TestALongTableHasOneHeading(t *testing.T) {
+	s := answered(t, 80, shaped(shapes["table"], 50_000)...)
+	text := s.history.Blocks()[1].Text
+	if rows := len(s.blocks[1].regions); strings.Count(text, "a\tb") != 1 || rows != strings.Count(text, "\n") {
+		t.Errorf("%d of %d lines are rows, with %d headings", rows, strings.Count(text, "\n"), strings.Count(text, "a\tb"))
 	}
 }
 
 func TestLinks(t *testing.T) {
-	const source = "- 語 [a **b**](https://one) www.two.example\n\n|x|y|\n|-|-|\n|1|<http://three>|\n\n[no](javascript:alert) [no](file:///etc)"
+	const source = "- 語 [a **b**](https://one) www.two.example\n\n|x|y|\n|-|-|\n|1|<http://three>|\n\n[no](javascript:alert) [no](file:///etc) [`a.go:3`](/p/a.go:3) [a.go](/p/b.go)"
 	s := answered(t, 80, source)
 	lines := strings.Split(s.history.Blocks()[1].Text, "\n")
 	var got []string
 	for _, r := range s.blocks[1].regions {
-		got = append(got, lines[r.Line][r.From:r.To]+" → "+r.Target)
+		if r.Kind == control.Link {
+			got = append(got, lines[r.Line][r.From:r.To]+" → "+r.Target)
+		}
 	}
-	if want := []string{"a b → https://one", "www.two.example → http://www.two.example", "http://three → http://three"}; !slices.Equal(got, want) {
+	if want := []string{"a b → https://one", "www.two.example → http://www.two.example", "http://three → http://three", "a.go:3 → /p/a.go:3"}; !slices.Equal(got, want) {
 		t.Errorf("links = %q", got)
 	}
 	spelled := newScreen(80, Start{Prompt: "hi", SpellLinks: true})
@@ -121,6 +142,7 @@ func streamedEqualsWhole(t *rapid.T) {
 	parts := []string{
 		"\n", "\n", "\n\n", "\r", "\r\n", " ", "  ", "    ", "\t", "word", "語", "# ", "- ", "1. ", "> ", "*", "**", "`", "```", "```go\n", "~~~",
 		"---", "===", "|", "|a|b|\n|-|-|\n", "[x](http://y)", "https://z ", "<b>", "\\", "\x1b", "[ ] ",
+		"$$", "$", "<div>", "<pre>", "</pre>", "\\[", "+ ", "_",
 	}
 	var pieces []string
 	for _, part := range rapid.SliceOfN(rapid.SampledFrom(parts), 0, 40).Draw(t, "parts") {

@@ -6,7 +6,7 @@ import (
 
 	"turnview/ptyhost/protocol"
 	"turnview/session/agent"
-	"turnview/session/transcript/internal/rich"
+	"turnview/session/internal/rich"
 )
 
 var stepLooks = map[string]struct {

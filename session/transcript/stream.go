@@ -7,8 +7,8 @@ import (
 
 	"turnview/session/control"
 	"turnview/session/internal/item"
-	"turnview/session/transcript/internal/markdown"
-	"turnview/session/transcript/internal/rich"
+	"turnview/session/internal/markdown"
+	"turnview/session/internal/rich"
 )
 
 // summaryLength is how many characters of thinking stand in for it.

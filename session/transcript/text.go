@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 
 	"turnview/ptyhost/protocol"
-	"turnview/session/transcript/internal/rich"
+	"turnview/session/internal/rich"
 )
 
 // MaxToolOutput is how much of one tool call's output is shown.
@@ -14,7 +14,6 @@ const MaxToolOutput = 8 << 20
 
 var (
 	speakerStyle  = protocol.Style{Bold: true, Foreground: rich.Blue}
-	toolStyle     = protocol.Style{Bold: true, Foreground: rich.Cyan}
 	thinkingStyle = protocol.Style{Faint: true, Italic: true}
 	successStyle  = protocol.Style{Foreground: rich.Green}
 	warningStyle  = protocol.Style{Foreground: rich.Yellow}
@@ -34,13 +33,6 @@ func Remark(text string, failure bool) protocol.Content {
 		return protocol.Lines(paragraph(text, errorStyle).Lines...)
 	}
 	return protocol.Lines(paragraph(text, rich.Quiet).Lines...)
-}
-
-func countLines(n int) string {
-	if n == 1 {
-		return "1 line"
-	}
-	return fmt.Sprint(n, " lines")
 }
 
 // formatTime leaves out as much of the date as is today's.

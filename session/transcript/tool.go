@@ -10,74 +10,119 @@ import (
 	"turnview/session/agent"
 	"turnview/session/control"
 	"turnview/session/internal/item"
-	"turnview/session/transcript/internal/rich"
+	"turnview/session/internal/rich"
 )
 
-// Output of more lines than these is folded once the tool has ended.
 const (
-	maxShownLines     = 8
-	maxShownDiffLines = 40
+	// bodyLine is the first line under a call's heading.
+	bodyLine = 2
+	// previewLines is how much of its output a call shows while it runs, and when it has failed.
+	previewLines = 4
+	// noOutput is what some tools return in place of nothing.
+	noOutput = "(no output)"
 )
 
+// A toolCall is the Block of a call that is running. Until there is output its heading is the Block's tail, so that its verb can change.
 type toolCall struct {
 	position int
+	item     item.Item
+	entry    *entry
 	block    *liveBlock
-	heading  extent
+	// asker is the name of the sub-agent that makes the call, if one does.
+	asker string
+	// heading is zero until the heading has settled.
+	heading extent
 	// output is all that has come, of which the first shown bytes are in the Block.
 	output   []byte
 	shown    int
 	terminal terminalText
+	// foldTo is where the fold was last said to end.
+	foldTo int
 }
 
-func (t *Turn) startTool(call item.Item) error {
-	heading := paragraph("● "+call.Tool, toolStyle)
-	if parent, nested := t.subAgents[call.Parent]; nested {
-		heading = paragraph("  ↳ "+parent+" · "+call.Tool, toolStyle)
-	}
-	if call.Action == agent.Delegating {
+func (t *Turn) startTool(it item.Item) error {
+	it.Action = cmp.Or(it.Action, storedActions[it.Tool])
+	it.Subject = strings.TrimSuffix(rich.WithLF(it.Subject), "\n")
+	if it.Action == agent.Delegating {
 		if t.subAgents == nil {
 			t.subAgents = map[int]string{}
 		}
-		t.subAgents[t.items], _, _ = strings.Cut(rich.WithLF(call.Subject), "\n")
+		t.subAgents[t.items], _, _ = strings.Cut(it.Subject, "\n")
 	}
-	if first, rest, more := strings.Cut(rich.WithLF(call.Subject), "\n"); call.Subject != "" {
-		if heading.Write("  "+first, protocol.Style{}); more {
-			heading.WriteLines(rest, protocol.Style{})
-		}
-	}
-	block, err := t.append(Tool, heading)
+	block, err := t.append(Tool, rich.Piece{})
 	if err != nil {
 		return err
 	}
-	t.tools = append(t.tools, &toolCall{position: t.items, block: block, heading: block.settled})
-	return block.set(rich.Piece{}, running())
+	call := &toolCall{position: t.items, item: it, entry: t.lastEntry(), block: block, asker: t.subAgents[it.Parent]}
+	call.entry.deed = new(deedOf(it))
+	t.tools = append(t.tools, call)
+	// A run takes the call in before that has any text, which would show for a moment otherwise.
+	if call.entry.deed.onlyLooks() && call.asker == "" {
+		err = t.joinRun()
+	}
+	return cmp.Or(err, call.showHeading(verbsOf(it).running, rich.Quiet))
 }
 
-func running() rich.Piece { return paragraph("running…", rich.Quiet) }
-
-// waiting is as long as running, so that Abandon fits either.
-func waiting() rich.Piece { return paragraph("waiting…", warningStyle) }
-
-// SetWaiting marks the calls that have no output yet as held up by a question, or as running again.
-func (t *Turn) SetWaiting(held bool) (err error) {
-	tail := running
-	if held {
-		tail = waiting
+// headingWith returns the call's line in words, and any further lines of its command.
+func (c *toolCall) headingWith(verb string, style protocol.Style) rich.Piece {
+	if c.asker != "" {
+		verb = "↳ " + c.asker + " · " + verb
 	}
-	for _, call := range t.tools {
-		if len(call.output) == 0 && err == nil {
-			err = call.block.set(rich.Piece{}, tail())
+	heading := paragraph(verb, style)
+	if c.item.Subject == "" {
+		return heading
+	}
+	first, rest, hasMore := strings.Cut(c.item.Subject, "\n")
+	heading.Write(" ", style)
+	if c.item.Action == agent.Browsing || c.item.Action == agent.Delegating {
+		heading.Write(first, style)
+	} else {
+		heading.WriteRegion(first, style, control.Region{Kind: control.CodeSpan})
+	}
+	for line := range strings.SplitSeq(rest, "\n") {
+		if hasMore {
+			heading.NewLine(protocol.Line{Wrap: protocol.WrapChar})
+			heading.Write(line, protocol.Style{})
 		}
 	}
-	return err
+	return heading
 }
 
-const notFinished = "■ Not finished"
+func (c *toolCall) showHeading(verb string, style protocol.Style) error {
+	heading := c.headingWith(verb, style)
+	return cmp.Or(c.note(control.Notes{}, heading.Breaks()+1), c.block.set(rich.Piece{}, heading))
+}
+
+// note sends notes, with the fold if it is to end elsewhere. They go before the text, so that no line shows only to be folded.
+func (c *toolCall) note(notes control.Notes, foldTo int) error {
+	if foldTo != c.foldTo {
+		c.foldTo = foldTo
+		notes.Fold = &control.Fold{From: bodyLine, To: foldTo}
+	}
+	return c.block.Note(notes)
+}
+
+// SetWaiting marks the calls that have no output yet as held up by a question, or as running again.
+func (t *Turn) SetWaiting(held bool) error {
+	for _, call := range t.tools {
+		if call.heading != (extent{}) {
+			continue
+		}
+		verb, style := verbsOf(call.item).running, rich.Quiet
+		if held {
+			verb, style = "Waiting for you: "+strings.ToLower(verbsOf(call.item).wanted[:1])+verbsOf(call.item).wanted[1:], warningStyle
+		}
+		if err := call.showHeading(verb, style); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // Abandon says how to end the Block of a tool call whose connection has gone:
 // how many scalars to drop from its end, and what to add.
 func Abandon() (drop int, content protocol.Content) {
-	return extentOf(running()).scalars, protocol.Lines(paragraph(notFinished, warningStyle).Lines...)
+	return 0, protocol.Lines(paragraph(capitalise(fateWords[unfinished]), rich.Quiet).Lines...)
 }
 
 func (t *Turn) continueTool(change item.Change) error {
@@ -86,6 +131,9 @@ func (t *Turn) continueTool(change item.Change) error {
 		return fmt.Errorf("output came for item %d, which is not a running tool call", change.Position)
 	}
 	call, it := t.tools[i], change.Item
+	if it.Result == item.Done && it.Text == noOutput {
+		it.Text = ""
+	}
 	more := it.Text
 	if change.Replace || it.Result != "" {
 		var continues bool
@@ -95,26 +143,20 @@ func (t *Turn) continueTool(change item.Change) error {
 			more = it.Text
 		}
 	}
-	call.output = append(call.output, more...)
+	if it.Result != item.Diff {
+		call.output = append(call.output, more...)
+	}
 	if it.Result == "" {
 		return nil
 	}
 	t.tools = slices.Delete(t.tools, i, i+1)
-	switch it.Result {
-	case item.Error:
-		return call.finish("✗ Failed", errorStyle, Error, maxShownLines)
-	case item.Diff:
-		diff, added, removed := renderDiff(withoutLoneName(it.Text))
-		call.shown = len(call.output)
-		return cmp.Or(call.block.set(diff, rich.Piece{}),
-			call.finish(fmt.Sprintf("✓ Done · +%d −%d", added, removed), successStyle, Tool, maxShownDiffLines))
-	default:
-		return call.finish("✓ Done", successStyle, Tool, maxShownLines)
-	}
+	return t.finishTool(call, it, fateOf(it))
 }
 
 func (c *toolCall) clearOutput() {
-	c.block.rewind(c.heading)
+	if c.heading != (extent{}) {
+		c.block.rewind(c.heading)
+	}
 	c.output = nil
 	c.shown = 0
 	c.terminal = terminalText{}
@@ -126,24 +168,102 @@ func (c *toolCall) render() rich.Piece {
 	return piece
 }
 
+// settleHeading returns the heading if the Block has yet to get it for good. A command that has output has been run, even while it goes on.
+func (c *toolCall) settleHeading(verb string) rich.Piece {
+	if c.heading != (extent{}) {
+		return rich.Piece{}
+	}
+	heading := c.headingWith(verb, rich.Quiet)
+	c.heading = extentOf(heading)
+	return heading
+}
+
+// previewStart returns the first of the last lines of output, in a Block that is about to get more.
+func (c *toolCall) previewStart(more rich.Piece) int {
+	return max(c.block.settled.breaks+more.Breaks()+1-previewLines, c.heading.breaks+1)
+}
+
 func (c *toolCall) flush() error {
 	if c.shown == len(c.output) && c.block.stale == 0 {
 		return nil
 	}
-	return c.block.set(c.render(), running())
+	var notes control.Notes
+	more := c.settleHeading(verbsOf(c.item).done)
+	if more.Breaks() > 0 {
+		notes.Label = &control.Phrase{{Text: " running…"}}
+	}
+	more.Append(c.render())
+	return cmp.Or(c.note(notes, c.previewStart(more)), c.block.set(more, rich.Piece{}))
 }
 
-func (c *toolCall) finish(result string, style protocol.Style, role Role, shownLines int) error {
-	rest := c.render()
+func (t *Turn) finishTool(c *toolCall, ended item.Item, f fate) error {
+	verbs := verbsOf(c.item)
+	verb := verbs.done
+	hasRun := f == failed && c.item.Action == agent.Commanding || f > denied && len(c.output) > 0
+	if f != succeeded && !hasRun {
+		verb = verbs.wanted
+	}
+	if ended.Result == item.Diff && createsFile(ended.Text) {
+		verb = "Created"
+	}
+	if verb != verbs.done && c.heading != (extent{}) {
+		c.block.rewind(extent{})
+		c.heading, c.shown, c.terminal = extent{}, 0, terminalText{}
+	}
+	rest := c.settleHeading(verb)
+	rest.Append(c.render())
 	rest.Append(c.terminal.end())
-	var notes control.Notes
-	if role != Tool {
-		notes.Role = string(role)
+
+	label := labelOf(ended, f)
+	if ended.Result == item.Diff {
+		diff, added, removed := renderDiff(withoutLoneName(ended.Text))
+		rest.Append(diff)
+		label = countsOf(added, removed)
 	}
-	if lines := c.block.settled.breaks + rest.Breaks() - c.heading.breaks; lines > shownLines {
-		first := c.heading.breaks + 1
-		notes.Fold = &control.Fold{From: first, To: first + lines, Summary: countLines(lines)}
+	foldTo := c.block.settled.breaks + rest.Breaks() + 1
+	if f == failed {
+		foldTo = c.previewStart(rest)
 	}
-	rest.WriteLines(result, style)
-	return cmp.Or(c.block.Note(control.Notes{Done: true}), c.block.set(rest, rich.Piece{}), c.block.Note(notes))
+	// The text says how the call ended too, unless its output and its label do.
+	if f != succeeded && (t.start.SpellLinks || len(c.output) == 0 || f == unfinished) {
+		rest.NewLine(protocol.Line{Wrap: protocol.WrapChar})
+		rest.Write(capitalise(fateWords[f]), rich.Quiet)
+		foldTo++
+	}
+	notes := control.Notes{Done: true, Label: &label, Role: string(f.role())}
+	return cmp.Or(c.note(notes, foldTo), c.block.set(rest, rich.Piece{}), c.entry.setFate(f))
+}
+
+// role is the one that a call's Block takes, if any.
+func (f fate) role() Role {
+	switch f {
+	case succeeded:
+		return ""
+	case failed:
+		return Error
+	default:
+		return Cancelled
+	}
+}
+
+func labelOf(ended item.Item, f fate) control.Phrase {
+	switch {
+	case f == succeeded:
+		return control.Phrase{}
+	case f == failed && ended.ExitStatus != 0:
+		return control.Phrase{{Text: fmt.Sprint(" exit ", ended.ExitStatus), Tone: control.Bad}}
+	default:
+		return control.Phrase{{Text: " " + fateWords[f], Tone: f.tone()}}
+	}
+}
+
+func countsOf(added, removed int) control.Phrase {
+	counts := control.Phrase{}
+	if added > 0 {
+		counts = append(counts, control.Words{Text: fmt.Sprint(" +", added), Tone: control.Good})
+	}
+	if removed > 0 {
+		counts = append(counts, control.Words{Text: fmt.Sprint(" −", removed), Tone: control.Bad})
+	}
+	return counts
 }

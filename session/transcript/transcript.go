@@ -11,7 +11,7 @@ import (
 	"turnview/session/agent"
 	"turnview/session/control"
 	"turnview/session/internal/item"
-	"turnview/session/transcript/internal/rich"
+	"turnview/session/internal/rich"
 )
 
 // A Role is a Block's part in a turn.
@@ -32,6 +32,9 @@ const (
 	Cancelled Role = "cancelled"
 	Error     Role = "error"
 )
+
+// toolImage is the role of an image that a call has returned.
+const toolImage Role = "tool_image"
 
 // A Sink takes a turn's Blocks.
 type Sink interface {
@@ -67,6 +70,8 @@ type Turn struct {
 	stream *stream
 	tools  []*toolCall // those still running
 	plan   *liveBlock
+	// entries holds every Block so far.
+	entries []*entry
 	// subAgents holds the name of each by the position of its call.
 	subAgents map[int]string
 	// A late steer and the turn's changes are written with the turn's end, so that they do not part it from a cut answer.
@@ -92,7 +97,7 @@ func Begin(sink Sink, start Start) (*Turn, error) {
 	content.WriteLines(words, style)
 	block, err := t.append(Prompt, content)
 	if lines := content.Breaks() + 1; err == nil && lines > 2*shownPromptLines {
-		err = block.Note(control.Notes{Fold: &control.Fold{From: shownPromptLines, To: lines, Summary: "… and " + countLines(lines-shownPromptLines)}})
+		err = block.Note(control.Notes{Fold: &control.Fold{From: shownPromptLines, To: lines, Summary: "… and " + plural(lines-shownPromptLines, "line")}})
 	}
 	return t, err
 }
@@ -109,7 +114,11 @@ func (t *Turn) appendAt(position int, role Role, content rich.Piece) (*liveBlock
 	if len(content.Lines) == 0 {
 		content.Lines = []protocol.Line{{}}
 	}
-	block, err := t.sink.Append(BlockID(t.start.Turn, position), role, protocol.Lines(content.Lines...))
+	id := BlockID(t.start.Turn, position)
+	block, err := t.sink.Append(id, role, protocol.Lines(content.Lines...))
+	if err == nil {
+		t.entries = append(t.entries, &entry{id: id, block: block, role: role})
+	}
 	if err == nil && len(content.Regions) > 0 {
 		err = block.Note(control.Notes{Regions: &control.Regions{Add: content.Regions}})
 	}
@@ -176,7 +185,7 @@ func (t *Turn) beginItem(change item.Change) error {
 	case item.Tool:
 		err = t.startTool(it)
 	case item.Image:
-		err = t.showImage(it.Subject)
+		err = t.showImage(it)
 	case item.Plan:
 		t.plan, err = t.append(Plan, paragraph("Plan", speakerStyle))
 	case item.Steer:
@@ -234,7 +243,11 @@ func (t *Turn) End(ending Ending) error {
 	}
 	for len(t.tools) > 0 && err == nil {
 		call := t.tools[0]
-		t.tools, err = t.tools[1:], call.finish(notFinished, warningStyle, Cancelled, maxShownLines)
+		t.tools = t.tools[1:]
+		err = t.finishTool(call, item.Item{}, unfinished)
+	}
+	if err == nil {
+		err = t.foldWork()
 	}
 	if err == nil && t.changes != nil {
 		err = t.showChanges(*t.changes)

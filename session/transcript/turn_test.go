@@ -10,7 +10,7 @@ import (
 	"turnview/ptyhost/protocol"
 	"turnview/session/agent"
 	"turnview/session/control"
-	"turnview/session/transcript/internal/rich"
+	"turnview/session/internal/rich"
 )
 
 func tool(kind agent.Kind, item, text string) agent.Event {
@@ -25,7 +25,7 @@ func TestBlocksOfATurn(t *testing.T) {
 		agent.Event{Kind: agent.Answer, Text: "\n\n"},
 		tool(agent.ToolStarted, "a", "ls\n-l"),
 		tool(agent.ToolStarted, "b", ""),
-		tool(agent.ToolStarted, "c", "f.go"),
+		agent.Event{Kind: agent.ToolStarted, Item: "c", Tool: "edit", Text: "f.go"},
 		tool(agent.ToolStarted, "d", "false"),
 		tool(agent.ToolOutput, "a", "ou"),
 		tool(agent.ToolOutput, "b", "gone\n"),
@@ -35,8 +35,8 @@ func TestBlocksOfATurn(t *testing.T) {
 		agent.Event{Kind: agent.ToolEnded, Item: "d", Text: "exit 1", Failed: true},
 		agent.Event{Kind: agent.Answer, Text: "cut sh"},
 	))
-	want := "\nYou · 10:41\n*as typed*\n\nThinking\nPlan\n\nlook\n\n● bash  ls\n-l\n" + nine + "✓ Done\n\n● bash\nlive\n■ Not finished\n\n" +
-		"● bash  f.go\n@@ -1 +1 @@\n-old\n+new\n✓ Done · +1 −1\n\n● bash  false\nexit 1\n✗ Failed\n\ncut sh\n\n■ Cancelled after 1 min 2 s\n" + forgottenNote
+	want := "\nYou · 10:41\n*as typed*\n\nThinking\nPlan\n\nlook\n\nRan ls\n-l\n" + nine + "\nUsed bash\nlive\nNot finished\n\n" +
+		"Edited f.go\n@@ -1 +1 @@\n-old\n+new\n\nRan false\nexit 1\n\ncut sh\n\n■ Cancelled after 1 min 2 s\n" + forgottenNote
 	if got := s.history.Text(); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -44,7 +44,7 @@ func TestBlocksOfATurn(t *testing.T) {
 		t.Errorf("roles = %v", s.roles())
 	}
 	if thinking, long := s.blocks[1].fold, s.blocks[2].fold; thinking.From != 2 || thinking.Summary != "Plan look" ||
-		long != (control.Fold{From: 3, To: 12, Summary: "9 lines"}) || s.blocks[5].fold != (control.Fold{}) {
+		long != (control.Fold{From: 2, To: 12}) || s.blocks[5].fold != (control.Fold{From: 2, To: 2}) || s.blocks[4].label != " +1 −1" {
 		t.Errorf("folds: %+v and %+v", thinking, long)
 	}
 	if s.styleOf(t, "-old").Foreground != rich.Red || s.styleOf(t, "+new").Foreground != rich.Green || !s.styleOf(t, "look").Faint {
@@ -70,7 +70,7 @@ func TestToolColoursBecomeStylesAndOtherEscapesStayInert(t *testing.T) {
 			events = append(events, tool(agent.ToolOutput, "a", piece))
 		}
 		testkit.Check(t, s.play(control.Completed, append(events, tool(agent.ToolEnded, "a", output))...))
-		if got := s.bodyText(); got != "● bash\nABCDEFG\n<U+001B>[2J<U+001B>[6n<U+001B>]52;c;aGk=<U+0007><U+009B><U+001B>]<U+001B>[1\n✓ Done" {
+		if got := s.bodyText(); got != "Used bash\nABCDEFG\n<U+001B>[2J<U+001B>[6n<U+001B>]52;c;aGk=<U+0007><U+009B><U+001B>]<U+001B>[1" {
 			t.Errorf("shown as %q", got)
 		}
 		for text, want := range map[string]protocol.Style{

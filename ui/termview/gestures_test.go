@@ -100,7 +100,7 @@ func TestScrollbarMarksTurnsAndMatches(t *testing.T) {
 	upper, lower := p.track(), p.track()
 	upper.Max.Y, lower.Min.Y = 40, 190
 	if colorsIn(p.image, upper)[p.palette.current] == 0 || colorsIn(p.image, lower)[p.palette.current] != 0 ||
-		colorsIn(p.image, lower)[p.palette.ansi[ansiBlue]] == 0 || colorsIn(p.image, upper)[p.palette.ansi[ansiBlue]] != 0 {
+		colorsIn(p.image, lower)[p.palette.turnTick()] == 0 || colorsIn(p.image, upper)[p.palette.turnTick()] != 0 {
 		t.Error("a mark is missing or misplaced")
 	}
 }

@@ -9,7 +9,8 @@ import (
 	"slices"
 
 	"turnview/ptyhost/history"
-	"turnview/ui/termview/internal/atlas"
+	"turnview/ui/internal/atlas"
+	"turnview/ui/termview/internal/page"
 )
 
 // Lengths in Fyne's units.
@@ -20,6 +21,7 @@ const (
 	markerLeft     = 8
 	markerWidth    = 3
 	codeInset      = 8
+	bottomMargin   = 12
 )
 
 // A scene is all that a picture shows.
@@ -29,6 +31,8 @@ type scene struct {
 	// copiedRow is the row whose copy button has just been used, or -1.
 	copiedRow int
 	focused   bool
+	// page has the rows of a page, in place of the Frame's.
+	page []pageRow
 }
 
 // A painter keeps the picture of the viewport, and redraws the rows that have changed.
@@ -43,11 +47,20 @@ type painter struct {
 	terminal, focused bool
 	thumb             image.Rectangle // empty when there is nothing to scroll
 	ticks             []history.Tick
+
+	// setter is nil unless the picture is of a page, whose rows are in drawnPage.
+	setter    *page.Setter
+	drawnPage []pageRow
 }
 
-func newPainter(glyphs *atlas.Atlas, colors *palette, scale float32, size image.Point, terminal bool) *painter {
+// newPainter paints a grid if face is nil.
+func newPainter(glyphs *atlas.Atlas, face *page.Face, colors *palette, scale float32, size image.Point, terminal bool) *painter {
 	p := &painter{atlas: glyphs, palette: colors, scale: scale, image: image.NewRGBA(image.Rectangle{Max: size}), copiedRow: -1, terminal: terminal}
 	p.fill(p.image.Rect, colors.background)
+	if face != nil {
+		p.setter = page.NewSetter(face, size.X)
+		return p
+	}
 	_, rows := p.grid()
 	p.drawn = make([]history.Row, rows+2)
 	return p
@@ -63,13 +76,30 @@ func (p *painter) left() int {
 	return max(p.pixels(leftMargin), p.pixels(markerLeft+markerWidth+4)+p.atlas.Cell.X)
 }
 
+// pageHeight leaves a margin under the newest text.
+func (p *painter) pageHeight() int { return p.image.Rect.Dy() - p.pixels(bottomMargin) }
+
+func (p *painter) rowHeight() int {
+	if p.setter != nil {
+		return p.setter.LineHeight()
+	}
+	return p.atlas.Cell.Y
+}
+
+// grid returns a page's size roughly.
 func (p *painter) grid() (cols, rows int) {
+	if p.setter != nil {
+		return p.setter.Columns(), max(p.pageHeight()/p.rowHeight(), 1)
+	}
 	return max((p.track().Min.X-p.left())/p.atlas.Cell.X, 1), max(p.image.Rect.Dy()/p.atlas.Cell.Y, 1)
 }
 
 // pointAt returns the place under a pixel, or the nearest that is on view.
 func (p *painter) pointAt(at image.Point) history.Point {
 	y := min(max(at.Y, 0), p.image.Rect.Dy()-1)
+	if p.setter != nil {
+		return history.Point{Row: y, Column: float64(at.X)}
+	}
 	return history.Point{Row: (y + p.shift) / p.atlas.Cell.Y, Column: float64(at.X-p.left()) / float64(p.atlas.Cell.X)}
 }
 
@@ -96,10 +126,13 @@ func (p *painter) shows(s scene) bool {
 	for range p.staleRows(s) {
 		return false
 	}
-	return p.showsScrollbar(s)
+	return slices.EqualFunc(p.drawnPage, s.page, pageRow.equal) && p.showsScrollbar(s)
 }
 
 func (p *painter) paint(s scene) {
+	if p.setter != nil {
+		p.paintPage(s.page)
+	}
 	stale := p.staleRows(s)
 	p.shift, p.copiedRow, p.focused = p.shiftOf(s), s.copiedRow, s.focused
 	for i, row := range stale {
@@ -202,15 +235,22 @@ func (p *painter) paintCell(c history.Cell, origin image.Point, ink color.RGBA, 
 	if c.Text == " " {
 		return
 	}
-	glyph := p.atlas.Glyph(c.Text, c.Width, atlas.Style{Bold: c.Style.Bold, Italic: c.Style.Italic})
-	if glyph.Color != nil {
-		area := glyph.Color.Rect.Add(origin).Intersect(clip)
-		draw.Draw(p.image, area, glyph.Color, area.Min.Sub(origin), draw.Over)
+	p.paintGlyph(p.atlas.Glyph(c.Text, c.Width, atlas.Style{Bold: c.Style.Bold, Italic: c.Style.Italic}), origin, ink, clip)
+}
+
+func (p *painter) paintGlyph(glyph atlas.Glyph, origin image.Point, ink color.RGBA, clip image.Rectangle) {
+	if glyph.Color == nil {
+		p.paintMask(glyph.Mask, origin, ink, clip)
 		return
 	}
-	area := glyph.Mask.Rect.Add(origin).Intersect(clip)
+	area := glyph.Color.Rect.Add(origin).Intersect(clip)
+	draw.Draw(p.image, area, glyph.Color, area.Min.Sub(origin), draw.Over)
+}
+
+func (p *painter) paintMask(mask *image.Alpha, origin image.Point, ink color.RGBA, clip image.Rectangle) {
+	area := mask.Rect.Add(origin).Intersect(clip)
 	for y := area.Min.Y; y < area.Max.Y; y++ {
-		coverage := glyph.Mask.Pix[glyph.Mask.PixOffset(area.Min.X-origin.X, y-origin.Y):][:area.Dx()]
+		coverage := mask.Pix[mask.PixOffset(area.Min.X-origin.X, y-origin.Y):][:area.Dx()]
 		pixels := p.image.Pix[p.image.PixOffset(area.Min.X, y):]
 		for i, alpha := range coverage {
 			if alpha != 0 {

@@ -6,12 +6,15 @@ import (
 
 	"turnview/ptyhost/history"
 	"turnview/ptyhost/vt"
+	"turnview/ui/termview/internal/page"
 )
 
 type palette struct {
 	background, foreground color.RGBA
 	// band lies under a prompt, code under code, and rule beside a tool call.
-	band, code, rule, thumb   color.RGBA
+	band, code, rule, thumb color.RGBA
+	// tint lies under code inside prose.
+	tint                      color.RGBA
 	selection, match, current color.RGBA
 	ansi                      [16]color.RGBA
 }
@@ -40,6 +43,16 @@ func (p *palette) marker(role history.Role) (color.RGBA, bool) {
 	}
 }
 
+// turnTick is faint, since a long conversation has a mark on every few pixels of its scrollbar.
+func (p *palette) turnTick() color.RGBA { return blend(p.background, p.ansi[ansiBlue], 110) }
+
+func (p *palette) tone(tone page.Tone) color.RGBA {
+	return [...]color.RGBA{
+		page.PageTone: p.background, page.PromptTone: p.band, page.CodeTone: p.code, page.RuleTone: p.rule,
+		page.CancelledTone: p.current, page.ErrorTone: p.ansi[ansiRed],
+	}[tone]
+}
+
 func hex(rgb uint32) color.RGBA {
 	return color.RGBA{uint8(rgb >> 16), uint8(rgb >> 8), uint8(rgb), 0xFF}
 }
@@ -54,7 +67,7 @@ func hexes(values [16]uint32) (colors [16]color.RGBA) {
 var (
 	lightPalette = palette{
 		background: hex(0xFFFFFF), foreground: hex(0x1D2230),
-		band: hex(0xECF2FE), code: hex(0xF5F6F8), rule: hex(0xD3D8E2), thumb: hex(0xB4BBC9),
+		band: hex(0xECF2FE), code: hex(0xF3F4F7), tint: hex(0xEDEFF3), rule: hex(0xDADEE6), thumb: hex(0xB4BBC9),
 		selection: hex(0xB9D2FF), match: hex(0xFDEBA6), current: hex(0xFFB63D),
 		ansi: hexes([16]uint32{
 			0x1D2230, 0xC0262D, 0x19733A, 0x8A5A00, 0x2459CC, 0x8B3BB8, 0x0B7080, 0x6B7280,
@@ -63,7 +76,7 @@ var (
 	}
 	darkPalette = palette{
 		background: hex(0x14171F), foreground: hex(0xDFE3EC),
-		band: hex(0x1D2639), code: hex(0x1C1F28), rule: hex(0x363D4E), thumb: hex(0x4A5368),
+		band: hex(0x1D2639), code: hex(0x1E222C), tint: hex(0x262B37), rule: hex(0x363D4E), thumb: hex(0x4A5368),
 		selection: hex(0x2D4A85), match: hex(0x57491A), current: hex(0xF2B84B),
 		ansi: hexes([16]uint32{
 			0x3A4152, 0xFF8585, 0x7FD494, 0xEBC36A, 0x82ACFF, 0xD2A0F5, 0x6CD0DC, 0xC5CAD6,

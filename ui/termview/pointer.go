@@ -10,6 +10,7 @@ import (
 
 	"turnview/ptyhost/history"
 	"turnview/ptyhost/vt"
+	"turnview/ui/termview/internal/page"
 )
 
 const (
@@ -73,6 +74,9 @@ func (v *View) spot() history.Spot {
 	}
 	at := v.point()
 	spot := v.history.SpotAt(at.Row, int(math.Floor(at.Column)))
+	if shape := v.painter.shapeAt(v.pointer.at); shape != nil && shape.Kind == page.Thumbnail {
+		spot.Action = shape.Action
+	}
 	if spot.Link == "" && spot.Word != "" && v.IsLink != nil && v.IsLink(spot.Word) {
 		spot.Link = spot.Word
 	}
@@ -84,7 +88,14 @@ func (v *View) overScrollbar() bool {
 }
 
 func (v *View) isCopyButton(spot history.Spot) bool {
-	return spot.CodeHeading && v.pointer.at.X >= v.painter.copyButtonLeft()
+	if !spot.CodeHeading {
+		return false
+	}
+	if v.painter.setter == nil {
+		return v.pointer.at.X >= v.painter.copyButtonLeft()
+	}
+	shape := v.painter.shapeAt(v.pointer.at)
+	return shape != nil && shape.Kind == page.CopyButton
 }
 
 func (v *View) gestured() {
@@ -244,7 +255,7 @@ func (v *View) moveThumb() {
 
 // rowsOutside is how far the pointer is above (negative) or below the View.
 func (v *View) rowsOutside() int {
-	y, rowHeight := v.pointer.at.Y, v.painter.atlas.Cell.Y
+	y, rowHeight := v.pointer.at.Y, v.painter.rowHeight()
 	if y < 0 {
 		return y/rowHeight - 1
 	}

@@ -49,7 +49,7 @@ func (p *painter) paintScrollbar(s scene) {
 	for i, tick := range p.ticks {
 		top, bottom := i*track.Dy()/len(p.ticks), (i+1)*track.Dy()/len(p.ticks)
 		if tick.Turn {
-			p.fill(image.Rect(track.Min.X+p.pixels(1), top, p.thumb.Min.X, bottom), p.palette.ansi[ansiBlue])
+			p.fill(image.Rect(track.Min.X+p.pixels(1), top, p.thumb.Min.X, bottom), p.palette.turnTick())
 		}
 		if tick.Match {
 			p.fill(image.Rect(p.thumb.Max.X-p.pixels(2), top, track.Max.X, bottom), p.palette.current)

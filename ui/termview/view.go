@@ -15,7 +15,8 @@ import (
 
 	"turnview/ptyhost/history"
 	"turnview/ptyhost/vt"
-	"turnview/ui/termview/internal/atlas"
+	"turnview/ui/internal/atlas"
+	"turnview/ui/termview/internal/page"
 )
 
 // DefaultTextSize is the text size of a new View, in Fyne's units.
@@ -26,7 +27,12 @@ var fonts = sync.OnceValue(func() *atlas.Fonts {
 	if bundled := theme.DefaultEmojiFont(); bundled != nil {
 		emoji = bundled.Content()
 	}
-	return atlas.SystemFonts(emoji)
+	system := atlas.SystemFonts(emoji)
+	system.UseForProse(map[atlas.Style][]byte{
+		{}: theme.DefaultTextFont().Content(), {Bold: true}: theme.DefaultTextBoldFont().Content(),
+		{Italic: true}: theme.DefaultTextItalicFont().Content(), {Bold: true, Italic: true}: theme.DefaultTextBoldItalicFont().Content(),
+	})
+	return system
 })
 
 // LoadFonts does what the first View would have to wait for. Any goroutine may call it.
@@ -60,17 +66,48 @@ type View struct {
 	// while the View has focus.
 	OnKey      func(*fyne.KeyEvent)
 	OnShortcut func(fyne.Shortcut)
+	// Thumbnail returns the picture for an image's action, no larger than a size in pixels, or nil while there is none.
+	// It is asked at every update, and has to give the same picture each time.
+	Thumbnail func(action string, size image.Point) image.Image
 
 	history          *history.History
 	program          Program      // nil unless the History is a terminal's
 	fonts            *atlas.Fonts // nil for the system's
 	textSize         float32
+	layout           Layout
 	glyphs           *atlas.Atlas
-	painter          *painter // nil until the first frame
+	face             *page.Face // nil for a grid
+	painter          *painter   // nil until the first frame
 	pointer          pointer
 	shifted, focused bool
 	// unannounced is whether OnResize has yet to be called for this History.
 	unannounced bool
+}
+
+// A Layout is a way of setting a History's text.
+type Layout int
+
+// A terminal is a Grid whatever its View's Layout.
+const (
+	Grid Layout = iota
+	// Page has proportional prose in a centred column.
+	Page
+	MonospacePage
+)
+
+// SetLayout changes the Layout, which starts as Grid.
+func (v *View) SetLayout(layout Layout) {
+	if layout != v.layout {
+		v.layout = layout
+		v.SetTextSize(v.textSize)
+	}
+}
+
+// Offset keeps text that is held still in its place on the screen, when the View's top is about to move down by a distance.
+func (v *View) Offset(distance float32) {
+	if v.painter != nil {
+		v.history.Offset(float64(v.painter.pixels(distance)) / float64(v.painter.rowHeight()))
+	}
 }
 
 // New returns a View of h.
@@ -90,8 +127,18 @@ func (v *View) SetTerminal(h *history.History, program Program) {
 		h.Resize(v.history.Size())
 	}
 	v.history, v.program, v.unannounced = h, program, true
+	v.attachPage()
 	v.tellFocus(true)
 	v.Refresh()
+}
+
+// attachPage has the History measure as the painter draws.
+func (v *View) attachPage() {
+	if p := v.painter; p != nil && p.setter != nil && v.program == nil {
+		v.history.SetPage(p.setter, p.pageHeight())
+	} else {
+		v.history.SetPage(nil, 0)
+	}
 }
 
 func (v *View) tellFocus(gained bool) {
@@ -144,11 +191,33 @@ func (v *View) SetFont(family string) {
 }
 
 func (v *View) scene() scene {
-	s := scene{Frame: v.history.Frame(), copiedRow: v.pointer.copiedRow, focused: v.focused}
+	s := scene{copiedRow: v.pointer.copiedRow, focused: v.focused}
+	if v.painter.setter == nil {
+		s.Frame = v.history.Frame()
+	} else {
+		frame := v.history.Page()
+		s.Position, s.Share, s.page = frame.Position, frame.Share, v.pageRows(frame)
+	}
 	if s.Share < 1 {
 		s.ticks = v.history.Overview(v.painter.tickCount())
 	}
 	return s
+}
+
+func (v *View) pageRows(frame history.PageFrame) (rows []pageRow) {
+	for _, placed := range frame.Rows {
+		row := pageRow{PageRow: placed}
+		for _, shape := range row.set().Shapes {
+			switch {
+			case shape.Kind == page.CopyButton:
+				row.copied = v.pointer.copiedRow >= max(row.Top, 0) && v.pointer.copiedRow < row.bottom()
+			case shape.Kind == page.Thumbnail && v.Thumbnail != nil:
+				row.thumbnail = v.Thumbnail(shape.Action, shape.Area.Size())
+			}
+		}
+		rows = append(rows, row)
+	}
+	return rows
 }
 
 // CreateRenderer implements [fyne.Widget].
@@ -165,12 +234,17 @@ func (v *View) draw(width, height int) image.Image {
 	size := image.Pt(max(width, 1), max(height, 1))
 	scale := max(float32(math.Round(float64(float32(width)/max(v.Size().Width, 1))*20)/20), 0.1)
 	colors, terminal, old := v.palette(), v.program != nil, v.painter
-	if v.glyphs == nil || old.scale != scale {
+	if v.glyphs == nil || old.scale != scale || old.terminal != terminal {
 		v.glyphs = atlas.New(cmp.Or(v.fonts, fonts()), v.textSize*scale)
+		v.face = nil
+		if v.layout != Grid && !terminal {
+			v.face = page.NewFace(cmp.Or(v.fonts, fonts()), v.textSize*scale, v.layout == MonospacePage)
+		}
 	}
-	if old == nil || old.atlas != v.glyphs || old.palette != colors || old.image.Rect.Max != size || old.terminal != terminal {
-		v.painter = newPainter(v.glyphs, colors, scale, size, terminal)
+	if old == nil || old.atlas != v.glyphs || old.palette != colors || old.image.Rect.Max != size {
+		v.painter = newPainter(v.glyphs, v.face, colors, scale, size, terminal)
 	}
+	v.attachPage()
 	cols, rows := v.painter.grid()
 	if oldCols, oldRows := v.history.Size(); cols != oldCols || rows != oldRows || v.unannounced {
 		v.history.Resize(cols, rows)

@@ -13,8 +13,8 @@ import (
 
 	"turnview/ptyhost/history"
 	"turnview/ptyhost/protocol"
+	"turnview/ui/internal/atlas"
 	"turnview/ui/internal/uitest"
-	"turnview/ui/termview/internal/atlas"
 )
 
 func numbered(count int) *history.History {

@@ -16,7 +16,7 @@ import (
 func TestModelAndEffortChangeBetweenTurns(t *testing.T) {
 	onEach(t, realAgents, func(t *testing.T, s subject) {
 		u, model := s.install(t, byOrder)
-		u.home.Write("pi/models.json", strings.Replace(u.home.Read("pi/models.json"), `}]}}}`, `},{"id":"plain"},{"id":"m2","reasoning":true,"cost":{"input":2000,"output":2000,"cacheRead":0,"cacheWrite":0}}]}}}`, 1))
+		u.home.Write("pi/models.json", strings.Replace(u.home.Read("pi/models.json"), `}]}}}`, `},{"id":"m2","reasoning":true,"cost":{"input":2000,"output":2000,"cacheRead":0,"cacheWrite":0}},{"id":"plain"}]}}}`, 1))
 		u.home.Write("project/.pi/extensions/its.ts", `throw new Error("the project was loaded")`)
 		doctor := u.home.Command(u.home.Dir+"/project", self(t), "doctor", "--agent", s.agent)
 		report, err := doctor.Output()

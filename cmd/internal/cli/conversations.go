@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -154,12 +156,18 @@ type found struct {
 func searchCommand() *cobra.Command {
 	var asJSON bool
 	var limit uint
+	var query store.Query
 	command := &cobra.Command{
 		Use: "search QUERY", Short: "Find text in the prompts, answers and tool calls of every conversation",
-		Long: "Find text as typed, in any case, in the prompts, answers and tool calls of every conversation.\nPut -- before a query that starts with a dash.",
+		Long: "Find text in any case, in the prompts, answers and tool calls of every conversation.\nAn answer matches as it was written, and as it is shown.\nPut -- before a query that starts with a dash.",
 		Args: needs("a query", 1, 0),
 		RunE: withStore(func(ctx context.Context, s *store.Store, args []string) error {
-			hits, err := s.Search(ctx, strings.Join(args, " "), int(limit))
+			query.Text = strings.Join(args, " ")
+			query.Limit = int(limit)
+			if err := narrow(s, &query); err != nil {
+				return Failed(err)
+			}
+			hits, err := s.Find(ctx, query)
 			if err != nil {
 				return Failed(err)
 			}
@@ -173,7 +181,37 @@ func searchCommand() *cobra.Command {
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	command.Flags().UintVar(&limit, "limit", 0, "stop after this many turns")
+	command.Flags().BoolVar(&query.Words, "words", false, "find turns that have all the words, in any order")
+	command.Flags().StringVar(&query.Project, "project", "", "only in the conversations of this `folder`")
+	command.Flags().StringVar(&query.Agent, "agent", "", "only in the conversations with this `agent`")
 	return command
+}
+
+// narrow gives a query's project the form in which it is stored. It refuses a project or an agent that no conversation has, which is most likely a slip.
+func narrow(s *store.Store, query *store.Query) error {
+	if query.Project+query.Agent == "" {
+		return nil
+	}
+	all, err := s.List()
+	if err != nil {
+		return err
+	}
+	if query.Agent != "" && !slices.ContainsFunc(all, func(c store.Conversation) bool { return c.Agent == query.Agent }) {
+		return store.Refusal(fmt.Sprintf("no conversation is with the agent %q", query.Agent))
+	}
+	if query.Project == "" {
+		return nil
+	}
+	// The folder of an old conversation may be gone, and then has no links to follow.
+	absolute, _ := filepath.Abs(query.Project)
+	resolved, _ := filepath.EvalSymlinks(absolute)
+	for _, c := range all {
+		if c.Project != "" && (c.Project == absolute || c.Project == resolved) {
+			query.Project = c.Project
+			return nil
+		}
+	}
+	return store.Refusal(fmt.Sprintf("no conversation is in the project %q", absolute))
 }
 
 // printRecords prints a list as JSON, or rows under their heading. No rows print nothing.

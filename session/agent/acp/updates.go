@@ -170,6 +170,11 @@ func (r *run) show(c *call) {
 	event.Failed = c.Status == sdk.ToolCallStatusFailed
 	event.Text = cmp.Or(event.Text, output)
 	event.ExitStatus = exitStatus
+	for _, content := range c.Content {
+		if content.Content != nil && content.Content.Content.Image != nil {
+			event.Images = append(event.Images, agent.ImageFromBase64(content.Content.Content.Image.Data))
+		}
+	}
 	if diff, _ := c.diff(r.folder); diff != "" && !event.Failed {
 		event.Text, event.Diff = diff, true
 	}

@@ -24,6 +24,8 @@ const maxForks = 50
 // A rollout is a thread's file, read. What shows comes from the model's own items, which every version
 // of the format has; Codex's events add the prompts as typed, the ends of turns, and diffs.
 type rollout struct {
+	// promptImages are those of the last message from the person, which comes before the event that announces it.
+	promptImages []agent.Image
 	agent.Past
 	// context is the items that the model would see next.
 	context []json.RawMessage
@@ -213,6 +215,9 @@ func (r *rollout) takeItem(raw json.RawMessage, p payload) bool {
 	id := fmt.Sprint("line ", r.kept)
 	switch p.Type {
 	case "message":
+		if p.Role == "user" {
+			r.promptImages = imagesIn(p.Content)
+		}
 		if p.Role == "user" && strings.HasPrefix(textOf(p.Content), goalPrompt) && !r.prompted && len(r.Turns) > 0 {
 			r.prompted = true
 			r.add(agent.Event{Kind: agent.Notice, Text: "Codex went on towards its goal."}).Unfinished = true
@@ -242,6 +247,10 @@ func (r *rollout) takeEvent(raw json.RawMessage, p payload) bool {
 		r.started, r.prompted = true, false
 	case p.Type == "user_message", p.Item.Type == "UserMessage":
 		r.takePrompt(cmp.Or(p.Message, textOf(p.Item.Content)))
+		if len(r.promptImages) > 0 {
+			r.add(agent.Event{Kind: agent.Attached, Images: r.promptImages})
+			r.promptImages = nil
+		}
 	case p.Type == "task_complete" && r.prompted, p.Type == "turn_aborted" && r.prompted:
 		r.endScript()
 		turn := r.add()

@@ -73,7 +73,21 @@ type webAction struct {
 	Queries             []string
 }
 
-type part struct{ Type, Text string }
+type part struct {
+	Type, Text string
+	// An image is Data in base64, or a URL with that in it.
+	Data string
+	URL  string `json:"image_url"`
+}
+
+func imagesIn(parts []part) (images []agent.Image) {
+	for _, p := range parts {
+		if _, data, inline := strings.Cut(p.URL, ";base64,"); inline || p.Type == "image" && p.Data != "" {
+			images = append(images, agent.ImageFromBase64(cmp.Or(data, p.Data)))
+		}
+	}
+	return images
+}
 
 func textOf(parts []part) string {
 	var texts []string
@@ -200,6 +214,7 @@ func (it *item) ending(folder string) agent.Event {
 		event.ExitStatus = it.ExitCode
 	default:
 		event.Text = it.output()
+		event.Images = imagesIn(it.Result.Content)
 	}
 	return event
 }

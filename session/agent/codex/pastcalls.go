@@ -176,6 +176,7 @@ func (r *rollout) readOutput(it *item, raw json.RawMessage) {
 	var parts []part
 	_, _ = json.Unmarshal(raw, &output), jsonrpc.Loosely(raw, &parts) // it is one or the other
 	output = cmp.Or(output, textOf(parts))
+	it.Result.Content = slices.DeleteFunc(parts, func(p part) bool { return p.URL == "" })
 	headers := outputHeaders.FindString(output)
 	it.AggregatedOutput = output[len(headers):]
 	if found := exitHeader.FindStringSubmatch(headers); found != nil {

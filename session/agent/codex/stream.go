@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"slices"
@@ -106,7 +107,7 @@ func (r *run) completeItem(ctx context.Context, n notice) {
 	switch {
 	case it.open:
 		it.open = false
-		r.turn.Emit(done.ending(r.folder))
+		r.turn.Emit(r.endingWithFile(done))
 		if it.afterEnd != nil {
 			it.afterEnd(ctx)
 		}
@@ -115,6 +116,15 @@ func (r *run) completeItem(ctx context.Context, n notice) {
 	default:
 		r.completeOwnItem(it, done)
 	}
+}
+
+// endingWithFile adds the image that a call has looked at or made, of which Codex gives only the path.
+func (r *run) endingWithFile(done *item) agent.Event {
+	ending := done.ending(r.folder)
+	if file := cmp.Or(done.SavedPath, done.Path); file != "" && !ending.Failed {
+		ending.Images = append(ending.Images, agent.Image{Path: file})
+	}
+	return ending
 }
 
 // completeOwnItem takes the end of an item of our thread's that is no call.

@@ -33,6 +33,8 @@ type part struct {
 	ID, Name             string
 	Arguments            json.RawMessage
 	Redacted             bool
+	// Data is an image, in base64.
+	Data string
 }
 
 // partsOf reads content, which is a string or a list.
@@ -43,6 +45,15 @@ func partsOf(content json.RawMessage) (parts []part) {
 	}
 	_ = json.Unmarshal(content, &parts) // a part of another shape has no type that we know
 	return parts
+}
+
+func imagesIn(content json.RawMessage) (images []agent.Image) {
+	for _, p := range partsOf(content) {
+		if p.Type == "image" {
+			images = append(images, agent.ImageFromBase64(p.Data))
+		}
+	}
+	return images
 }
 
 // textOf names the parts that are no text.
@@ -108,7 +119,7 @@ func (r *replayer) add(events ...agent.Event) *agent.PastTurn {
 
 func (r *replayer) text(content json.RawMessage) string {
 	for _, p := range partsOf(content) {
-		if p.Type != "text" {
+		if p.Type != "text" && p.Type != "image" {
 			r.skipPart(p)
 		}
 	}
@@ -137,6 +148,9 @@ func (r *replayer) message() {
 			break
 		}
 		r.turns = append(r.turns, agent.PastTurn{Prompt: r.text(m.Content), Before: r.before.kept, BeforeInFile: r.before.line, Started: r.now, Ended: r.now, Unfinished: true})
+		if images := imagesIn(m.Content); len(images) > 0 {
+			r.add(agent.Event{Kind: agent.Attached, Images: images})
+		}
 	case "assistant":
 		r.reply(m)
 	case "toolResult":
@@ -145,7 +159,9 @@ func (r *replayer) message() {
 			diff = cmp.Or(diff, r.written[m.ToolCallID])
 		}
 		delete(r.written, m.ToolCallID)
-		if turn := r.add(toolEnded(m.ToolCallID, r.text(m.Content), diff, m.IsError)); turn != nil {
+		ended := toolEnded(m.ToolCallID, r.text(m.Content), diff, m.IsError)
+		ended.Images = imagesIn(m.Content)
+		if turn := r.add(ended); turn != nil {
 			turn.Ended = r.now
 		}
 	case "bashExecution":

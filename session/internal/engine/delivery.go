@@ -8,6 +8,7 @@ import (
 	"path"
 
 	"turnview/session/agent"
+	"turnview/session/internal/picture"
 	"turnview/session/store"
 )
 
@@ -56,12 +57,9 @@ func (t *turn) snapshotFiles(ctx context.Context, turn agent.Turn) {
 	}
 }
 
-// MediaTypes lists the formats that a prompt's images can have, by extension.
-var MediaTypes = map[string]string{".png": "image/png", ".jpg": "image/jpeg", ".gif": "image/gif", ".webp": "image/webp"}
-
 func (t *turn) images() (images []agent.Image) {
 	for _, a := range t.prompt.Images {
-		images = append(images, agent.Image{Path: t.config.Store.AttachmentPath(t.id, a.Name), MediaType: MediaTypes[path.Ext(a.Name)], Data: a.Data})
+		images = append(images, agent.Image{Path: t.config.Store.AttachmentPath(t.id, a.Name), MediaType: picture.MediaTypes[path.Ext(a.Name)], Data: a.Data})
 	}
 	return images
 }

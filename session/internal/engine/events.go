@@ -6,6 +6,7 @@ import (
 
 	"turnview/session/agent"
 	"turnview/session/control"
+	"turnview/session/internal/picture"
 	"turnview/session/store"
 	"turnview/session/transcript"
 )
@@ -68,7 +69,24 @@ func (t *turn) show(event agent.Event) error {
 		event.Cause = agent.Cancelled
 	}
 	t.files.Note(event)
-	return t.record(event)
+	if len(event.Images) == 0 || t.config.Limits.InMemory {
+		return t.record(event)
+	}
+	return t.recordWithImages(event)
+}
+
+// recordWithImages stores what a tool has returned as attachments. If they cannot be stored, the turn goes on without them.
+func (t *turn) recordWithImages(ended agent.Event) error {
+	events, attachments := picture.Unpack(ended)
+	if err := t.config.Store.Attach(t.id, attachments...); err != nil {
+		events = []agent.Event{ended, {Kind: agent.Notice, Text: "The call's images could not be stored: " + err.Error()}}
+	}
+	for _, event := range events {
+		if err := t.record(event); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (t *turn) notify(text string) error { return t.show(agent.Event{Kind: agent.Notice, Text: text}) }

@@ -53,7 +53,11 @@ func plainTranscript(turn store.Turn) string {
 		case store.Answer:
 			fmt.Fprintf(&text, "[Assistant]\n%s\n", item.Text)
 		case store.Image:
-			fmt.Fprintf(&text, "[The user attached the image %s, which is left out.]\n", path.Base(item.Subject))
+			source := "The user attached"
+			if item.Parent > 0 {
+				source = "The tool returned"
+			}
+			fmt.Fprintf(&text, "[%s the image %s, which is left out.]\n", source, path.Base(item.Subject))
 		case store.Plan:
 			fmt.Fprintf(&text, "[Plan]\n%s\n", item.Text)
 		case store.Steer:

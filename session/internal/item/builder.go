@@ -44,7 +44,7 @@ func (b *Builder) Add(event agent.Event) (*Change, error) {
 	case agent.Steered:
 		return b.next(Item{Kind: Steer, Text: event.Text}), nil
 	case agent.Attached:
-		return b.next(Item{Kind: Image, Subject: event.Item}), nil
+		return b.next(Item{Kind: Image, Subject: event.Item, Parent: b.positions[event.Parent]}), nil
 	case agent.Changed:
 		return b.next(Item{Kind: Changes, Subject: event.Item, Text: event.Text}), nil
 	case agent.Planned:

@@ -23,6 +23,7 @@ type header struct {
 	*widgets.Header
 	pane                  *Pane
 	model, effort, access *widget.Button
+	outline               *widget.Button
 }
 
 func newHeader(p *Pane) *header {
@@ -33,9 +34,10 @@ func newHeader(p *Pane) *header {
 		return button
 	}
 	h := &header{pane: p, model: dropDown(p.pickModel), effort: dropDown(p.pickEffort), access: dropDown(p.pickAccess)}
+	h.outline = widgets.IconButton(theme.ListIcon(), keys.Guarded(p.showOutline))
 	more := widgets.IconButton(theme.MoreHorizontalIcon(), nil)
 	more.OnTapped = func() { keys.PopUpUnder(more, p.links.Menu()) }
-	h.Header = widgets.NewHeader(h.model, h.effort, h.access, p.reader.FindButton(), more)
+	h.Header = widgets.NewHeader(h.model, h.effort, h.access, h.outline, p.reader.FindButton(), more)
 	return h
 }
 
@@ -53,6 +55,7 @@ func (h *header) draw(state conversation.State, setup client.Setup) {
 		}
 		widgets.SetEnabled(button, state.Stored && !state.InTurn())
 	}
+	relayout.SetVisible(h.outline, hasStoredTurns(state))
 	model, effort := h.pane.inUse()
 	drawButton(h.model, client.Shorten(cmp.Or(model, "Model"), 26), begun && setup.Can.ChooseModel)
 	drawButton(h.effort, cmp.Or(effort, "Default effort"), begun && setup.Can.ChooseModel)

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/image/draw"
 
 	"turnview/session/client"
+	"turnview/session/control"
 	"turnview/ui/internal/clipboard"
 	"turnview/ui/internal/platform"
 	"turnview/ui/internal/shell"
@@ -104,13 +105,45 @@ func (p *Pane) loadPreview(name string, size fyne.Size, use func(preview, error)
 	scale = max(scale, 2)
 	id := p.conversation.ID()
 	p.services.Tasks.Go(func(_ context.Context, c *client.Client) func() {
-		var result preview
-		stored, err := c.Image(id, name)
-		if err == nil {
-			result, err = scaleDown(stored.Data, fyne.NewSize(scale*size.Width, scale*size.Height))
-		}
+		result, err := readPreview(c, id, name, fyne.NewSize(scale*size.Width, scale*size.Height))
 		return func() { use(result, err) }
 	})
+}
+
+type thumbnailKey struct {
+	name string
+	size image.Point
+}
+
+// maxThumbnails is several screens of them.
+const maxThumbnails = 64
+
+// thumbnail returns the picture of an image in the history, or nil while that is being read.
+func (p *Pane) thumbnail(action string, size image.Point) image.Image {
+	name, isImage := strings.CutPrefix(action, control.ShowImage+":")
+	key := thumbnailKey{name, size}
+	picture, asked := p.thumbnails[key]
+	if asked || !isImage {
+		return picture
+	}
+	if len(p.thumbnails) >= maxThumbnails {
+		clear(p.thumbnails)
+	}
+	id, thumbnails := p.conversation.ID(), p.thumbnails
+	thumbnails[key] = nil
+	p.services.Tasks.Go(func(_ context.Context, c *client.Client) func() {
+		loaded, _ := readPreview(c, id, name, fyne.NewSize(float32(size.X), float32(size.Y))) // a click says what is wrong with it
+		return func() { thumbnails[key] = loaded.image }
+	})
+	return nil
+}
+
+func readPreview(c *client.Client, conversation, name string, pixels fyne.Size) (preview, error) {
+	stored, err := c.Image(conversation, name)
+	if err != nil {
+		return preview{}, err
+	}
+	return scaleDown(stored.Data, pixels)
 }
 
 func scaleDown(data []byte, pixels fyne.Size) (preview, error) {

@@ -22,12 +22,13 @@ func (p *Pane) Menus(common shell.Common) []shell.Menu {
 		shell.NewMenu("Turn", p.turnActions()),
 		shell.NewMenu("Edit", p.editActions()),
 		p.reader.FindMenu(common, false),
-		common.ViewMenu(),
+		common.ViewMenu(shell.Act("Open or close all work", func() { p.reader.History().ToggleGroups() }, shell.Ctrl(fyne.KeyO)), shell.Separator()),
 		shell.NewMenu("Go", []*shell.Action{
 			shell.Act("Prompt", p.services.Focus.GoHome, shell.Ctrl(fyne.KeyL)),
 			shell.Act("History", func() { p.services.Focus.Set(p.reader.View) }, shell.CtrlShift(fyne.KeyL)),
 			shell.Separator(),
 		}, common.ListActions(), []*shell.Action{
+			shell.Act("Outline…", p.showOutline, shell.CtrlShift(fyne.KeyO)).When(p.while(hasStoredTurns)),
 			shell.Act("Previous turn", func() { p.reader.StepPrompt(-1) }, shell.Alt(fyne.KeyUp)),
 			shell.Act("Next turn", func() { p.reader.StepPrompt(1) }, shell.Alt(fyne.KeyDown)),
 		}, p.reader.PageActions("Latest")),

@@ -4,6 +4,7 @@ package chat
 import (
 	"cmp"
 	"errors"
+	"image"
 	"path/filepath"
 	"strings"
 
@@ -49,6 +50,8 @@ type Pane struct {
 	afterImages func()
 	// sentTooEarly is set by Enter during a turn.
 	sentTooEarly bool
+	// thumbnails holds those of the history that have been asked for. One that is being read, or cannot be, is nil.
+	thumbnails map[thumbnailKey]image.Image
 
 	agents   *agents
 	reader   *reader.Reader
@@ -63,8 +66,9 @@ type Pane struct {
 func New(services shell.Services, offers []client.Setup, links Links) *Pane {
 	p := &Pane{services: services, links: links, agents: newAgents(services.Tasks, offers)}
 	project := func() string { return p.options().Project }
-	p.reader = reader.New(services, reader.Config{Folder: project, Menu: p.contextMenu, RunInTerminal: links.RunInTerminal})
+	p.reader = reader.New(services, reader.Config{Folder: project, Menu: p.contextMenu, RunInTerminal: links.RunInTerminal, Page: true})
 	p.reader.View.OnAction = p.takeAction
+	p.reader.View.Thumbnail = p.thumbnail
 	p.editor = composer.New(services, composer.Config{
 		OnEnter: services.Keys.Guarded(p.send), OnPasteImage: p.pasteImage, ImageChip: p.imageChip, Commands: p.commands, Project: project,
 	})
@@ -83,6 +87,7 @@ func (p *Pane) Show(c *conversation.Conversation) {
 	p.conversation = c
 	p.afterImages = nil
 	p.sentTooEarly = false
+	p.thumbnails = map[thumbnailKey]image.Image{}
 	p.agents.forgetWaiting()
 	p.setup.forgetProjects()
 	p.editor.SetModel(c)

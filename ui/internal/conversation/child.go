@@ -228,6 +228,7 @@ func (c *Conversation) drawInterruption(k *child) {
 	for _, block := range k.tools {
 		_ = block.Splice(drop, rest) // it may have been trimmed
 		block.Annotate(cancelled)
+		block.SetLabel(nil)
 	}
 	inAnswer := k.annotation.Role == string(transcript.Answer)
 	if block := k.blocks[k.annotation.Block]; block != nil && inAnswer {

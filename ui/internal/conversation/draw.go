@@ -17,19 +17,22 @@ func (c *Conversation) draw(number int) (*history.History, error) {
 	if err != nil {
 		return nil, err
 	}
-	sink := historySink{history.New(1, 1, c.config.HistoryLimit), number}
-	turn, err := transcript.Begin(sink, transcript.Start{Turn: number, Prompt: stored.Prompt, Time: stored.Started, ByAgent: stored.ByAgent})
+	drawn := history.New(1, 1, c.config.HistoryLimit)
+	turn, err := transcript.Begin(SinkOf(drawn, number), transcript.Start{Turn: number, Prompt: stored.Prompt, Time: stored.Started, ByAgent: stored.ByAgent})
 	if err != nil {
-		return sink.history, err
+		return drawn, err
 	}
 	for _, event := range stored.Events() {
 		if err := turn.Add(event); err != nil {
-			return sink.history, err
+			return drawn, err
 		}
 	}
 	ending := transcript.Ending{Outcome: control.Outcome(stored.Status), Duration: stored.Duration, Unsent: stored.Delivery == client.Unsent, Cause: stored.Cause}
-	return sink.history, turn.End(ending)
+	return drawn, turn.End(ending)
 }
+
+// SinkOf returns what writes a turn straight into a History.
+func SinkOf(h *history.History, turn int) transcript.Sink { return historySink{h, turn} }
 
 type historySink struct {
 	history *history.History
@@ -74,6 +77,12 @@ func applyNotes(block *history.Block, turn int, notes control.Notes) {
 	if notes.Fold != nil {
 		block.SetFold(history.Fold(*notes.Fold))
 	}
+	if notes.Label != nil {
+		block.SetLabel(spansOf(*notes.Label))
+	}
+	if g := notes.Group; g != nil {
+		block.EndGroup(history.Group{First: g.First, Inner: g.Inner, Heading: spansOf(g.Heading)})
+	}
 	if notes.Source != "" {
 		block.AddSource(notes.Source)
 	}
@@ -84,6 +93,19 @@ func applyNotes(block *history.Block, turn int, notes control.Notes) {
 		}
 		block.SetRegions(notes.Regions.Keep, regions)
 	}
+}
+
+var toneStyles = map[control.Tone]protocol.Style{
+	"":           {Faint: true},
+	control.Good: {Foreground: protocol.Palette(2)},
+	control.Bad:  {Foreground: protocol.Palette(1)},
+}
+
+func spansOf(phrase control.Phrase) (spans []protocol.Span) {
+	for _, words := range phrase {
+		spans = append(spans, protocol.Span{Text: words.Text, Style: toneStyles[words.Tone]})
+	}
+	return spans
 }
 
 // drawOrExplain lets the other turns show when one cannot be read.

@@ -68,6 +68,19 @@ func (c *Conversation) GoToStart() {
 	})
 }
 
+// GoToTurn puts a turn's prompt at the top, loaded or not.
+func (c *Conversation) GoToTurn(turn int) {
+	c.whenLoaded(func() {
+		t, prompt := &c.turns, startOf(turn, 0)
+		switch {
+		case turn > t.ended:
+			c.tail().GoTo(prompt)
+		case t.next != nil || turn < t.shown.earliest() || !t.shown.GoTo(prompt):
+			c.open(prompt)
+		}
+	})
+}
+
 // GoToEnd follows the newest text.
 func (c *Conversation) GoToEnd() { c.whenLoaded(func() { c.tail() }) }
 

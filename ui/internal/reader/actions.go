@@ -50,8 +50,7 @@ func (r *Reader) StepPrompt(direction int) {
 
 // LastSpot returns the start of the last row on view.
 func (r *Reader) LastSpot() history.Spot {
-	_, rows := r.history.Size()
-	return r.history.SpotAt(rows-1, 0)
+	return r.history.LastSpot()
 }
 
 // HasSelection reports whether any text is selected.
@@ -117,6 +116,12 @@ func (r *Reader) contextMenu(spot history.Spot) []*shell.Action {
 	actions := []*shell.Action{shell.Act("Copy", r.CopySelection).When(r.HasSelection)}
 	if spot.Code {
 		actions = append(actions, shell.Act("Copy code", func() { shell.Copy(spot.CodeText()) }))
+	}
+	if spot.Table {
+		markdown, cells := spot.TableText()
+		actions = append(actions,
+			shell.Act("Copy table as Markdown", func() { shell.Copy(markdown) }),
+			shell.Act("Copy table for a spreadsheet", func() { shell.Copy(spreadsheetRows(cells)) }))
 	}
 	if isAddress(spot.Link) {
 		actions = append(actions, shell.Act("Copy link", func() { shell.Copy(spot.Link) }))

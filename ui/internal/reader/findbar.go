@@ -3,8 +3,6 @@ package reader
 import (
 	"fmt"
 	"regexp"
-	"slices"
-	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -19,7 +17,7 @@ import (
 // countWidth is fixed so that the buttons hold still while the count grows.
 const countWidth = 150
 
-// A findBar takes the header's place, so that opening it does not move the history.
+// A findBar sits under the header.
 type findBar struct {
 	*fyne.Container
 	reader                        *Reader
@@ -35,9 +33,6 @@ type findBar struct {
 	finding bool
 	// firstMatchOwed is set until the first match has been shown, since its turn may still be loading.
 	firstMatchOwed bool
-	// fallbacks holds queries to try if there is no match at the place expected.
-	expected  history.Place
-	fallbacks []string
 }
 
 func newFindBar(r *Reader) *findBar {
@@ -57,7 +52,7 @@ func newFindBar(r *Reader) *findBar {
 	f.next = widgets.IconButton(theme.MoveDownIcon(), func() { f.step(1) })
 	count := container.NewCenter(container.NewGridWrap(fyne.NewSize(countWidth, f.count.MinSize().Height), f.count))
 	controls := container.NewHBox(count, f.previous, f.next, f.matchCase, f.wholeWord, f.pattern, widgets.IconButton(theme.CancelIcon(), f.close))
-	f.Container = container.NewBorder(nil, nil, nil, controls, f.query)
+	f.Container = widgets.TightColumn(widgets.Inset(container.NewBorder(nil, nil, nil, controls, f.query), 4, 4), widget.NewSeparator())
 	f.Hide()
 
 	f.complaint = container.NewVBox(container.NewStack(widgets.NewSwatch(0, widgets.ColorWarningNotice), widgets.Inset(f.reason, 0, 0)))
@@ -78,8 +73,7 @@ func (f *findBar) takeKey(name fyne.KeyName, shifted bool) bool {
 }
 
 func (f *findBar) reveal() {
-	if widgets.SetVisible(f.Container, true) {
-		f.reader.header.Hide()
+	if f.setVisible(true) {
 		f.search()
 	}
 	f.reader.services.Focus.Set(f.query)
@@ -108,39 +102,22 @@ func (f *findBar) openLiteral(text string) {
 	f.openWith(text)
 }
 
-var (
-	markup      = regexp.MustCompile("[*_~`\\\\#>|\\[\\]()]+")
-	inlineMarks = strings.NewReplacer("*", "", "`", "", "~~", "")
-)
-
-// asDrawn returns what to look for, in turn, where a match in an answer's Markdown is not drawn as it was written.
-func asDrawn(query string) []string {
-	longest := slices.MaxFunc(markup.Split(query, -1), func(a, b string) int { return len(a) - len(b) })
-	candidates := []string{inlineMarks.Replace(query), strings.TrimSpace(longest)}
-	return slices.DeleteFunc(candidates, func(text string) bool { return text == query || text == "" })
-}
-
-func (f *findBar) arrive(place history.Place) {
-	f.searchFrom(place)
-	f.expected = place
-	f.fallbacks = asDrawn(f.query.Text)
-}
-
-func (f *findBar) tryFallback() {
-	rest := f.fallbacks
-	f.fallbacks = nil
-	if f.reader.history.CurrentMatch().Block == f.expected.Block {
-		return
+// setVisible keeps the text that is being read in its place, though the view's top moves.
+func (f *findBar) setVisible(visible bool) (changed bool) {
+	if !widgets.SetVisible(f.Container, visible) {
+		return false
 	}
-	f.query.Text = rest[0]
-	f.query.Refresh()
-	f.searchFrom(f.expected)
-	f.fallbacks = rest[1:]
+	height := f.MinSize().Height
+	if !visible {
+		height = -height
+	}
+	f.reader.View.Offset(height)
+	f.reader.content.Refresh()
+	return true
 }
 
 func (f *findBar) hide() {
-	f.Hide()
-	f.reader.header.Show()
+	f.setVisible(false)
 	f.find(history.Query{}, history.Place{}, nil)
 }
 
@@ -178,7 +155,6 @@ func (f *findBar) countAgain() { f.find(f.asked(), history.Place{}, f.reader.his
 func (f *findBar) find(query history.Query, from history.Place, count func()) {
 	r := f.reader
 	r.source.FindElsewhere(history.Query{}, 0)
-	f.fallbacks = nil
 	if query.Text == "" && !f.finding && from.Block == "" {
 		return // ending a find would let go of a view that is held at the tail
 	}
@@ -216,9 +192,6 @@ func (f *findBar) update() {
 	matches := f.reader.history.Matches()
 	if matches.Counting {
 		return
-	}
-	if len(f.fallbacks) > 0 {
-		f.tryFallback()
 	}
 	if f.firstMatchOwed && (matches.Total > 0 || !f.reader.source.Extent().Loading) {
 		f.firstMatchOwed = false

@@ -62,6 +62,8 @@ type Config struct {
 	RunInTerminal RunInTerminal
 	// Static is for a History that never grows, and so needs no button for its latest text.
 	Static bool
+	// Page sets the History as a page, where otherwise it is a grid.
+	Page bool
 }
 
 // An Owner is a pane that has a Reader.
@@ -80,8 +82,8 @@ type Reader struct {
 	find   *findBar
 	links  *links
 	latest *widget.Button
-	// content is the whole pane, and header what the find bar replaces.
-	content, header fyne.CanvasObject
+	// content is the whole pane.
+	content fyne.CanvasObject
 	// hovered is the target of the link under the pointer.
 	hovered string
 	// typedInView is set by a key that was meant for somewhere else.
@@ -134,15 +136,11 @@ func (r *Reader) connectView() {
 
 // Frame lays a pane out: its header, the view, and its bottom. The overlays lie over the view, the last on top.
 func (r *Reader) Frame(header, bottom fyne.CanvasObject, overlays ...fyne.CanvasObject) fyne.CanvasObject {
-	r.header = header
-	// Rows of one height keep the history still when the find bar replaces the header.
-	height := fyne.NewSize(0, max(header.MinSize().Height, r.find.MinSize().Height))
-	top := container.NewStack(container.NewGridWrap(height), header, r.find.Container)
 	corner := container.NewVBox(layout.NewSpacer(), container.NewHBox(layout.NewSpacer(), r.latest))
 	middle := container.NewStack(r.View, r.find.complaint, widgets.Inset(widgets.Inset(corner, 0, 0), 0, 10))
 	middle.Objects = append(middle.Objects, overlays...)
 	r.content = widgets.Stacked(
-		widgets.TightColumn(widgets.Inset(top, 6, 6), widget.NewSeparator()),
+		widgets.TightColumn(widgets.Inset(header, 6, 6), widget.NewSeparator(), r.find.Container),
 		middle,
 		widgets.TightColumn(widget.NewSeparator(), bottom))
 	return r.content
@@ -181,7 +179,7 @@ func (r *Reader) Follow(h *history.History) {
 func (r *Reader) FindLiteral(text string) { r.find.openLiteral(text) }
 
 // FindFrom finds from a place at which the store has a match.
-func (r *Reader) FindFrom(place history.Place) { r.find.arrive(place) }
+func (r *Reader) FindFrom(place history.Place) { r.find.searchFrom(place) }
 
 // Query returns the find bar's entry while that is open, and otherwise nil.
 func (r *Reader) Query() *widgets.Entry {
@@ -223,6 +221,11 @@ func (r *Reader) Update() {
 func (r *Reader) Draw() {
 	extent := r.source.Extent()
 	r.typeface.Apply(r.services.Preferences, r.View)
+	if r.config.Page && r.services.Preferences.Monospace {
+		r.View.SetLayout(termview.MonospacePage)
+	} else if r.config.Page {
+		r.View.SetLayout(termview.Page)
+	}
 	r.find.draw(extent)
 	r.drawLatest(extent)
 	r.View.Update()

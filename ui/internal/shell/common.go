@@ -45,9 +45,9 @@ func (c Common) ListActions() []*Action {
 	}
 }
 
-// ViewMenu is the same in every pane.
-func (c Common) ViewMenu() Menu {
-	return NewMenu("View", []*Action{
+// ViewMenu is the same in every pane, after any actions of the pane's own.
+func (c Common) ViewMenu(own ...*Action) Menu {
+	return NewMenu("View", own, []*Action{
 		Act("Show or hide the list", c.ToggleSidebar, Ctrl(fyne.KeyB), CtrlShift(fyne.KeyB)),
 		Separator(),
 		// Plus is its own key on some layouts, and Shift with Equal on others.

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -29,17 +30,20 @@ type Picker struct {
 	partial bool
 }
 
-// A Pick is one row of a Picker.
+// A Pick is one row of a Picker. With no Detail it is one line high.
 type Pick struct {
 	Title, Detail []widgets.Run
 	Mark          fyne.ThemeColorName
-	Choose        func()
+	// Choose is nil for the heading of the picks that follow.
+	Choose func()
+	// Key finds the selected Pick again when more have come.
+	Key string
 }
 
 var pickerSteps = map[fyne.KeyName]int{fyne.KeyUp: -1, fyne.KeyDown: 1, fyne.KeyPageUp: -8, fyne.KeyPageDown: 8}
 
-// NewPicker shows an empty one.
-func (d *Dialogs) NewPicker(title, placeholder string) *Picker {
+// NewPicker shows an empty one, with any filters beside its query.
+func (d *Dialogs) NewPicker(title, placeholder string, filters ...fyne.CanvasObject) *Picker {
 	p := &Picker{summary: widgets.NewCaption().Truncated(), Query: widgets.NewLineEntry(d.router, placeholder)}
 	p.Query.Icon = theme.SearchIcon()
 	p.Query.OnKey = p.takeKey
@@ -52,10 +56,12 @@ func (d *Dialogs) NewPicker(title, placeholder string) *Picker {
 			row.Title.Set(p.picks[i].Title...)
 			row.Detail.Set(p.picks[i].Detail...)
 			row.Mark.Set(p.picks[i].Mark)
+			widgets.SetVisible(row.Detail, p.picks[i].Detail != nil)
+			p.list.SetItemHeight(i, row.MinSize().Height)
 		})
 	p.list.HideSeparators = true
 	p.list.OnSelected = func(i int) { p.selected = i }
-	p.Dialog = d.enlarge(d.Show(title, "Close", container.NewBorder(p.Query, p.summary, nil, nil, p.list)))
+	p.Dialog = d.enlarge(d.Show(title, "Close", container.NewBorder(container.NewBorder(nil, nil, nil, container.NewHBox(filters...), p.Query), p.summary, nil, nil, p.list)))
 	p.OnEnter = nil
 	d.focus.Set(p.Query)
 	return p
@@ -68,12 +74,30 @@ func (p *Picker) takeKey(name fyne.KeyName, _ bool) bool {
 	}
 	step := pickerSteps[name]
 	if step != 0 && len(p.picks) > 0 {
-		p.list.Select(min(max(p.selected+step, 0), len(p.picks)-1))
+		p.Select(p.selected + step)
 	}
 	return step != 0
 }
 
+// Select takes the nearest Pick that can be chosen. It passes over a heading in the direction in which it is moving.
+func (p *Picker) Select(index int) {
+	if len(p.picks) == 0 {
+		return
+	}
+	index = min(max(index, 0), len(p.picks)-1)
+	if p.picks[index].Choose == nil && index < p.selected && index > 0 {
+		index--
+	} else if p.picks[index].Choose == nil {
+		p.list.ScrollTo(index)
+		index++
+	}
+	p.list.Select(index)
+}
+
 func (p *Picker) choose(index int) {
+	if index < len(p.picks) && p.picks[index].Choose == nil {
+		index++
+	}
 	p.enterWaits = p.outdated
 	if !p.outdated && index < len(p.picks) {
 		p.Hide()
@@ -90,14 +114,20 @@ func (p *Picker) AwaitPicks() {
 // SetPicks fills the list. With partial, the next call has these picks and more.
 func (p *Picker) SetPicks(picks []Pick, summary widgets.Run, partial bool) {
 	continued := p.partial && !p.outdated && len(picks) >= len(p.picks)
+	var selectedKey string
+	if continued && p.selected < len(p.picks) {
+		selectedKey = p.picks[p.selected].Key
+	}
 	p.picks = picks
 	p.outdated = false
 	p.partial = partial
 	p.list.Refresh()
-	if !continued {
+	if continued {
+		p.Select(slices.IndexFunc(picks, func(pick Pick) bool { return pick.Key == selectedKey }))
+	} else {
 		p.selected = 0
 		p.list.UnselectAll()
-		p.list.Select(0)
+		p.Select(0)
 		p.list.ScrollToTop()
 	}
 	p.summary.Set(summary.Text, summary.Color)
@@ -118,7 +148,7 @@ func (d *Dialogs) PickByName(title, noun string, entries []Entry, choose func(id
 	p.Query.OnChanged = func(query string) {
 		var picks []Pick
 		for _, e := range entries {
-			if hasWords(e.Name+" "+e.Detail, query) {
+			if HasWords(e.Name+" "+e.Detail, query) {
 				picks = append(picks, Pick{
 					Title: []widgets.Run{widgets.Plain(e.Name)}, Detail: []widgets.Run{widgets.Quiet(e.Detail)}, Mark: e.Mark, Choose: func() { choose(e.ID) },
 				})
@@ -129,7 +159,8 @@ func (d *Dialogs) PickByName(title, noun string, entries []Entry, choose func(id
 	p.Query.OnChanged("")
 }
 
-func hasWords(text, query string) bool {
+// HasWords reports whether a text has all of a query's words, in any case.
+func HasWords(text, query string) bool {
 	fold := func(s string) string { return norm.NFC.String(cases.Fold().String(s)) }
 	text = fold(text)
 	for word := range strings.FieldsSeq(fold(query)) {

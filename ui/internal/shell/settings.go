@@ -46,6 +46,17 @@ func choice[T comparable](router widgets.Router, target *T, name func(T) string,
 	return s
 }
 
+// Filter returns a Select for a dialog, whose first value is chosen. It calls changed with the index of another.
+func (d *Dialogs) Filter(labels []string, changed func(index int)) fyne.CanvasObject {
+	s := &dialogSelect{router: d.router}
+	s.ExtendBaseWidget(s)
+	s.Options = labels
+	s.PlaceHolder = labels[0] + "    " // it sets the width
+	s.SetSelectedIndex(0)
+	s.OnChanged = func(string) { changed(s.SelectedIndex()) }
+	return s
+}
+
 func settingsForm(router widgets.Router, chosen *settings.Settings) *widget.Form {
 	asIs := func(text string) string { return text }
 	points := func(size float64) string { return strconv.FormatFloat(size, 'f', -1, 64) }
@@ -63,7 +74,9 @@ func settingsForm(router widgets.Router, chosen *settings.Settings) *widget.Form
 	return widget.NewForm(
 		widget.NewFormItem("Theme", choice(router, &chosen.Theme, asIs,
 			option[string]{settings.SystemTheme, "Follow the system"}, option[string]{settings.LightTheme, "Light"}, option[string]{settings.DarkTheme, "Dark"})),
-		widget.NewFormItem("Font", choice(router, &chosen.Font, asIs, fonts...)),
+		widget.NewFormItem("Code font", choice(router, &chosen.Font, asIs, fonts...)),
+		widget.NewFormItem("Prose", choice(router, &chosen.Monospace, strconv.FormatBool,
+			option[bool]{false, "Proportional"}, option[bool]{true, "Monospace, like code"})),
 		widget.NewFormItem("Text size", choice(router, &chosen.FontSize, points, sizes...)),
 		widget.NewFormItem("Enter key", choice(router, &chosen.Enter, asIs,
 			option[string]{settings.EnterSends, "Sends the prompt"}, option[string]{settings.EnterNewLine, "Starts a new line"})),

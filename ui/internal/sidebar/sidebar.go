@@ -19,9 +19,9 @@ import (
 type Links struct {
 	// Live returns what the window knows and the store does not.
 	Live func() Live
-	// GoTo shows a conversation or a terminal, and GoToMatch a conversation at a match of a query.
+	// GoTo shows a conversation or a terminal, and GoToMatch a conversation at a match.
 	GoTo      func(id string)
-	GoToMatch func(hit client.Hit, query string)
+	GoToMatch func(client.Hit)
 	// Leave shows another conversation if this one is on view.
 	Leave func(id string)
 	// Close lets go of a conversation that is open, and returns what ends when that is done. It is nil if none is open.

@@ -34,7 +34,7 @@ func Quiet(text string) Run { return Run{Text: text, Color: ColorQuietText} }
 type Line struct {
 	widget.BaseWidget
 	size fyne.ThemeSizeName
-	runs [3]Run
+	runs [4]Run
 }
 
 // NewLine returns an empty one.
@@ -44,9 +44,9 @@ func NewLine(size fyne.ThemeSizeName) *Line {
 	return l
 }
 
-// Set takes up to three runs.
+// Set takes up to four runs.
 func (l *Line) Set(runs ...Run) {
-	var next [3]Run
+	var next [len(l.runs)]Run
 	copy(next[:], runs)
 	if next != l.runs {
 		l.runs = next
@@ -54,7 +54,9 @@ func (l *Line) Set(runs ...Run) {
 	}
 }
 
-func (l *Line) String() string { return l.runs[0].Text + l.runs[1].Text + l.runs[2].Text }
+func (l *Line) String() string {
+	return l.runs[0].Text + l.runs[1].Text + l.runs[2].Text + l.runs[3].Text
+}
 
 // CreateRenderer implements [fyne.Widget].
 func (l *Line) CreateRenderer() fyne.WidgetRenderer {

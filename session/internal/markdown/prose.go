@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
 	gfm "github.com/yuin/goldmark/extension/ast"
@@ -11,24 +12,29 @@ import (
 
 	"turnview/ptyhost/protocol"
 	"turnview/session/control"
-	"turnview/session/transcript/internal/rich"
+	"turnview/session/internal/rich"
 )
 
 // maxDepth keeps absurd nesting from filling every line with its prefix.
 const maxDepth = 16
 
-var bullets = []string{"• ", "◦ ", "▪ "}
+var bullets = []string{"•", "◦", "▪"}
 
 // context is what a segment starts inside of.
 type context struct {
 	items []item
 	table []string
+	// repeats counts the earlier items of the outermost list, if they all have the number that its next has.
+	repeats int
 }
 
 type prose struct {
-	source     []byte
-	spellLinks bool
-	out        rich.Piece
+	options
+	source []byte
+	// inTable and repeats are what is left to use of the context.
+	inTable bool
+	repeats int
+	out     rich.Piece
 	// levels are the open quotes and list items.
 	levels []level
 	// skip counts the lines of context that are still to be dropped.
@@ -41,13 +47,13 @@ type level struct {
 	isItem      bool
 }
 
-func renderProse(within context, lines []string, spellLinks bool) rich.Piece {
+func renderProse(within context, lines []string, options options) rich.Piece {
 	var opening []string
 	for _, it := range within.items {
 		opening = append(opening, it.marker+"x")
 	}
 	source := strings.Join(slices.Concat(opening, []string{""}, within.table, lines), "\n")
-	p := &prose{source: []byte(source), spellLinks: spellLinks, skip: len(opening)}
+	p := &prose{source: []byte(source), options: options, skip: len(opening), inTable: within.table != nil, repeats: within.repeats}
 	p.blocks(proseParser.Parse(text.NewReader(p.source)))
 	return p.out
 }
@@ -77,9 +83,13 @@ func (p *prose) emit(content rich.Piece, wrap protocol.Wrap) {
 			p.out.Write(span.Text, span.Style)
 		}
 		for offset := byteLen(first); len(content.Regions) > 0 && content.Regions[0].Line == i; content.Regions = content.Regions[1:] {
-			link := content.Regions[0]
-			link.Line, link.From, link.To = p.out.Breaks(), link.From+offset, link.To+offset
-			p.out.Regions = append(p.out.Regions, link)
+			region := content.Regions[0]
+			region.Line = p.out.Breaks()
+			if region.To > 0 {
+				region.From += offset
+				region.To += offset
+			}
+			p.out.Regions = append(p.out.Regions, region)
 		}
 	}
 }
@@ -110,6 +120,7 @@ func (p *prose) blocks(parent ast.Node) {
 			p.blank()
 		}
 		p.block(node)
+		p.repeats = 0
 	}
 }
 
@@ -120,7 +131,9 @@ func (p *prose) block(node ast.Node) {
 		if node.Level <= 2 {
 			style.Foreground = rich.Magenta
 		}
-		p.emit(p.inline(node, style), "")
+		heading := p.inline(node, style)
+		heading.Regions = slices.Insert(heading.Regions, 0, control.Region{Kind: control.Heading, Target: strconv.Itoa(node.Level)})
+		p.emit(heading, "")
 	case *ast.ThematicBreak:
 		if len(p.levels) > 0 {
 			p.emit(rich.Piece{Lines: []protocol.Line{{Spans: []protocol.Span{{Text: "────────", Style: rich.Quiet}}}}}, "")
@@ -133,7 +146,11 @@ func (p *prose) block(node ast.Node) {
 	case *ast.List:
 		p.list(node)
 	case *ast.FencedCodeBlock:
-		p.code(node, string(node.Language(p.source)))
+		var info string
+		if node.Info != nil {
+			info = string(node.Info.Value(p.source))
+		}
+		p.code(node, info)
 	case *ast.CodeBlock:
 		p.code(node, "")
 	case *gfm.Table:
@@ -153,37 +170,61 @@ func (p *prose) within(l level, node ast.Node) {
 }
 
 func (p *prose) list(list *ast.List) {
-	number, depth := list.Start, 0
+	markers := p.markersOf(list)
+	for i, node := 0, list.FirstChild(); node != nil; i, node = i+1, node.NextSibling() {
+		if i > 0 && node.HasBlankPreviousLines() {
+			p.blank()
+		}
+		p.within(level{
+			first: protocol.Span{Text: markers[i] + " ", Style: protocol.Style{Foreground: rich.Blue}},
+			rest:  protocol.Span{Text: strings.Repeat(" ", utf8.RuneCountInString(markers[i])+1)}, isItem: true,
+		}, node)
+	}
+}
+
+// markersOf returns what to show before each of a list's items. They keep their own numbers, unless those are all the same.
+func (p *prose) markersOf(list *ast.List) (markers []string) {
+	for node := list.FirstChild(); node != nil; node = node.NextSibling() {
+		markers = append(markers, markerOf(node))
+	}
+	first := list.Start + p.repeats
+	p.repeats = 0
+	allSame := !slices.ContainsFunc(markers, func(marker string) bool { return marker != markers[0] })
+	depth := 0
 	for _, l := range p.levels {
 		if l.isItem {
 			depth++
 		}
 	}
-	for node := list.FirstChild(); node != nil; node, number = node.NextSibling(), number+1 {
-		if node.PreviousSibling() != nil && node.HasBlankPreviousLines() {
-			p.blank()
+	for i := range markers {
+		switch {
+		case list.IsOrdered() && allSame && first+i != list.Start:
+			markers[i] = strconv.Itoa(first+i) + string(list.Marker)
+		case !list.IsOrdered() && !hasSigns(list):
+			markers[i] = bullets[depth%len(bullets)]
 		}
-		marker, width := bullets[depth%len(bullets)], 2
-		if list.IsOrdered() {
-			marker = strconv.Itoa(number) + ". "
-			width = len(marker)
-		}
-		p.within(level{
-			first: protocol.Span{Text: marker, Style: protocol.Style{Foreground: rich.Blue}},
-			rest:  protocol.Span{Text: strings.Repeat(" ", width)}, isItem: true,
-		}, node)
 	}
+	return markers
+}
+
+// hasSigns reports whether a list's markers may mean plus and minus, as in a diff or a sum.
+func hasSigns(list *ast.List) bool {
+	isPlus := func(node ast.Node) bool {
+		other, isList := node.(*ast.List)
+		return isList && other.Marker == '+'
+	}
+	return isPlus(list) || isPlus(list.PreviousSibling()) || isPlus(list.NextSibling())
 }
 
 // code is never indented, so that what is selected is what was written.
-func (p *prose) code(node ast.Node, language string) {
+func (p *prose) code(node ast.Node, info string) {
 	var lines []string
 	for _, segment := range node.Lines().Sliced(0, node.Lines().Len()) {
 		lines = append(lines, strings.TrimSuffix(string(segment.Value(p.source)), "\n"))
 	}
-	startCode(&p.out, language)
+	startCode(&p.out, info)
 	if len(lines) > 0 {
-		p.out.Append(highlight(lexerFor(language), lines))
+		p.out.Append(highlight(p.lexerFor(info), lines))
 	}
 	p.out.Regions = append(p.out.Regions, control.Region{Kind: control.CodeEnd, Line: p.out.Breaks() + 1})
 }

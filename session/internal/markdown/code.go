@@ -10,14 +10,14 @@ import (
 
 	"turnview/ptyhost/protocol"
 	"turnview/session/control"
-	"turnview/session/transcript/internal/rich"
+	"turnview/session/internal/rich"
 )
 
 var codeLine = protocol.Line{Wrap: protocol.WrapChar}
 
 type fence struct {
-	run      string // the backticks or tildes
-	language string
+	run  string // the backticks or tildes
+	info string // the language, and whatever else follows the run
 	// margin is what is taken off each line: the indent, until a line shows that the code has none.
 	indent, margin int
 	lexer          chroma.Lexer // nil for no colour
@@ -32,8 +32,7 @@ func parseFence(text string) *fence {
 	if text[0] == '`' && strings.Contains(info, "`") {
 		return nil
 	}
-	language, _, _ := strings.Cut(strings.TrimSpace(info), " ")
-	return &fence{run: text[:len(text)-len(info)], language: language}
+	return &fence{run: text[:len(text)-len(info)], info: strings.TrimSpace(info)}
 }
 
 func (f *fence) closedBy(indent int, text string) bool {
@@ -74,7 +73,11 @@ var lexerNames = sync.OnceValue(func() map[string]string {
 	return names
 })
 
-func lexerFor(language string) chroma.Lexer {
+func (o options) lexerFor(info string) chroma.Lexer {
+	if o.colourless {
+		return nil
+	}
+	language, _, _ := strings.Cut(info, " ")
 	if name := lexerNames()[strings.ToLower(language)]; name != "" {
 		return lexers.Get(name)
 	}
@@ -82,9 +85,9 @@ func lexerFor(language string) chroma.Lexer {
 }
 
 // startCode writes the heading that names the language and carries the copy button.
-func startCode(out *rich.Piece, language string) {
+func startCode(out *rich.Piece, info string) {
 	out.NewLine(protocol.Line{})
-	out.Write(cmp.Or(language, "code"), rich.Quiet)
+	out.Write(cmp.Or(info, "code"), rich.Quiet)
 	out.Regions = append(out.Regions, control.Region{Kind: control.CodeStart, Line: out.Breaks()})
 }
 

@@ -13,7 +13,7 @@ import (
 
 	"turnview/ptyhost/protocol"
 	"turnview/session/control"
-	"turnview/session/transcript/internal/rich"
+	"turnview/session/internal/rich"
 )
 
 const (
@@ -36,6 +36,8 @@ var (
 type Stream struct {
 	// SpellLinks writes each link's target after it, for a terminal that gets no annotations.
 	SpellLinks bool
+	// colourless spares the work of colouring code.
+	colourless bool
 
 	breaker rich.Breaker
 	partial string // the line that has not ended yet
@@ -50,10 +52,26 @@ type Stream struct {
 	items   []item
 	table   []string // the heading and rule of the open table
 	fence   *fence
+	passage passage
+	// repeats is as in a context, for the open item of the outermost list.
+	repeats int
 
 	started               bool // any line has been put out
 	gap                   bool // a blank line is due before the next
 	afterBlank, afterItem bool
+}
+
+// options are those of a Stream, for the code that renders its segments.
+type options struct{ spellLinks, colourless bool }
+
+func (s *Stream) options() options { return options{s.SpellLinks, s.colourless} }
+
+// Shown returns the text that a whole document is shown as.
+func Shown(source string) string {
+	s := Stream{colourless: true}
+	shown, tail := s.Write(source)
+	shown.Append(tail)
+	return strings.TrimPrefix(protocol.Lines(shown.Lines...).As(protocol.TextPlain).Text, "\n")
 }
 
 type item struct {
@@ -98,6 +116,7 @@ func (s *Stream) Write(text string) (settled, tail rich.Piece) {
 func (s *Stream) startVerbatim() {
 	s.cut()
 	s.afterBlank = false
+	s.table = nil
 	if s.fence != nil {
 		s.out.NewLine(codeLine)
 	} else {
@@ -119,33 +138,67 @@ func (s *Stream) addLine(line string) {
 		s.addCode(line, indent, text)
 		return
 	}
+	if s.passage.open && s.addToPassage(line, indent, text) {
+		return
+	}
 	if text == "" {
-		if s.afterBlank, s.table = true, nil; len(s.segment) > 0 && s.segment[len(s.segment)-1] != "" {
-			s.push("")
-		} else if len(s.segment) == 0 {
-			s.gap = true
-		}
+		s.addBlank()
 		return
 	}
 	marker := itemMarker.FindString(line)
 	opening := parseFence(text)
-	wasInList := len(s.items) > 0
+	outermost := s.outermostMarker()
 	// Any other line may be a paragraph's lazy continuation.
 	if s.afterBlank || marker != "" || opening != nil || len(s.segment) == 0 {
 		s.items = slices.DeleteFunc(s.items, func(it item) bool { return it.indent > indent })
 	}
+	passage := passageFrom(text)
 	if indent >= s.contentIndent()+4 {
-		marker, opening = "", nil
+		marker, opening, passage.open = "", nil, false
 	}
-	if indent == 0 && (s.afterBlank || marker != "" && wasInList && s.size >= softSegment) || s.size >= maxProse {
+	// A list is kept together for a while, since its numbers depend on each other.
+	nextItem := marker != "" && outermost != ""
+	if indent == 0 && (nextItem && s.size >= softSegment || !nextItem && s.afterBlank) || s.size >= maxProse {
 		s.cut()
 	}
-	s.afterBlank = false
-	if opening != nil {
-		s.openFence(opening, indent)
-	} else {
-		s.addProse(line, marker)
+	if len(s.items) == 0 && marker != "" && marker == outermost {
+		s.repeats++
+	} else if len(s.items) == 0 {
+		s.repeats = 0
 	}
+	s.afterBlank = false
+	switch {
+	case opening != nil:
+		s.openFence(opening, indent)
+	case passage.open:
+		s.passage = passage
+		s.table = nil
+		s.addToPassage(line, indent, text)
+	default:
+		s.addProse(line, marker)
+		if endsInOpenMaths(text) && s.fence == nil {
+			s.passage = mathsAfterProse
+		}
+	}
+}
+
+// addBlank keeps every blank line of a segment, since they may be inside indented code.
+func (s *Stream) addBlank() {
+	s.afterBlank = true
+	s.table = nil
+	switch {
+	case len(s.segment) == 0:
+		s.gap = true
+	case s.size < maxProse || s.segment[len(s.segment)-1] != "":
+		s.push("")
+	}
+}
+
+func (s *Stream) outermostMarker() string {
+	if len(s.items) == 0 {
+		return ""
+	}
+	return s.items[0].marker
 }
 
 func (s *Stream) addProse(line, marker string) {
@@ -155,14 +208,17 @@ func (s *Stream) addProse(line, marker string) {
 		s.out.Write(line, protocol.Style{})
 		return
 	}
+	if !strings.Contains(line, "|") || marker != "" {
+		s.table = nil
+	}
 	if len(s.segment) == 0 {
-		s.context = context{items: slices.Clone(s.items), table: s.table}
+		s.context = context{items: slices.Clone(s.items), table: s.table, repeats: s.repeats}
 	} else if isTableRule && s.table == nil {
 		s.table = []string{s.segment[len(s.segment)-1], line}
 	}
 	if marker != "" {
 		indent, rest := splitIndent(marker)
-		s.items, s.table = append(s.items, item{marker, indent + len(rest)}), nil
+		s.items = append(s.items, item{marker, indent + len(rest)})
 		if opening := parseFence(line[len(marker):]); opening != nil {
 			// An empty item cannot interrupt a paragraph, and would make it a heading.
 			if !s.afterItem {
@@ -196,7 +252,7 @@ func (s *Stream) cut() {
 	if s.fence != nil {
 		s.out.Append(highlight(s.fence.lexer, s.segment))
 	} else {
-		if prose := renderProse(s.context, s.segment, s.SpellLinks); prose.Breaks() > 0 {
+		if prose := renderProse(s.context, s.segment, s.options()); prose.Breaks() > 0 {
 			s.separate()
 			s.out.Append(prose)
 		}
@@ -210,9 +266,9 @@ func (s *Stream) openFence(opening *fence, indent int) {
 	s.cut()
 	s.gap = true
 	s.separate()
-	startCode(&s.out, opening.language)
+	startCode(&s.out, opening.info)
 	s.fence, s.table = opening, nil
-	s.fence.indent, s.fence.margin, s.fence.lexer = indent, indent, lexerFor(opening.language)
+	s.fence.indent, s.fence.margin, s.fence.lexer = indent, indent, s.options().lexerFor(opening.info)
 }
 
 func (s *Stream) addCode(line string, indent int, text string) {

@@ -26,6 +26,9 @@ import (
 
 var quiet = log.New(io.Discard, "", 0)
 
+// fontLock guards all fonts and shapers, which keep caches. Text is shaped by whichever goroutine asks a History for its rows.
+var fontLock sync.Mutex
+
 // A Style picks one of a family's four faces.
 type Style struct{ Bold, Italic bool }
 
@@ -41,11 +44,13 @@ type Fonts struct {
 	family string            // empty for the built-in Go Mono
 	faces  map[Style]*font.Face
 	emoji  func() *font.Face
+	prose  *proseFonts
 }
 
 // BuiltInFonts uses Go Mono, and the given font file for emoji.
 func BuiltInFonts(emoji []byte) *Fonts {
-	return &Fonts{faces: map[Style]*font.Face{}, emoji: sync.OnceValue(func() *font.Face { return parse(emoji) })}
+	prose := &proseFonts{files: builtIn, faces: map[Style]*font.Face{}, known: map[faceKey]*font.Face{}}
+	return &Fonts{faces: map[Style]*font.Face{}, prose: prose, emoji: sync.OnceValue(func() *font.Face { return parse(emoji) })}
 }
 
 // SystemFonts prefers the system's monospace font, and its others for what that lacks.
@@ -71,7 +76,9 @@ const BuiltInFamily = "Go Mono"
 
 // WithFamily returns Fonts that prefer a monospace family; f itself for an empty name.
 func (f *Fonts) WithFamily(name string) (*Fonts, error) {
-	chosen := &Fonts{system: f.system, faces: map[Style]*font.Face{}, emoji: f.emoji}
+	fontLock.Lock()
+	defer fontLock.Unlock()
+	chosen := &Fonts{system: f.system, faces: map[Style]*font.Face{}, emoji: f.emoji, prose: f.prose}
 	if name == "" {
 		return f, nil
 	} else if strings.EqualFold(name, BuiltInFamily) {

@@ -1,10 +1,11 @@
-// Package atlas draws each grapheme once, at whole-pixel cell size, and keeps the result.
+// Package atlas finds the fonts for a text, draws each glyph once, and keeps the result. A glyph is a grapheme in whole-pixel cells, or a part of shaped text.
 package atlas
 
 import (
 	"image"
 	"image/color"
 	"math"
+	"strings"
 
 	"github.com/go-text/render"
 	"github.com/go-text/typesetting/font"
@@ -41,7 +42,7 @@ type key struct {
 	style Style
 }
 
-// An Atlas holds glyphs of one size. It is not safe for concurrent use.
+// An Atlas holds glyphs of one size. Only one goroutine may ask it for pictures.
 type Atlas struct {
 	// Cell is the size of a cell, and Baseline the text's distance from its top, in pixels.
 	Cell     image.Point
@@ -49,21 +50,24 @@ type Atlas struct {
 	// Stroke is the thickness of a thin line.
 	Stroke int
 
-	fonts  *Fonts
-	size   float32
-	shaper shaping.HarfbuzzShaper
-	glyphs map[key]Glyph
-	bytes  int
+	fonts    *Fonts
+	size     float32
+	shaper   shaping.HarfbuzzShaper
+	glyphs   map[key]Glyph
+	outlines map[outlineKey]*image.Alpha
+	bytes    int
 }
 
 // New returns an Atlas for text of the given size in device pixels.
 func New(fonts *Fonts, size float32) *Atlas {
+	fontLock.Lock()
+	defer fontLock.Unlock()
 	height := max(round(size*lineHeight), 2)
 	return &Atlas{
 		Cell:     image.Pt(max(round(size*advance(fonts.primary(Style{}), 'M')), 1), height),
 		Baseline: round(float32(height)/2 + size*0.35), // centres the capitals
 		Stroke:   max(round(size/14), 1),
-		fonts:    fonts, size: size, glyphs: map[key]Glyph{},
+		fonts:    fonts, size: size, glyphs: map[key]Glyph{}, outlines: map[outlineKey]*image.Alpha{},
 	}
 }
 
@@ -76,9 +80,8 @@ func (a *Atlas) Glyph(text string, width int, style Style) Glyph {
 	if ok {
 		return glyph
 	}
-	if a.bytes > maxBytes {
-		a.glyphs, a.bytes = map[key]Glyph{}, 0
-	}
+	a.makeRoom()
+	k.text = strings.Clone(k.text)
 	glyph = a.draw([]rune(k.text), image.Rect(0, 0, width*a.Cell.X, a.Cell.Y), style)
 	if a.glyphs[k] = glyph; glyph.Mask != nil {
 		a.bytes += len(glyph.Mask.Pix)
@@ -88,7 +91,17 @@ func (a *Atlas) Glyph(text string, width int, style Style) Glyph {
 	return glyph
 }
 
+func (a *Atlas) makeRoom() {
+	if a.bytes > maxBytes {
+		clear(a.glyphs)
+		clear(a.outlines)
+		a.bytes = 0
+	}
+}
+
 func (a *Atlas) draw(grapheme []rune, cell image.Rectangle, style Style) Glyph {
+	fontLock.Lock()
+	defer fontLock.Unlock()
 	if mask := a.box(grapheme[0]); mask != nil {
 		return Glyph{Mask: mask}
 	}

@@ -31,6 +31,26 @@ type Piece struct {
 // Breaks returns how many lines the Piece adds.
 func (p Piece) Breaks() int { return max(len(p.Lines)-1, 0) }
 
+// LastLineBytes returns the length of the last line.
+func (p Piece) LastLineBytes() (size int) {
+	if len(p.Lines) == 0 {
+		return 0
+	}
+	for _, span := range p.Lines[len(p.Lines)-1].Spans {
+		size += len(span.Text)
+	}
+	return size
+}
+
+// WriteRegion is Write for text that a Region covers. It fills in the Region's place.
+func (p *Piece) WriteRegion(text string, style protocol.Style, region control.Region) {
+	region.Line = p.Breaks()
+	region.From = p.LastLineBytes()
+	region.To = region.From + len(text)
+	p.Regions = append(p.Regions, region)
+	p.Write(text, style)
+}
+
 // NewLine adds a line.
 func (p *Piece) NewLine(line protocol.Line) {
 	if len(p.Lines) == 0 {

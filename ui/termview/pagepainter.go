@@ -1,0 +1,257 @@
+package termview
+
+import (
+	"image"
+	"image/color"
+	"image/draw"
+	"math"
+	"slices"
+
+	"turnview/ptyhost/history"
+	"turnview/ptyhost/protocol"
+	"turnview/ui/internal/typeset"
+	"turnview/ui/termview/internal/page"
+)
+
+// A pageRow is a row of a page, with all else that its picture depends on.
+type pageRow struct {
+	history.PageRow
+	// copied is set while its copy button says so.
+	copied    bool
+	thumbnail image.Image
+}
+
+func (r pageRow) set() *page.Row { return r.Set.(*page.Row) }
+
+func (r pageRow) equal(o pageRow) bool {
+	return r.Set == o.Set && r.Top == o.Top && r.EndSelected == o.EndSelected && r.copied == o.copied && r.thumbnail == o.thumbnail && slices.Equal(r.Marks, o.Marks)
+}
+
+func (r pageRow) bottom() int { return r.Top + r.Set.Height() }
+
+// paintPage redraws the rows that have changed.
+func (p *painter) paintPage(rows []pageRow) {
+	whole := image.Rect(0, 0, p.track().Min.X, p.image.Rect.Max.Y)
+	bottom := 0
+	for i, row := range rows {
+		bottom = row.bottom()
+		if i >= len(p.drawnPage) || !row.equal(p.drawnPage[i]) {
+			p.paintPageRow(row, image.Rect(0, row.Top, whole.Max.X, bottom).Intersect(whole))
+		}
+	}
+	if n := len(p.drawnPage); n > 0 && p.drawnPage[n-1].bottom() > bottom {
+		p.fill(image.Rect(0, bottom, whole.Max.X, p.drawnPage[n-1].bottom()).Intersect(whole), p.palette.background)
+	}
+	p.drawnPage = rows
+}
+
+func (p *painter) paintPageRow(row pageRow, clip image.Rectangle) {
+	if clip.Empty() {
+		return
+	}
+	set := row.set()
+	p.fill(clip, p.palette.background)
+	for _, shape := range set.Shapes {
+		shape.Area = shape.Area.Add(image.Pt(0, row.Top))
+		p.paintShape(shape, row, clip)
+	}
+	paper := p.palette.tone(set.Paper)
+	for _, line := range set.Lines {
+		p.paintLine(line, row.Top, row.Marks, paper, clip)
+	}
+	// A closed group's heading shows whether its Blocks are selected.
+	var labelMarks []history.MarkedText
+	if _, _, next := set.Extent(); row.EndSelected && next == 0 {
+		labelMarks = []history.MarkedText{{To: math.MaxInt, Mark: history.Selected}}
+	}
+	for _, line := range set.Labels {
+		p.paintLine(line, row.Top, labelMarks, paper, clip)
+	}
+	if n := len(set.Lines); row.EndSelected && n > 0 && len(set.Labels) == 0 {
+		last := set.Lines[n-1]
+		x, width := int(last.Left+last.Width+0.5), p.setter.Pixels(4)
+		if last.RightToLeft {
+			x = int(last.Left+0.5) - width
+		}
+		p.fill(image.Rect(x, last.Top, x+width, last.Top+last.Height).Add(image.Pt(0, row.Top)).Intersect(clip), p.palette.selection)
+	}
+}
+
+func markOf(c *typeset.Cluster, marks []history.MarkedText) (mark history.Mark) {
+	for _, m := range marks {
+		if m.From < c.To && c.From < m.To {
+			mark = m.Mark
+		}
+	}
+	return mark
+}
+
+// paintLine paints all backgrounds first, since a glyph may lean into the next.
+func (p *painter) paintLine(line page.Line, rowTop int, marks []history.MarkedText, paper color.RGBA, clip image.Rectangle) {
+	top, baseline := rowTop+line.Top, rowTop+line.Baseline
+	if top >= clip.Max.Y || top+line.Height <= clip.Min.Y {
+		return
+	}
+	across := func(c *typeset.Cluster) image.Rectangle {
+		return image.Rect(int(line.Left+c.X+0.5), top, int(line.Left+c.X+c.Width+0.5), top+line.Height)
+	}
+	var tint image.Rectangle
+	for i := range line.Clusters {
+		c := &line.Clusters[i]
+		if !line.Looks[c.Span].Tinted {
+			continue
+		}
+		tint = tint.Union(across(c))
+		if i+1 == len(line.Clusters) || line.Clusters[i+1].Span != c.Span {
+			tint.Min.Y += p.setter.Pixels(2)
+			tint.Max.Y -= p.setter.Pixels(2)
+			p.fillRounded(tint, p.setter.Pixels(4), p.palette.tint, clip)
+			tint = image.Rectangle{}
+		}
+	}
+	inks := make([]color.RGBA, len(line.Clusters))
+	for i := range line.Clusters {
+		c := &line.Clusters[i]
+		var bg color.RGBA
+		inks[i], bg = p.palette.colors(history.Cell{Text: c.Cells, Style: line.Looks[c.Span].Style, Mark: markOf(c, marks)}, paper)
+		if bg != paper {
+			p.fill(across(c).Intersect(clip), bg)
+		}
+	}
+	for i := range line.Clusters {
+		c := &line.Clusters[i]
+		span, style := line.Spans[c.Span], line.Looks[c.Span].Style
+		stroke := func(y int) {
+			area := across(c)
+			area.Min.Y, area.Max.Y = y, y+span.Atlas.Stroke
+			p.fill(area.Intersect(clip), inks[i])
+		}
+		if style.Underline {
+			stroke(baseline + 2*span.Atlas.Stroke)
+		}
+		if style.Strikethrough {
+			stroke(baseline - span.Atlas.Cell.Y/4)
+		}
+		p.paintCluster(c, span, line.Left+c.X+c.Inset, baseline, inks[i], clip)
+	}
+}
+
+func (p *painter) paintCluster(c *typeset.Cluster, span typeset.Span, x float32, baseline int, ink color.RGBA, clip image.Rectangle) {
+	a := span.Atlas
+	origin := image.Pt(int(x+0.5), baseline-a.Baseline)
+	switch {
+	case c.Cells == " ":
+	case c.Face != nil:
+		for _, glyph := range c.Glyphs {
+			mask, left := a.Outline(c.Face, glyph.ID, span.Style, x+glyph.X)
+			p.paintMask(mask, image.Pt(left, baseline+int(math.Round(float64(glyph.Y)))), ink, clip)
+			x += glyph.Advance
+		}
+	case c.IsLabel:
+		for i := range len(c.Cells) {
+			p.paintGlyph(a.Glyph(c.Cells[i:i+1], 1, span.Style), origin.Add(image.Pt(i*a.Cell.X, 0)), ink, clip)
+		}
+	case c.Columns > 0:
+		p.paintGlyph(a.Glyph(c.Cells, c.Columns, span.Style), origin, ink, clip)
+	}
+}
+
+const cornerRadius = 7
+
+func (p *painter) paintShape(shape page.Shape, row pageRow, clip image.Rectangle) {
+	area, quiet := shape.Area, blend(p.palette.background, p.palette.foreground, faintAlpha)
+	unit := float64(p.setter.Pixels(100)) / 100
+	switch shape.Kind {
+	case page.Box, page.Border:
+		p.paintBox(shape, clip)
+	case page.ClosedArrow:
+		p.strokePath(area, unit, quiet, clip, [2]float64{-2, -4}, [2]float64{2, 0}, [2]float64{-2, 4})
+	case page.OpenArrow:
+		p.strokePath(area, unit, quiet, clip, [2]float64{-4, -2}, [2]float64{0, 2}, [2]float64{4, -2})
+	case page.WrapMark:
+		p.strokePath(area, unit, p.palette.thumb, clip, [2]float64{2, -3}, [2]float64{2, 2}, [2]float64{-2.5, 2}, [2]float64{-0.5, 0})
+	case page.CopyButton:
+		words := protocol.Span{Text: "Copy", Style: protocol.Style{Faint: true}}
+		if row.copied {
+			words.Text = "Copied"
+		}
+		p.paintLine(p.setter.Words(words, area), 0, nil, p.palette.code, clip)
+	case page.Thumbnail:
+		if row.thumbnail == nil {
+			p.fillRounded(area, p.setter.Pixels(cornerRadius), p.palette.code, clip)
+			return
+		}
+		picture := row.thumbnail.Bounds().Sub(row.thumbnail.Bounds().Min)
+		picture = picture.Add(image.Pt(area.Min.X, area.Max.Y-picture.Dy()))
+		p.fill(picture.Inset(-1).Intersect(clip), p.palette.rule)
+		shown := picture.Intersect(clip)
+		draw.Draw(p.image, shown, row.thumbnail, row.thumbnail.Bounds().Min.Add(shown.Min.Sub(picture.Min)), draw.Over)
+	}
+}
+
+// paintBox draws the part of a box that one row has. A side that goes on in another row is moved out of sight.
+func (p *painter) paintBox(shape page.Shape, clip image.Rectangle) {
+	area, radius := shape.Area, p.setter.Pixels(cornerRadius)
+	clip = clip.Intersect(area)
+	if !shape.Opens {
+		area.Min.Y -= 2 * radius
+	}
+	if !shape.Closes {
+		area.Max.Y += 2 * radius
+	}
+	p.fillRounded(area, radius, p.palette.tone(shape.Tone), clip)
+	if stroke := p.atlas.Stroke; shape.Kind == page.Border {
+		p.fillRounded(area.Inset(stroke), radius-stroke, p.palette.background, clip)
+	}
+}
+
+func (p *painter) fillRounded(area image.Rectangle, radius int, c color.RGBA, clip image.Rectangle) {
+	radius = max(min(radius, area.Dx()/2, area.Dy()/2), 0)
+	inner := area.Inset(radius)
+	p.fill(image.Rect(area.Min.X, inner.Min.Y, area.Max.X, inner.Max.Y).Intersect(clip), c)
+	p.fill(image.Rect(inner.Min.X, area.Min.Y, inner.Max.X, area.Max.Y).Intersect(clip), c)
+	for _, corner := range [][2]image.Point{
+		{area.Min, inner.Min}, {area.Max, inner.Max},
+		{{area.Min.X, area.Max.Y}, {inner.Min.X, inner.Max.Y}}, {{area.Max.X, area.Min.Y}, {inner.Max.X, inner.Min.Y}},
+	} {
+		centre := corner[1]
+		p.shade(image.Rectangle{corner[0], centre}.Canon().Intersect(clip), c, func(x, y float64) float64 {
+			return float64(radius) + 0.5 - math.Hypot(x-float64(centre.X), y-float64(centre.Y))
+		})
+	}
+}
+
+// strokePath joins points with a thin line. They count in units from the centre of an area.
+func (p *painter) strokePath(area image.Rectangle, unit float64, c color.RGBA, clip image.Rectangle, points ...[2]float64) {
+	centreX, centreY := float64(area.Min.X+area.Max.X)/2, float64(area.Min.Y+area.Max.Y)/2
+	p.shade(area.Intersect(clip), c, func(x, y float64) float64 {
+		x, y = (x-centreX)/unit, (y-centreY)/unit
+		nearest := math.Inf(1)
+		for i, a := range points[1:] {
+			dx, dy := points[i][0]-a[0], points[i][1]-a[1]
+			along := min(max(((x-a[0])*dx+(y-a[1])*dy)/(dx*dx+dy*dy), 0), 1)
+			nearest = min(nearest, math.Hypot(x-a[0]-along*dx, y-a[1]-along*dy))
+		}
+		return (0.6-nearest)*unit + 0.5
+	})
+}
+
+// shade covers each pixel of an area as far as coverage says of its centre, from 0 to 1.
+func (p *painter) shade(area image.Rectangle, c color.RGBA, coverage func(x, y float64) float64) {
+	for y := area.Min.Y; y < area.Max.Y; y++ {
+		for x := area.Min.X; x < area.Max.X; x++ {
+			alpha := min(max(coverage(float64(x)+0.5, float64(y)+0.5), 0), 1)
+			p.image.SetRGBA(x, y, blend(p.image.RGBAAt(x, y), c, uint8(255*alpha)))
+		}
+	}
+}
+
+// shapeAt returns the topmost shape of the page under a pixel, or nil.
+func (p *painter) shapeAt(at image.Point) *page.Shape {
+	for _, row := range p.drawnPage {
+		if at.Y >= row.Top && at.Y < row.bottom() {
+			return row.set().ShapeAt(at.Sub(image.Pt(0, row.Top)))
+		}
+	}
+	return nil
+}
