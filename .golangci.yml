@@ -54,7 +54,12 @@ linters:
         store:
           list-mode: lax
           files: ["${base-path}/session/store/**", "!$test"]
-          allow: [turnview/session/agent$, turnview/session/internal/files, turnview/session/internal/item]
+          allow: [turnview/session/agent$, turnview/session/internal/files, turnview/session/internal/item, turnview/session/internal/markdown, turnview/session/internal/rich]
+          deny: [{pkg: turnview}]
+        text:
+          list-mode: lax
+          files: ["${base-path}/session/internal/markdown/**", "${base-path}/session/internal/rich/**", "!$test"]
+          allow: [turnview/session/internal/rich, turnview/session/control, turnview/ptyhost/protocol]
           deny: [{pkg: turnview}]
         item:
           list-mode: lax
@@ -65,7 +70,7 @@ linters:
         engine:
           list-mode: lax
           files: ["${base-path}/session/internal/engine/**", "${base-path}/session/internal/policy/**", "${base-path}/session/internal/workspace/**", "!$test"]
-          allow: [turnview/session/agent$, turnview/session/changes, turnview/session/control, turnview/session/store, turnview/session/transcript$, turnview/session/internal/files, turnview/session/internal/item, turnview/session/internal/policy, turnview/session/internal/workspace]
+          allow: [turnview/session/agent$, turnview/session/changes, turnview/session/control, turnview/session/store, turnview/session/transcript$, turnview/session/internal/files, turnview/session/internal/item, turnview/session/internal/picture, turnview/session/internal/policy, turnview/session/internal/workspace]
           deny: [{pkg: turnview}, {pkg: net}]
         runner:
           list-mode: lax
@@ -95,12 +100,12 @@ linters:
         transcript:
           list-mode: lax
           files: ["${base-path}/session/transcript/**", "!$test"]
-          allow: [turnview/session/agent$, turnview/session/changes, turnview/session/control, turnview/session/internal/item, turnview/session/transcript/, turnview/ptyhost/protocol]
+          allow: [turnview/session/agent$, turnview/session/changes, turnview/session/control, turnview/session/internal/item, turnview/session/internal/markdown, turnview/session/internal/rich, turnview/session/transcript/, turnview/ptyhost/protocol]
           deny: [{pkg: turnview}]
         termview:
           list-mode: lax
           files: ["${base-path}/ui/termview/**", "!$test"]
-          allow: [turnview/ui/termview, turnview/ptyhost/history, turnview/ptyhost/vt]
+          allow: [turnview/ui/termview, turnview/ui/internal/atlas, turnview/ui/internal/typeset, turnview/ptyhost/history, turnview/ptyhost/protocol, turnview/ptyhost/vt]
           deny: [{pkg: turnview}]
         # The window reaches the store, git, sockets and projects only through session/client.
         ui:

@@ -108,7 +108,7 @@ func TestCopies(t *testing.T) {
 	p.PicksAt(at("ask"), "Copy answer as Markdown")
 	p.WantsClipboard(answer)
 
-	across := "ask\n\n● read_sample\n" + fixtures.Sample + "✓ Done\n\nRun this:"
+	across := "ask\n\nUsed read_sample\n" + fixtures.Sample + "\nRun this:"
 	p.selects("ask", "Run this")
 	p.Picks("Copy turn")
 	if turn := p.App.Clipboard().Content(); !strings.HasPrefix(turn, "You · ") || !strings.Contains(turn, across) || !strings.Contains(turn, "Done.\n\n✓ Completed in") {
@@ -130,7 +130,11 @@ func TestTourFoldsAndFindSwitches(t *testing.T) {
 	p.Taps(p.current().Setup().Example)
 	p.Sees("Ready · turn 2")
 	shown := func() string { return strings.Join(p.History().Screens(), "\n") }
-	for _, want := range []string{"Thinking  The horn sounds", "✗ Failed", "+1 −1", "-v ./horn  24 lines\n✓ Done", "─┼─", "<b>HTML</b>"} {
+	if !strings.Contains(shown(), "Edited 1 file, ran 2 commands (1 failed)") || strings.Contains(shown(), "go test ./horn") {
+		t.Errorf("the finished tour shows %q", shown())
+	}
+	p.Presses(shell.Ctrl(fyne.KeyO))
+	for _, want := range []string{"Thinking  The horn sounds", "Ran go test ./horn failed", "Edited horn/horn.go +1 −1", "Ran go test -v ./horn\n\n", "<b>HTML</b>"} {
 		if !strings.Contains(shown(), want) {
 			t.Errorf("the tour lacks %q", want)
 		}
@@ -224,4 +228,70 @@ func TestMenusShowKeysAndFollowTheConversation(t *testing.T) {
 	if p.Sees("Session ended"); !p.MenuItem("Cancel turn").Disabled {
 		t.Error("Cancel turn is on offer with no turn")
 	}
+}
+
+func TestTheFindBarOpensUnderTheHeaderAndMovesNoText(t *testing.T) {
+	home := testkit.NewHome(t)
+	seed(t, storeOf(t, home), "the harbour", 100, short)
+	p := launch(t, home, Opening{})
+	p.loaded()
+	p.Canvas().Capture()
+	p.History().Scroll(-40)
+	p.Tasks.Refresh()
+	area := image.Rect(300, 200, 700, 400)
+	before := p.picture(area)
+	p.Presses(shell.Ctrl(fyne.KeyF))
+	p.Entry("Find in history")
+	if !bytes.Equal(p.picture(area), before) || strings.Count(p.Text(), "the harbour") != 2 {
+		t.Errorf("the text has moved, or the header has gone from %q", p.Text())
+	}
+	p.Presses(shell.Bare(fyne.KeyEscape))
+	if !bytes.Equal(p.picture(area), before) {
+		t.Error("the text has moved as the bar closed")
+	}
+}
+
+func TestTheOutlineGoesToATurn(t *testing.T) {
+	home := testkit.NewHome(t)
+	seed(t, storeOf(t, home), "long", 300, short)
+	p := launch(t, home, Opening{})
+	p.LooksAt("answer 300.")
+	p.Presses(shell.CtrlShift(fyne.KeyO))
+	p.Sees("300 prompts")
+	p.Types("142 PROMPT")
+	p.Sees("1 prompt")
+	p.Presses(enter)
+	p.LooksAt("answer 142.")
+	if top := p.History().Top(); top.Turn != 142 {
+		t.Errorf("the top is %+v", top)
+	}
+}
+
+func TestATableIsCopiedFromItsMenu(t *testing.T) {
+	const table = "| Sum | Is |\n|---|---|\n| `=6*7` | **42** |"
+	home := testkit.NewHome(t)
+	seed(t, storeOf(t, home), "sums", 1, func(int) string { return "Here:\n\n" + table })
+	p := launch(t, home, Opening{})
+	p.LooksAt("42")
+	p.PicksAt(p.SpotOf("42"), "Copy table as Markdown")
+	p.WantsClipboard(table)
+	p.PicksAt(p.SpotOf("42"), "Copy table for a spreadsheet")
+	p.WantsClipboard("Sum\tIs\n'=6*7\t42\n")
+}
+
+func TestSearchGroupsByConversationAndFallsBackOnWords(t *testing.T) {
+	home := testkit.NewHome(t)
+	s := storeOf(t, home)
+	seed(t, s, "first", 2, func(n int) string { return fmt.Sprint("it comes from the **magnitude** ", n) })
+	seed(t, s, "second", 1, func(int) string { return "magnitude is where it comes from" })
+	p := launch(t, home, Opening{})
+	p.Presses(shell.CtrlShift(fyne.KeyF))
+	p.Types("from the magnitude")
+	p.Sees("Turn 2   it comes from the magnitude 2\n    Turn 1   it comes from the magnitude 1")
+	p.Entry("Text in a prompt, an answer or a tool's output").SetText("comes magnitude")
+	p.Sees("these have all its words. Found in 3 turns")
+	p.Presses(shell.Bare(fyne.KeyDown))
+	p.Presses(enter)
+	p.LooksAt("the magnitude 2")
+	p.Sees("2 of 2")
 }

@@ -61,6 +61,7 @@ func TestWrongValueIsNamedAndNeverOverwritten(t *testing.T) {
 		`theme = "blue"`:   `line 3: theme is "blue", but must be "system" or "light" or "dark"`,
 		`theme = dark`:     `line 3: expected value`,
 		`font_size = "14"`: `line 3: font_size is "14", but must be a number from 7.5 to 36`,
+		`monospace = "on"`: `line 3: monospace is "on", but must be true or false`,
 		`font_size = 400`:  `line 3: font_size is 400`,
 		`font_size = nan`:  `line 3: font_size is NaN`,
 		`font = 3`:         `line 3: font is 3, but must be a name`,

@@ -121,3 +121,48 @@ func BenchmarkTimeToDisk(b *testing.B) {
 	}
 	testkit.Check(b, r.Finish(Completed, "", false))
 }
+
+func snippets(t *testing.T, s *Store, query Query) (got string) {
+	for _, hit := range must(s.Find(t.Context(), query)) {
+		got += fmt.Sprintf("%d.%d %s[%s]%s;", hit.Turn, hit.Position, hit.Before, hit.Match, hit.After)
+	}
+	return got
+}
+
+func TestAnAnswerIsFoundAsShownAndAsWritten(t *testing.T) {
+	s := openIn(t, t.TempDir())
+	w := hold(t, s)
+	const written = "It comes from the **magnitude** of [the `x`](https://a.example) here."
+	w.turn("why 5*6", answer(written))
+	check := func(stage string) {
+		for query, want := range map[Query]string{
+			{Text: "from the magnitude"}:              "1.1 It comes [from the magnitude] of the x here.;",
+			{Text: "the **magnitude**"}:               "1.1 It comes from [the magnitude] of the x here.;",
+			{Text: "of the x here"}:                   "1.1 It comes from the magnitude [of the x here].;",
+			{Text: "magnitude why"}:                   "",
+			{Text: "magnitude why", Words: true}:      "1.0 [why] 5*6;",
+			{Text: "magnitude it WHY", Words: true}:   "1.1 It comes from the [magnitude] of the x here.;",
+			{Text: "magnitude never", Words: true}:    "",
+			{Text: "magnitude", Agent: "another one"}: "",
+		} {
+			if got := snippets(t, s, query); got != want {
+				t.Errorf("%s, %+v gives %q, want %q", stage, query, got, want)
+			}
+		}
+	}
+	check("before indexing")
+	testkit.Check(t, s.Index(t.Context()))
+	check("after it")
+
+	// This is the index as format 1 had it, and as the migration leaves it.
+	item := must(column[int64](s.db, "SELECT id FROM items WHERE kind = 'answer'"))[0]
+	must(s.db.Exec("DELETE FROM search WHERE rowid = ?", item))
+	must(s.db.Exec("INSERT INTO search (rowid, grams) VALUES (?, ?)", item, gramsOf(folder{}.fold(written))))
+	must(s.db.Exec("UPDATE stale_index SET last_item = ?", item))
+	check("with the released index")
+	testkit.Check(t, s.Index(t.Context()))
+	check("once that is indexed again")
+	if stale := must(column[int64](s.db, staleAnswers)); len(stale) > 0 {
+		t.Errorf("the answers %v are still stale", stale)
+	}
+}

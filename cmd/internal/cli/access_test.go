@@ -45,7 +45,7 @@ func TestADaysWork(t *testing.T) {
 		testkit.Eventually(t, "the commands to end", func() bool { return !strings.Contains(fmt.Sprint(u.home.Processes()), "sleep 30") })
 		c.send(quit)
 		c.host.Wait()
-		c.wantText("Denied: not on a Friday\n✗ Failed", "-"+broken+"\n+"+mended+"\n✓ Done · +1 −1", "sh test.sh\nPASSED\n✓ Done")
+		c.wantText("Denied: not on a Friday\n", "-"+broken+"\n+"+mended+"\n", "Ran sh test.sh\nPASSED\n")
 
 		u.watches(id).completes("what next?")
 		if wantIn(t, lastRequest(model).Body, "read: add.sh", "PASSED", "sleep 306"); u.home.Read("codex/config.toml")+u.home.Read("pi/settings.json") != own {
@@ -117,7 +117,7 @@ func TestOnlyAnAnswerApproves(t *testing.T) {
 		c := u.watches(id)
 		c.send(prompt("outside: " + long))
 		asked := c.next(control.Asked)
-		c.await("\nwaiting…")
+		c.await("\nWaiting for you: ")
 		c.send(cancel + answer(asked, control.Allow, ""))
 		if c.ends(control.Cancelled); asked.Text != long || len(model.Requests()) != 1 {
 			t.Errorf("the card had %d bytes, and the model %d requests", len(asked.Text), len(model.Requests()))

@@ -25,7 +25,7 @@ func TestAnACPAgentsRequestsBecomeCards(t *testing.T) {
 	if asked.Text != "echo shown; touch allowed" || asked.Question.Form != "command" || asked.Question.Why != "It has to write." {
 		t.Errorf("asked %q, %+v", asked.Text, asked.Question)
 	}
-	c.wantText("● shell  echo shown; touch allowed\nshown\n✓ Done")
+	c.wantText("Ran echo shown; touch allowed\nshown\n")
 	c.completes("outside: echo shown; touch allowed")
 	c.decides("outside: touch denied", control.Deny, "")
 	c.wantText("Denied by the user.", "has stopped at your denial")

@@ -93,7 +93,7 @@ func TestACommandThatEndsInALaterTurnIsReported(t *testing.T) {
 	c := u.attaches(id)
 	c.completes("start")
 	c.completes("look")
-	c.wantText("It goes on in the background.", "look", "● type into  stty -echo", "three\n", "● shell, from an earlier turn  stty", "three TESTS FAILED\nExit status 1\n✗ Failed")
+	c.wantText("It goes on in the background.", "look", "Typed into stty -echo", "three\n", "From an earlier turn: stty", "three TESTS FAILED\nExit status 1")
 }
 
 func TestAWarningAboutSettingsAppearsOnce(t *testing.T) {

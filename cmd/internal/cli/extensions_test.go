@@ -108,7 +108,7 @@ needed = {command = "nonesuch", required = true}`)
 	u.does("set", id, "--without", "needed")
 	c := u.watches(id)
 	wantIn(t, c.decides("call: mcp__mine.poke|{}", control.Allow, "").Question.Covers, "every use of mine.poke")
-	c.wantText("The MCP server optional failed to start", "● mine.poke", "poked\n✓ Done")
+	c.wantText("The MCP server optional failed to start", "Used mine.poke", "poked\n")
 
 	const question = `{"id":"%","header":"H","question":"Which?","options":[{"label":"a","description":"A"},{"label":"b","description":"B"}]}`
 	c.send(prompt(`call: message_user.request_user_input|{"questions":[` + strings.Replace(question, "%", "p", 1) + "," + strings.Replace(question, "%", "q", 1) + "]}"))

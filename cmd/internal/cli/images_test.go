@@ -5,11 +5,13 @@ package cli
 import (
 	"encoding/base64"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
 	"turnview/fixtures/testkit"
 	"turnview/session/control"
+	"turnview/session/store"
 )
 
 func TestAnImageReachesTheModel(t *testing.T) {
@@ -41,6 +43,33 @@ func TestAnImageReachesTheModel(t *testing.T) {
 		if kept, err := elsewhere.store().Attachment(id, name); err != nil || string(kept.Data) != pictures[1] || !strings.HasSuffix(name, "/misnamed.png") {
 			t.Errorf("%s: %v", name, err)
 		}
+	})
+}
+
+func TestAnImageThatAToolReturnsIsKept(t *testing.T) {
+	onEach(t, realAgents, func(t *testing.T, s subject) {
+		u, _ := s.install(t, byOrder)
+		picture := testkit.PNG(30, 20)
+		file := u.home.Write("project/chart.png", picture)
+		id := s.inProject(u, "--access", "read")
+		u.does("send", id, map[string]string{"pi": "read: chart.png", "codex": `call: view_image|{"path":"` + file + `"}`}[s.agent])
+		wantImage := func(u user, id string) {
+			turn, err := u.store().Turn(id, 1)
+			testkit.Check(t, err)
+			i := slices.IndexFunc(turn.Items, func(it store.Item) bool { return it.Kind == store.Image })
+			if i < 0 || turn.Items[i].Parent == 0 || len(turn.Images()) > 0 {
+				t.Fatalf("the items are %.100v", turn.Items)
+			}
+			if kept, err := u.store().Attachment(id, turn.Items[i].Subject); err != nil || string(kept.Data) != picture {
+				t.Errorf("the image is not kept: %v", err)
+			}
+		}
+		wantImage(u, id)
+
+		stored, err := u.store().Get(id)
+		testkit.Check(t, err)
+		elsewhere := user{t, testkit.NewHome(t)}
+		wantImage(elsewhere, elsewhere.does("import", stored.Native.Record))
 	})
 }
 

@@ -199,7 +199,7 @@ func TestConformanceOfSubAgents(t *testing.T) {
 	if asked := c.decides("delegate", control.Allow, ""); asked.Question.Asker != "scout" {
 		t.Errorf("the question is %+v", asked.Question)
 	}
-	c.wantText("● sub-agent  scout\nthe scout's report\n✓ Done", "↳ scout · shell  echo x >file1")
+	c.wantText("Asked the sub-agent scout\nthe scout's report\n", "↳ scout · Ran echo x >file1")
 	wantIn(t, u.does("export", id, "--format", "json"), `"answer": "the parent is done"`, `"action": "sub-agent"`, `"parent": 1`)
 	wantIn(t, u.does("changes", id), "file1")
 }
@@ -213,6 +213,6 @@ func TestConformanceOfCancelWithASubAgent(t *testing.T) {
 	u.does("cancel", id)
 	u.staysSilent(model)
 	c.ends(control.Cancelled)
-	c.wantText("● sub-agent  scout\nIt was stopped.")
+	c.wantText("Asked the sub-agent scout\nIt was stopped.")
 	c.completes("next")
 }

@@ -292,3 +292,27 @@ func TestEveryReleasedStoreGoesOn(t *testing.T) {
 	u.does("send", hits[0].Conversation, "after the upgrade")
 	wantPrompts(t, model, "日本", "tool", "fail", "hang", "after the upgrade")
 }
+
+func TestSearchByWordsProjectAndAgent(t *testing.T) {
+	t.Parallel()
+	u, _ := bothPis[0].install(t, byPrompt)
+	inProject, demo := bothPis[0].inProject(u, "--access", "read"), u.does("new", "--agent", "demo")
+	u.does("send", inProject, "the **fog** horn")
+	u.does("send", demo, "a horn for fog")
+	for flags, want := range map[string][]string{
+		"fog horn":                      {inProject},
+		"--words fog horn":              {demo, inProject},
+		"--words --agent demo fog horn": {demo},
+		"--project " + u.home.Dir + "/project/. horn": {inProject},
+	} {
+		var got []string
+		for _, hit := range decoded[[]found](u, append([]string{"search", "--json"}, strings.Fields(flags)...)...) {
+			got = append(got, hit.Conversation)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s finds %q, want %q", flags, got, want)
+		}
+	}
+	u.fails(2, `no conversation is with the agent "pie"`, "search", "--agent", "pie", "horn")
+	u.fails(2, "no conversation is in the project", "search", "--project", "nowhere", "horn")
+}

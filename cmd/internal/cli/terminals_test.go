@@ -219,7 +219,7 @@ func TestPoorerTerminals(t *testing.T) {
 		}}
 		o.start(t, home, false, "--agent", "pi")
 		o.say("", "[ready 1]")
-		o.say(prompt("tool"), "\ntool\n\n● read_sample\n"+fixtures.Sample+"✓ Done\n\necho of tool\n\n✓ Completed in")
+		o.say(prompt("tool"), "\ntool\n\nUsed read_sample\n"+fixtures.Sample+"\necho of tool\n\n✓ Completed in")
 		o.say("", "[round 1 completed]\n")
 		for _, block := range o.history.Blocks() {
 			if block.Type != want {

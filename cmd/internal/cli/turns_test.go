@@ -64,12 +64,12 @@ func TestCancelInATool(t *testing.T) {
 		home, model := piHome(t, version, byPrompt)
 		home.Setenv("TURNVIEW_SAMPLE_DELAY_MS", "600000")
 		c := startPi(t, home)
-		c.say(prompt("tool"), "running…")
+		c.say(prompt("tool"), "Using read_sample")
 		c.say(cancel, "[ready 2]")
 		c.say(prompt("next"), "[ready 3]")
 		c.send(quit)
 		c.wantExit(0, 2, 0)
-		c.wantText("read_sample\nThe operation was aborted\n✗ Failed", "[round 1 aborted]", "echo of next", "[round 2 completed]")
+		c.wantText("read_sample\nThe operation was aborted\nCancelled", "[round 1 aborted]", "echo of next", "[round 2 completed]")
 		if wantPrompts(t, model, "tool", "next"); len(model.Requests()) != 2 {
 			t.Errorf("%d requests, want none after the cancel", len(model.Requests()))
 		}
@@ -358,11 +358,11 @@ func TestCommandsAndEditsOfTheRealPi(t *testing.T) {
 			}
 		})
 		c := startPi(t, home, "--access", "full")
-		c.say(prompt("run"), "echo end\nlive\nrunning…")
+		c.say(prompt("run"), "echo end\nlive")
 		home.Write("go", "")
 		c.await("[ready 2]")
 		c.say(prompt("change"), "[ready 3]")
-		c.wantText("● bash  printf", "\nlive\nend\n✓ Done", "● edit  sample.txt\n", "\n-", "force 4", "\n+", "force 9", "✓ Done · +1 −1")
+		c.wantText("Ran printf", "\nlive\nend\n", "Edited sample.txt\n", "\n-", "force 4", "\n+", "force 9")
 	})
 }
 
@@ -380,7 +380,7 @@ func TestDemoModel(t *testing.T) {
 			}
 			c := start(t, home, args...)
 			c.await("[ready 1]")
-			c.say(prompt("first"), "running…")
+			c.say(prompt("first"), "Running ")
 			c.say(cancel, "[ready 2]")
 			c.say(prompt("second"), "You asked: second")
 			c.say(cancel, "[ready 3]")
