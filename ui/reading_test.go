@@ -26,24 +26,27 @@ func numbered(from, to int) (text string) {
 	return text
 }
 
-// rowOf scrolls down from the start until a row that starts with text is on view.
+// rowOf scrolls down from the start until a row with a text is on view.
 func (p person) rowOf(text string) int {
 	p.T.Helper()
-	for p.History().ScrollTo(0); ; p.History().Scroll(1) {
-		if row := slices.IndexFunc(p.History().Frame().Rows, func(r history.Row) bool { return strings.HasPrefix(r.String(), text) }); row >= 0 {
+	p.History().ScrollTo(0)
+	for range 2 * len(p.History().Screens()) {
+		if row := slices.IndexFunc(p.History().Frame().Rows, func(r history.Row) bool { return strings.Contains(r.String(), text) }); row >= 0 {
 			return row
 		}
-		if p.History().Following() {
-			p.T.Fatalf("no row starts with %q", text)
-		}
+		p.History().Scroll(1)
 	}
+	p.T.Fatalf("no row has %q", text)
+	return 0
 }
 
 // selects drags from the start of one row to the end of a later one.
 func (p person) selects(first, last string) {
 	p.T.Helper()
-	p.History().Press(history.Point{Row: p.rowOf(first)}, history.Character)
-	p.History().Drag(history.Point{Row: p.rowOf(last), Column: 999})
+	start, _ := p.Edges(p.rowOf(first))
+	p.History().Press(start, history.Character)
+	_, end := p.Edges(p.rowOf(last))
+	p.History().Drag(end)
 	p.History().Release()
 }
 
@@ -94,10 +97,13 @@ func TestCopies(t *testing.T) {
 	p := open(t, home, client.Options{Agent: "pi"})
 	p.Sends("ask")
 	p.Sees("Ready · turn 2")
-	p.History().Resize(40, 8)
-	at := func(text string) history.Spot { return p.History().SpotAt(p.rowOf(text), 0) }
+	p.Canvas().Capture()
+	at := func(text string) history.Spot {
+		start, _ := p.Edges(p.rowOf(text))
+		return p.History().SpotAt(start.Row, int(start.Column)+1)
+	}
 
-	p.selects("curl", command[280:])
+	p.selects("curl", "ending")
 	p.PicksAt(at("curl"), "Copy")
 	p.WantsClipboard(command)
 	p.selects("all:", "clean:")
@@ -117,7 +123,7 @@ func TestCopies(t *testing.T) {
 	p.PicksAt(at("ask"), "Copy")
 	p.WantsClipboard(across)
 
-	p.selects("all:", "        cc")
+	p.selects("all:", "cc -o")
 	p.Types("Why")
 	p.PicksAt(at("ask"), "Quote in prompt")
 	p.HasPrompt("Why\n> all: main.o\n> \tcc -o main \\\n\n")
@@ -130,13 +136,13 @@ func TestTourFoldsAndFindSwitches(t *testing.T) {
 	p.Taps(p.current().Setup().Example)
 	p.Sees("Ready · turn 2")
 	shown := func() string { return strings.Join(p.History().Screens(), "\n") }
-	if !strings.Contains(shown(), "Edited 1 file, ran 2 commands (1 failed)") || strings.Contains(shown(), "go test ./horn") {
+	if !strings.Contains(shown(), "Edited 1 file, ran 2 commands (1 failed)") || strings.Contains(shown(), "Ran go test") {
 		t.Errorf("the finished tour shows %q", shown())
 	}
 	p.Presses(shell.Ctrl(fyne.KeyO))
-	for _, want := range []string{"Thinking  The horn sounds", "Ran go test ./horn failed", "Edited horn/horn.go +1 −1", "Ran go test -v ./horn\n\n", "<b>HTML</b>"} {
+	for _, want := range []string{"Thinking  The horn sounds", "Ran go test ./horn exit 1", "Edited horn/horn.go +1 −1", "Ran go test -v ./horn\n\n", "<b>HTML</b>"} {
 		if !strings.Contains(shown(), want) {
-			t.Errorf("the tour lacks %q", want)
+			t.Errorf("the tour lacks %q in %q", want, shown())
 		}
 	}
 	p.Presses(shell.Ctrl(fyne.KeyF))
@@ -164,8 +170,12 @@ func TestLinkShowsItsTargetBeforeItOpens(t *testing.T) {
 	p.Sends("stream")
 	pieces <- "[https://bank.example](https://other.example/x)"
 	p.Reads("bank.example")
-	p.Until("the link", func() bool { return p.History().SpotAt(4, 0).Link != "" })
-	target := p.History().SpotAt(4, 0).Link
+	var target string
+	p.Until("the link", func() bool {
+		start, _ := p.Edges(p.rowOf("bank.example"))
+		target = p.History().SpotAt(start.Row, int(start.Column)+1).Link
+		return target != ""
+	})
 	p.View().OnHover(target)
 	p.Sees("click opens https://other.example/x")
 	for _, answer := range []fyne.KeyName{fyne.KeyEscape, fyne.KeyReturn} {

@@ -76,7 +76,7 @@ func TestSettingsDialog(t *testing.T) {
 	home := testkit.NewHome(t)
 	p := open(t, home, client.Options{})
 	p.Presses(shell.Ctrl(fyne.KeyComma))
-	choices := []string{"Light", "Go Mono", "18", "Starts a new line", "Start for each turn, and use less memory", "Programs may set the clipboard"}
+	choices := []string{"Light", "Go Mono", "Monospace, like code", "18", "Starts a new line", "Start for each turn, and use less memory", "Programs may set the clipboard"}
 	type dropDown interface {
 		fyne.Focusable
 		SetSelected(string)
@@ -87,7 +87,7 @@ func TestSettingsDialog(t *testing.T) {
 		p.Canvas().Focus(lists[i])
 	}
 	p.Presses(enter)
-	if saved, _ := os.ReadFile(p.env.settingsPath); string(saved) != "theme = \"light\"\nfont = \"Go Mono\"\nfont_size = 18\nenter = \"newline\"\nruntime = \"per-turn\"\nterminal_clipboard = \"write\"\n" {
+	if saved, _ := os.ReadFile(p.env.settingsPath); string(saved) != "theme = \"light\"\nfont = \"Go Mono\"\nfont_size = 18\nmonospace = true\nenter = \"newline\"\nruntime = \"per-turn\"\nterminal_clipboard = \"write\"\n" {
 		t.Errorf("saved %q", saved)
 	}
 	p.shutDown()

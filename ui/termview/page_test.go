@@ -152,11 +152,11 @@ func (s *sheet) search(text string) {
 func TestProseIsProportionalAndCodeIsNot(t *testing.T) {
 	uitest.NewApp(t)
 	s := newSheet(t, 1400).says("# Mill\n\nWi and `Mi`")
-	prose, code, heading := s.find("Wi"), s.find("Mi"), s.find("Mill")
+	prose, heading := s.find("Wi"), s.find("Mill")
 	if s.search("and Mi"); prose[0].area.Dx() < 2*prose[1].area.Dx() || heading[0].area.Dy() <= prose[0].area.Dy() || prose[0].area.Min.X < 300 {
 		t.Errorf("the prose is at %v, and the heading at %v", prose, heading)
 	}
-	if code = s.find("and Mi")[4:]; code[0].area.Dx() != code[1].area.Dx() || code[0].mark != history.CurrentMatch {
+	if code := s.find("and Mi")[4:]; code[0].area.Dx() != code[1].area.Dx() || code[0].mark != history.CurrentMatch {
 		t.Errorf("the code is at %v", code)
 	}
 	s.SetLayout(MonospacePage)

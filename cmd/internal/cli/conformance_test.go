@@ -151,7 +151,7 @@ func TestConformanceOfTurns(t *testing.T) {
 		c.send(cancel)
 		c.ends(control.Cancelled)
 		c.send(prompt(demo.HoldInTool))
-		c.await("ing ") // as in “Running”
+		c.awaitCall()
 		c.send(cancel)
 		c.ends(control.Cancelled)
 		testkit.Eventually(t, "the command to end", func() bool { return !strings.Contains(fmt.Sprint(tr.home.Processes()), "sleep 304") })

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -203,4 +204,12 @@ func (c *child) wantFailure(turns int, cause string) {
 	c.wantExit(session.ExitFailed, turns, min(turns, 1))
 	c.wantText("turnview: ", cause)
 	c.wantCount("[round ", max(turns-1, 0))
+}
+
+var runningCall = regexp.MustCompile(`(?m)^(Running|Reading|Using) `)
+
+// awaitCall waits until a call is under way, whichever tool the agent has for it.
+func (c *child) awaitCall() {
+	c.t.Helper()
+	testkit.Eventually(c.t, "a call", func() bool { return runningCall.MatchString(c.history.Text()) })
 }

@@ -39,13 +39,31 @@ func (p Person) LooksAt(text string) {
 	p.Until(text+" to be on view", func() bool { return strings.Contains(p.Rows(), text) })
 }
 
+// Edges returns points at the two ends of a row on view, on a page or in a grid.
+func (p Person) Edges(row int) (start, end history.Point) {
+	page := p.History().Page().Rows
+	if len(page) == 0 {
+		cols, _ := p.History().Size()
+		return history.Point{Row: row}, history.Point{Row: row, Column: float64(cols)}
+	}
+	from, _, _ := page[row].Set.Extent()
+	x, top, bottom, _ := page[row].Set.Caret(from)
+	y := page[row].Top + (top+bottom)/2
+	return history.Point{Row: y, Column: x}, history.Point{Row: y, Column: float64(p.View().Size().Width)}
+}
+
 // SpotOf returns the last place on view that has a word.
 func (p Person) SpotOf(word string) (found history.Spot) {
 	p.T.Helper()
-	cols, rows := p.History().Size()
-	for cell := range cols * rows {
-		if spot := p.History().SpotAt(cell/cols, cell%cols); spot.Word == word {
-			found = spot
+	for row, shown := range p.History().Frame().Rows {
+		if !strings.Contains(shown.String(), word) {
+			continue
+		}
+		start, end := p.Edges(row)
+		for x := range int(end.Column) {
+			if spot := p.History().SpotAt(start.Row, x); spot.Word == word {
+				found = spot
+			}
 		}
 	}
 	if found.Word == "" {
