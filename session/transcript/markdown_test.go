@@ -101,7 +101,7 @@ func TestALongTableHasOneHeading(t *testing.T) {
 }
 
 func TestLinks(t *testing.T) {
-	const source = "- 語 [a **b**](https://one) www.two.example\n\n|x|y|\n|-|-|\n|1|<http://three>|\n\n[no](javascript:alert) [no](file:///etc) [`a.go:3`](/p/a.go:3) [a.go](/p/b.go)"
+	const source = "- 語 [a **b**](https://one) www.two.example\n\n|x|y|\n|-|-|\n|1|<http://three>|\n\n[no](javascript:alert) [no](file:///etc) [`a.go:3`](/p/a.go:3) [a.go](/p/b.go) [c.go:5-9](/p/c.go#L5-L9)"
 	s := answered(t, 80, source)
 	lines := strings.Split(s.history.Blocks()[1].Text, "\n")
 	var got []string
@@ -110,7 +110,7 @@ func TestLinks(t *testing.T) {
 			got = append(got, lines[r.Line][r.From:r.To]+" → "+r.Target)
 		}
 	}
-	if want := []string{"a b → https://one", "www.two.example → http://www.two.example", "http://three → http://three", "a.go:3 → /p/a.go:3"}; !slices.Equal(got, want) {
+	if want := []string{"a b → https://one", "www.two.example → http://www.two.example", "http://three → http://three", "a.go:3 → /p/a.go:3", "c.go:5-9 → /p/c.go#L5-L9"}; !slices.Equal(got, want) {
 		t.Errorf("links = %q", got)
 	}
 	spelled := newScreen(80, Start{Prompt: "hi", SpellLinks: true})

@@ -199,7 +199,7 @@ func (c *toolCall) flush() error {
 func (t *Turn) finishTool(c *toolCall, ended item.Item, f fate) error {
 	verbs := verbsOf(c.item)
 	verb := verbs.done
-	hasRun := f == failed && c.item.Action == agent.Commanding || f > denied && len(c.output) > 0
+	hasRun := f == failed && (c.item.Action == agent.Commanding || ended.ExitStatus != 0) || f > denied && len(c.output) > 0
 	if f != succeeded && !hasRun {
 		verb = verbs.wanted
 	}

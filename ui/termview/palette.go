@@ -49,7 +49,7 @@ func (p *palette) turnTick() color.RGBA { return blend(p.background, p.ansi[ansi
 func (p *palette) tone(tone page.Tone) color.RGBA {
 	return [...]color.RGBA{
 		page.PageTone: p.background, page.PromptTone: p.band, page.CodeTone: p.code, page.RuleTone: p.rule,
-		page.CancelledTone: p.current, page.ErrorTone: p.ansi[ansiRed],
+		page.CancelledTone: p.thumb, page.ErrorTone: p.ansi[ansiRed],
 	}[tone]
 }
 

@@ -18,8 +18,8 @@ const maxTarget = 2048
 
 var (
 	webAddress = regexp.MustCompile(`^(?i:https?)://[^\s\p{C}]+$`)
-	// filePlace is a path, and perhaps a line in the file.
-	filePlace = regexp.MustCompile(`^((?:[A-Za-z]:/)?[^\s\p{C}:#]+)(:\d+(?::\d+)?)?$`)
+	// filePlace is a path, and perhaps lines in the file, as in a.go:3:7 or a.go#L3-L9.
+	filePlace = regexp.MustCompile(`^((?:[A-Za-z]:/)?[^\s\p{C}:#]+)(?:(?::|#L)\d+(?:[:C-]L?\d+){0,3})?$`)
 )
 
 // inliner renders the text of one block. A line break in the source stays one, as in a chat.

@@ -30,7 +30,7 @@ type Picker struct {
 	partial bool
 }
 
-// A Pick is one row of a Picker. With no Detail it is one line high.
+// A Pick is one row of a Picker. Either all of them have a Detail, or none, and then they are one line high.
 type Pick struct {
 	Title, Detail []widgets.Run
 	Mark          fyne.ThemeColorName
@@ -49,15 +49,18 @@ func (d *Dialogs) NewPicker(title, placeholder string, filters ...fyne.CanvasObj
 	p.Query.OnKey = p.takeKey
 	p.list = widget.NewList(
 		func() int { return len(p.picks) },
-		func() fyne.CanvasObject { return widgets.NewRow() },
+		func() fyne.CanvasObject {
+			row := widgets.NewRow()
+			widgets.SetVisible(row.Detail, p.hasDetails()) // the list takes the height of all rows from a new one
+			return row
+		},
 		func(i int, object fyne.CanvasObject) {
 			row := object.(*widgets.Row)
 			row.OnTap = func() { p.choose(i) }
 			row.Title.Set(p.picks[i].Title...)
 			row.Detail.Set(p.picks[i].Detail...)
 			row.Mark.Set(p.picks[i].Mark)
-			widgets.SetVisible(row.Detail, p.picks[i].Detail != nil)
-			p.list.SetItemHeight(i, row.MinSize().Height)
+			widgets.SetVisible(row.Detail, p.hasDetails())
 		})
 	p.list.HideSeparators = true
 	p.list.OnSelected = func(i int) { p.selected = i }
@@ -66,6 +69,8 @@ func (d *Dialogs) NewPicker(title, placeholder string, filters ...fyne.CanvasObj
 	d.focus.Set(p.Query)
 	return p
 }
+
+func (p *Picker) hasDetails() bool { return len(p.picks) > 0 && p.picks[0].Detail != nil }
 
 func (p *Picker) takeKey(name fyne.KeyName, _ bool) bool {
 	if widgets.IsEnter(name) {
