@@ -178,6 +178,7 @@ func (h *History) reveal() {
 		return
 	}
 	h.unfold(current.from)
+	h.unfold(h.blocks.at(current.to.block).at(max(current.to.offset-1, current.from.offset)))
 	top := h.top()
 	if !h.isOnView(top, current) {
 		r := h.rowAt(current.from)

@@ -25,8 +25,27 @@ func (b *Block) SetFold(fold Fold) {
 			n.closed = fold.From > b.lastLine() || !b.history.isBeingRead(b, b)
 		case n.closed && hidesMore && b.history.isBeingRead(b, b):
 			fold.To = n.fold.To
+			if !slices.Contains(b.history.lagging, b) {
+				b.history.lagging = append(b.history.lagging, b)
+			}
 		}
 		n.fold = fold
+	})
+}
+
+// catchUpFolds lets the Folds grow that a reader has held back, and has now left.
+func (h *History) catchUpFolds() {
+	h.lagging = slices.DeleteFunc(h.lagging, func(b *Block) bool {
+		if b.evicted() {
+			return true
+		}
+		if h.isBeingRead(b, b) {
+			return false
+		}
+		h.account(b, -1)
+		b.notes.fold.To = b.notes.wantedTo
+		h.account(b, 1)
+		return true
 	})
 }
 
@@ -54,8 +73,7 @@ func (h *History) toggleFold(b *Block) {
 
 // isBeingRead reports whether a run of Blocks has any of the selection or the current match, or is in a view that is held still.
 func (h *History) isBeingRead(first, last *Block) bool {
-	text := extent(first, last)
-	if !h.selection.empty() && h.selection.overlaps(text) || h.search != nil && !h.search.current.empty() && h.search.current.overlaps(text) {
+	if h.isMarked(extent(first, last)) {
 		return true
 	}
 	if h.anchor == nil {
@@ -63,6 +81,11 @@ func (h *History) isBeingRead(first, last *Block) bool {
 	}
 	rows := h.rowsFrom(h.top())
 	return rows[0].block.seq <= last.seq && first.seq <= rows[len(rows)-1].block.seq
+}
+
+// isMarked reports whether some text has any of the selection or the current match.
+func (h *History) isMarked(text span) bool {
+	return !h.selection.empty() && h.selection.overlaps(text) || h.search != nil && !h.search.current.empty() && h.search.current.overlaps(text)
 }
 
 func (b *Block) isClosed() bool { return b.notes != nil && b.notes.closed }

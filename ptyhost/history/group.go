@@ -82,9 +82,9 @@ func (h *History) form(wanted *group, force bool) (formed bool) {
 	} else if g.last.seq < wanted.last.seq {
 		joining = h.blocks.at(g.last.seq + 1)
 	}
-	// The last Block of an inner group has only just come, so nobody has begun to read it.
+	// A call joins its run before it has any text, when nobody can be reading it.
 	lastRead := wanted.last
-	if wanted.level > 0 {
+	if lastRead.start() == lastRead.end() {
 		lastRead = h.blocks.at(lastRead.seq - 1)
 	}
 	disturbs := joining != nil && lastRead != nil && joining.seq <= lastRead.seq && h.isBeingRead(joining, lastRead)

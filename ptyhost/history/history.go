@@ -38,6 +38,8 @@ type History struct {
 	linesAdded int
 	overview   overview
 
+	// lagging holds the Blocks whose Folds have not grown, for the sake of a reader.
+	lagging []*Block
 	// waiting holds the groups that would have disturbed a reader. groupsOpen is how a group starts.
 	waiting    []*group
 	groupsOpen bool

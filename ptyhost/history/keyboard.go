@@ -145,7 +145,11 @@ func (r row) beside(p pos) (left, right pos) {
 	}
 	left.cell = 0
 	for right.cell > 0 {
-		_, _, right = r.around(right)
+		_, _, next := r.around(right)
+		if next == right { // the label is in the part of the line that has been cut off
+			return left, r.block.at(r.line.end)
+		}
+		right = next
 	}
 	return left, right
 }

@@ -40,6 +40,8 @@ type typesetting struct {
 	height int
 	pieces map[pieceKey][]SetRow
 	tables map[pieceKey]*Table
+	// sampled has how many rows gave each of the latest tables its columns. It outlasts a change.
+	sampled map[pieceKey]int
 }
 
 type pieceKey struct {
@@ -47,8 +49,8 @@ type pieceKey struct {
 	start int
 }
 
-// maxPieces bounds what is kept while a reader scrolls through text that does not change.
-const maxPieces = 512
+// These bound what is kept while a reader scrolls through text that does not change.
+const maxPieces, maxSampled = 512, 32
 
 func (p *typesetting) forget() {
 	if p != nil {

@@ -225,13 +225,22 @@ func (p *typesetting) tableAround(b *Block, number int) *Table {
 		return table
 	}
 	table := &Table{Source: heading.Target}
+	wanted := tableSample
+	// Rows that stream in change the columns, which must not move a selection or the current match.
+	if before, seen := p.sampled[key]; seen && b.history.isMarked(span{b.at(b.line(heading.Line).start), b.at(b.line(min(heading.Line+before-1, b.lastLine())).end)}) {
+		wanted = before
+	}
 	for row := range b.tableRows(heading.Line) {
 		l := b.line(row.Line)
 		table.Sample = append(table.Sample, b.paragraph(l, l.start, l.pieceStart(1)))
-		if len(table.Sample) == tableSample {
+		if len(table.Sample) == wanted {
 			break
 		}
 	}
+	if p.sampled == nil || len(p.sampled) > maxSampled {
+		p.sampled = map[pieceKey]int{}
+	}
+	p.sampled[key] = max(len(table.Sample), 1)
 	p.tables[key] = table
 	return table
 }

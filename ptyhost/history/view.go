@@ -78,6 +78,7 @@ func (h *History) Follow() {
 	defer h.mu.Unlock()
 	h.anchor = nil
 	h.formGroups(false)
+	h.catchUpFolds()
 }
 
 // Scroll moves the viewport down by a number of rows, or up if it is negative.

@@ -16,6 +16,7 @@ var asTyped = []string{
 	"5*6*7 is 210", "2**3**4", "a * b * c", "(a+b)*(c+d)*e", "x[i]*y[j]*z", "长*宽*高", "f(*args, **kwargs)", "char *p = a*b;", "*.go and a.*", "**/vendor/**", "src/**/*.go",
 	`D:\app\_build\.cache`, `\\host\share`, `src\*.go`, `dir\*`, `^\d+\.\d+$`, `a\|b`, `\(x_i\)`, `$\{a\}_k$`, `$a_{1} * b_{2} *c* d$`, `$$x *y* z$$`, `\[a *b* c\]`,
 	"{a}_k + {b}_j", "snake_case_name", "__init__", "HEAD~1..HEAD~3", "handlers[name](event)", "m[0][1](x)", "a < b > c", "x &amp; y", "7 - 3 + 1 = 5",
+	"std::vector<std::string>", "Option<io::Error>", "-name '*test*'", "char **argv, char** env", "*args and a char* here", "_id and class_ fields", "**kwargs, then 2**-1", "长**2 加 宽**2",
 }
 
 func TestWhatIsNoMarkupStays(t *testing.T) {
@@ -23,6 +24,7 @@ func TestWhatIsNoMarkupStays(t *testing.T) {
 		"$5 or $10", ">= 3 of them", ">>> 1 + 1", "+ added\n- removed", "make \\\nall", "x\n=\ny", "3. a\n7. b\n12. c", "1) a\n1) b\n3) c", "007. a",
 		"$$\na *b* c\n=\n- b\n$$", "\\[\n- x_1\n\\]", "\\begin{align*}\n- a \\\\\n\n- b\n\\end{align*}", "So: $$\n- a\n$$",
 		"<div>\n  *a* `b`\n\n      **c**\n</div>", "<pre>\n\n# a\n\n- b\n</pre>",
+		"$$ x = a\n- b\n$$", "So: \\[\n- x\n\\]", "$ a *b* c $", "<project>\n  <v>*a*</v>\n\n    <x/>\n</project>", "<xsl:template>\n *a*",
 	}
 	for _, source := range append(whole, asTyped...) {
 		if got := markdown.Shown(source); got != source {
@@ -33,6 +35,12 @@ func TestWhatIsNoMarkupStays(t *testing.T) {
 
 func TestWhatIsMarkupGoesAlone(t *testing.T) {
 	for source, want := range map[string]string{
+		"**read**/**write** <https://a.b>":  "read/write https://a.b",
+		"The PID is $$\n\n**a**":            "The PID is $$\n\na",
+		"<script> tags go.\n\n**a**":        "<script> tags go.\n\na",
+		"<PRE>x</pre>\n\n**a**":             "<PRE>x</pre>\n\na",
+		"- [x](http://a.b)":                 "• x",
+		"1. |a|b|\n   |-|-|":                "1. \na\tb",
 		"**先备份。**然后运行":                      "先备份。然后运行",
 		"请**「注意」**这个":                       "请「注意」这个",
 		"**Note:**The *End.* _a_ **b *c***": "Note:The End. a b c",

@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -180,7 +181,9 @@ func (c *toolCall) settleHeading(verb string) rich.Piece {
 
 // previewStart returns the first of the last lines of output, in a Block that is about to get more.
 func (c *toolCall) previewStart(more rich.Piece) int {
-	return max(c.block.settled.breaks+more.Breaks()+1-previewLines, c.heading.breaks+1)
+	ending := c.output[len(bytes.TrimRight(c.output, " \r\n")):]
+	blankLines := min(max(bytes.Count(ending, []byte("\n"))-1, 0), 2*previewLines)
+	return max(c.block.settled.breaks+more.Breaks()+1-previewLines-blankLines, c.heading.breaks+1)
 }
 
 func (c *toolCall) flush() error {

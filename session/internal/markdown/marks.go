@@ -41,12 +41,19 @@ func isUnspaced(r rune) bool {
 var literals = regexp.MustCompile(`^(?:` + strings.Join([]string{
 	`__[a-z]+(?:_[a-z]+)*__`,     // __init__
 	`\*\*/[^\s*]*/\*\*`,          // **/vendor/**
+	`\$ [^$\x60]+ \$`,            // maths with spaces inside its dollars
 	`\$\$[^$\x60]+\$\$`,          // maths on display
 	`\\\(.*?\\\)`, `\\\[.*?\\\]`, // maths in LaTeX's brackets
 }, "|") + `)`)
 
 // inlineMaths leaves out prices and variables, by what is inside its dollars and after them.
 var inlineMaths = regexp.MustCompile(`^(\$[^\s$\x60](?:[^$\x60]*[^\s$\x60])?\$)(?:[^0-9A-Za-z{(]|$)`)
+
+// markedName is a name in code that starts with a mark, and quotedGlob a pattern for files inside quotes.
+var (
+	markedName = regexp.MustCompile(`^(\*\*?(?:args|kwargs|argv|envp)|_id)(?:[^\w*]|$)`)
+	quotedGlob = regexp.MustCompile(`^(\*[^\s*'"]+\*)['"]`)
+)
 
 // A literalParser keeps maths, names and indexes as they are typed.
 type literalParser struct{}
@@ -59,8 +66,14 @@ func (literalParser) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.
 	if found := literals.Find(line); found != nil {
 		return asTyped(block, len(found))
 	}
-	if found := inlineMaths.FindSubmatch(line); found != nil {
-		return asTyped(block, len(found[1]))
+	patterns := []*regexp.Regexp{inlineMaths, markedName}
+	if before == '\'' || before == '"' {
+		patterns = append(patterns, quotedGlob)
+	}
+	for _, pattern := range patterns {
+		if found := pattern.FindSubmatch(line); found != nil {
+			return asTyped(block, len(found[1]))
+		}
 	}
 	// In handlers[name](event) there is no link.
 	if line[0] == '[' && (isAlphanumeric(before) && !isUnspaced(before) || strings.ContainsRune(`])\`, before)) {
@@ -137,7 +150,8 @@ func singleCloses(before, after rune) bool {
 }
 
 func doubleOpens(before, after rune) bool {
-	return (!endsOperand(before) || isUnspaced(before)) && !unicode.IsSpace(after) && !strings.ContainsRune(`,;)]}`, after)
+	mayStart := !endsOperand(before) || isUnspaced(before) || before == '/' && unicode.IsLetter(after)
+	return mayStart && !unicode.IsSpace(after) && !strings.ContainsRune(`,;)]}`, after)
 }
 
 func doubleCloses(before, after rune) bool {
@@ -167,12 +181,21 @@ func (e emphasis) CanOpenCloser(opener, closer *parser.Delimiter) bool {
 	if opener.Char != closer.Char || opener.OriginalLength+closer.OriginalLength == 3 {
 		return false
 	}
+	if e.isPower(opener) && e.isPower(closer) {
+		return false
+	}
 	if opener.OriginalLength > 1 || closer.OriginalLength > 1 {
 		return true
 	}
 	inside := e.source[opener.Segment.Stop:closer.Segment.Start]
 	isPattern := pointerLike.Match(inside) && bytes.HasSuffix(inside, []byte("."))
 	return !isPattern && !bytes.ContainsRune(inside, '\n')
+}
+
+// isPower reports whether a mark stands between an operand and a number, as in 长**2 or 2**-1.
+func (e emphasis) isPower(mark *parser.Delimiter) bool {
+	before, _ := utf8.DecodeLastRune(e.source[:mark.Segment.Start])
+	return isAlphanumeric(before) && unicode.IsDigit(runeAt(bytes.TrimPrefix(e.source[mark.Segment.Stop:], []byte("-")), 0))
 }
 
 func (e emphasis) OnMatch(size int) ast.Node {

@@ -28,12 +28,13 @@ var proseParser = parser.NewParser(
 	),
 	parser.WithParagraphTransformers(util.Prioritized(tableFinder{}, 1)),
 	parser.WithInlineParsers(
-		util.Prioritized(extension.NewTaskCheckBoxParser(), 1),
+		util.Prioritized(guardedInline{extension.NewTaskCheckBoxParser(), regexp.MustCompile(`^\[[ xX]\](?:\s|$)`)}, 1),
 		util.Prioritized(literalParser{}, 2),
 		util.Prioritized(backslashParser{}, 3),
 		util.Prioritized(parser.NewCodeSpanParser(), 4),
 		util.Prioritized(parser.NewLinkParser(), 5),
-		util.Prioritized(parser.NewAutoLinkParser(), 6),
+		// Only an address loses its angle brackets. That leaves vector<std::string> as it is.
+		util.Prioritized(guardedInline{parser.NewAutoLinkParser(), regexp.MustCompile(`^<(?:[A-Za-z]+://|mailto:|[^\s<>:]+@)`)}, 6),
 		util.Prioritized(emphasisParser{}, 7),
 		util.Prioritized(extension.NewLinkifyParser(), 8),
 	),
@@ -57,6 +58,19 @@ func (g guardedParser) Continue(node ast.Node, reader text.Reader, pc parser.Con
 		return parser.Close
 	}
 	return g.BlockParser.Continue(node, reader, pc)
+}
+
+// A guardedInline takes only the text that matches.
+type guardedInline struct {
+	parser.InlineParser
+	start *regexp.Regexp
+}
+
+func (g guardedInline) Parse(parent ast.Node, reader text.Reader, pc parser.Context) ast.Node {
+	if line, _ := reader.PeekLine(); !g.start.Match(line) {
+		return nil
+	}
+	return g.InlineParser.Parse(parent, reader, pc)
 }
 
 // An itemParser notes each list item's marker, of which goldmark keeps only the first.

@@ -162,8 +162,8 @@ func (p *prose) block(node ast.Node) {
 
 func (p *prose) within(l level, node ast.Node) {
 	p.levels = append(p.levels, l)
-	if first := node.FirstChild(); first == nil || l.isItem && first.IsRaw() {
-		p.emit(rich.Piece{}, "") // code takes no prefix, so the marker needs a line of its own
+	if first := node.FirstChild(); first == nil || l.isItem && (first.IsRaw() || first.Kind() == gfm.KindTable) {
+		p.emit(rich.Piece{}, "") // code and tables take no prefix, so the marker needs a line of its own
 	}
 	p.blocks(node)
 	p.levels = p.levels[:len(p.levels)-1]

@@ -176,8 +176,8 @@ func (s *Stream) addLine(line string) {
 		s.addToPassage(line, indent, text)
 	default:
 		s.addProse(line, marker)
-		if endsInOpenMaths(text) && s.fence == nil {
-			s.passage = mathsAfterProse
+		if s.fence == nil {
+			s.passage = mathsAfter(text)
 		}
 	}
 }

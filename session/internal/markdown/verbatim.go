@@ -19,13 +19,12 @@ type passage struct {
 	lines, blanks int
 }
 
-// mathsAfterProse is a passage whose first line has been shown as prose.
-var mathsAfterProse = passage{open: true, closer: "$$", lines: 1}
-
 var (
-	mathsOpener = regexp.MustCompile(`^(?:\$\$(?:$|[^ ]| *\\)|\\\[|\\begin\{([a-zA-Z*]+)\})`)
-	rawElement  = regexp.MustCompile(`(?i)^<(pre|script|style|textarea)(?:[\s>]|$)`)
-	htmlOpener  = regexp.MustCompile(`(?i)^<(?:[!?][a-z]|/?(?:html|head|body|main|header|footer|nav|section|article|aside|div|p|table|thead|tbody|tr|td|th|` +
+	mathsOpener = regexp.MustCompile(`^(?:\$\$|\\\[|\\begin\{([a-zA-Z*]+)\})`)
+	rawElement  = regexp.MustCompile(`(?i)^<(pre|script|style|textarea)(?:\s[^>]*)?(?:$|>(?:$|\S))`)
+	// onlyTags is a line of XML, or of HTML with any tag.
+	onlyTags   = regexp.MustCompile(`^</?[A-Za-z][\w.-]*(?::[A-Za-z][\w.-]*)?(?:[\s/].*|>.*)?>\s*$`)
+	htmlOpener = regexp.MustCompile(`(?i)^<(?:[!?][a-z]|/?(?:html|head|body|main|header|footer|nav|section|article|aside|div|p|table|thead|tbody|tr|td|th|` +
 		`ul|ol|li|dl|form|figure|details|summary|blockquote|h[1-6]|svg|template|center)(?:[\s/>]|$))`)
 )
 
@@ -44,12 +43,19 @@ func passageFrom(text string) passage {
 	if strings.HasPrefix(text, "<!--") {
 		return passage{open: true, closer: "-->"}
 	}
-	return passage{open: htmlOpener.MatchString(text)}
+	return passage{open: htmlOpener.MatchString(text) || onlyTags.MatchString(text)}
 }
 
-// endsInOpenMaths reports whether a line of prose leads into a block of maths.
-func endsInOpenMaths(text string) bool {
-	return strings.HasSuffix(strings.TrimRight(text, " "), " $$") && strings.Count(text, "$$") == 1
+// mathsAfter returns the passage of maths that a line of prose leads into, if it does.
+func mathsAfter(text string) passage {
+	switch text = strings.TrimRight(text, " "); {
+	case strings.HasSuffix(text, " $$") && strings.Count(text, "$$") == 1:
+		return passage{open: true, closer: "$$", lines: 1}
+	case strings.HasSuffix(text, ` \[`):
+		return passage{open: true, closer: `\]`, lines: 1}
+	default:
+		return passage{}
+	}
 }
 
 // addToPassage reports false if the line has ended the passage without being part of it.
@@ -60,7 +66,10 @@ func (s *Stream) addToPassage(line string, indent int, text string) bool {
 		return true
 	}
 	endsHTML := p.closer == "" && (p.blanks > 0 && indent <= s.contentIndent() && text[0] != '<' || parseFence(text) != nil && indent == 0)
-	if endsHTML || p.lines >= maxVerbatimLines {
+	// A formula has no blank line and no fence, so what opened this one was something else, such as the shell's $$.
+	endsMaths := (p.closer == "$$" || p.closer == `\]`) && (p.blanks > 0 || parseFence(text) != nil)
+	if endsHTML || endsMaths || p.lines >= maxVerbatimLines {
+		s.cut()
 		s.gap = p.blanks > 0
 		s.afterBlank = s.gap
 		*p = passage{}
@@ -77,7 +86,7 @@ func (s *Stream) addToPassage(line string, indent int, text string) bool {
 		text = strings.TrimPrefix(text, "$$")
 	}
 	p.lines++
-	if p.closer != "" && strings.Contains(text, p.closer) {
+	if p.closer != "" && strings.Contains(strings.ToLower(text), strings.ToLower(p.closer)) {
 		*p = passage{}
 	}
 	return true

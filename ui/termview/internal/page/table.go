@@ -71,16 +71,28 @@ func (s *Setter) measure(row history.Paragraph) []cellWidths {
 	return widths
 }
 
-// columnsFor returns those of a row's table. A late row with more cells than the first ones gets columns of its own.
+// columnsFor returns those of a row's table. A late row that the first ones have left no room for gets columns of its own.
 func (s *Setter) columnsFor(row history.Paragraph) columns {
 	if row.Table != s.table {
 		s.table = row.Table
 		s.columns = s.layOutColumns(row, row.Table.Sample)
 	}
-	if cells := strings.Count(row.Text, "\t") + 1; 2*cells > len(s.columns.edges) {
+	if !s.hasRoomFor(row) {
 		return s.layOutColumns(row, append(slices.Clip(row.Table.Sample), row))
 	}
 	return s.columns
+}
+
+func (s *Setter) hasRoomFor(row history.Paragraph) bool {
+	const narrowColumn, longCell = 48, 12
+	edges := s.columns.edges
+	for cell := range strings.SplitSeq(row.Text, "\t") {
+		if len(edges) == 0 || edges[1]-edges[0] < narrowColumn*s.unit && len(cell) > longCell {
+			return false
+		}
+		edges = edges[2:]
+	}
+	return true
 }
 
 func (s *Setter) layOutColumns(row history.Paragraph, sample []history.Paragraph) columns {
@@ -101,7 +113,7 @@ func (s *Setter) layOutColumns(row history.Paragraph, sample []history.Paragraph
 		most += w.most
 	}
 	left := float32(s.boxOf(row).left)
-	room := float32(s.right) - left
+	room := max(float32(s.right)-left, 1)
 	gap := min(columnGap*s.unit, room/float32(4*max(len(widths), 1)))
 	gaps := gap * float32(len(widths)-1)
 	// A table that is crowded in the column spreads to both sides of it.
