@@ -380,7 +380,8 @@ func TestDemoModel(t *testing.T) {
 			}
 			c := start(t, home, args...)
 			c.await("[ready 1]")
-			c.say(prompt("first"), "Running ")
+			c.send(prompt("first"))
+			c.awaitCall()
 			c.say(cancel, "[ready 2]")
 			c.say(prompt("second"), "You asked: second")
 			c.say(cancel, "[ready 3]")

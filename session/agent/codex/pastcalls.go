@@ -190,6 +190,13 @@ func (r *rollout) readOutput(it *item, raw json.RawMessage) {
 		it.Status = "failed"
 	}
 
+	// A script may print the result of view_image, where otherwise it passes the image on.
+	var printed part
+	if it.Tool == "view_image" && json.Unmarshal([]byte(it.AggregatedOutput), &printed) == nil && printed.URL != "" {
+		it.Result.Content = append(it.Result.Content, printed)
+		it.AggregatedOutput = ""
+	}
+
 	var wrapped struct {
 		Output   *string
 		ExitCode int `json:"exit_code"`
