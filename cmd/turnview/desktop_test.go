@@ -173,7 +173,7 @@ func TestRealWindowWithARealMouse(t *testing.T) {
 	if primary, _ := d.command("xclip", "-out", "-selection", "primary").Output(); string(primary) != old {
 		t.Errorf("the primary selection is %q", primary)
 	}
-	d.xdotool("mousemove --window %s 280 %d sleep 0.5 click --repeat 2 --delay 60 1", window, firstRow+4*rowHeight)
+	d.xdotool("mousemove --window %s 345 %d sleep 0.5 click --repeat 2 --delay 60 1", window, firstRow+4*rowHeight)
 	d.copies("ctrl+c", "the word", func(text string) bool { return text == "needle" })
 
 	d.xdotool("key x Return ctrl+period")
