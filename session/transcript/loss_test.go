@@ -134,3 +134,10 @@ func TestNoLetterOrDigitIsLostFromAnyMarkup(t *testing.T) {
 		}
 	})
 }
+
+func TestALongAnswerIsShownWhole(t *testing.T) {
+	const times = 30_000
+	if got := markdown.Shown(strings.Repeat("some **bold** words\n\n", times) + "end"); got != strings.Repeat("some bold words\n\n", times)+"end" {
+		t.Errorf("%d bytes are shown", len(got))
+	}
+}

@@ -69,9 +69,21 @@ func (s *Stream) options() options { return options{s.SpellLinks, s.colourless} 
 // Shown returns the text that a whole document is shown as.
 func Shown(source string) string {
 	s := Stream{colourless: true}
-	shown, tail := s.Write(source)
-	shown.Append(tail)
-	return strings.TrimPrefix(protocol.Lines(shown.Lines...).As(protocol.TextPlain).Text, "\n")
+	var shown strings.Builder
+	plain := func(piece rich.Piece) string { return protocol.Lines(piece.Lines...).As(protocol.TextPlain).Text }
+	// Styled text takes many times the memory of its source, so a long one goes in parts.
+	const partBytes = 256 << 10
+	for {
+		size := len(source)
+		if lineEnd := strings.IndexByte(source[min(size, partBytes):], '\n'); lineEnd >= 0 {
+			size = partBytes + lineEnd
+		}
+		settled, tail := s.Write(source[:size])
+		shown.WriteString(plain(settled))
+		if source = source[size:]; source == "" {
+			return strings.TrimPrefix(shown.String()+plain(tail), "\n")
+		}
+	}
 }
 
 type item struct {
