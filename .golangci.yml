@@ -105,7 +105,7 @@ linters:
         termview:
           list-mode: lax
           files: ["${base-path}/ui/termview/**", "!$test"]
-          allow: [turnview/ui/termview, turnview/ui/internal/atlas, turnview/ui/internal/typeset, turnview/ptyhost/history, turnview/ptyhost/protocol, turnview/ptyhost/vt]
+          allow: [turnview/ui/termview, turnview/ui/internal/atlas, turnview/ui/internal/ime, turnview/ui/internal/paint, turnview/ui/internal/typeset, turnview/ptyhost/history, turnview/ptyhost/protocol, turnview/ptyhost/vt]
           deny: [{pkg: turnview}]
         # The window reaches the store, git, sockets and projects only through session/client.
         ui:

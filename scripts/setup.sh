@@ -8,7 +8,8 @@ source scripts/common.sh
 build_packages=(gcc libc6-dev pkg-config libgl-dev libegl-dev libgl1-mesa-dri libx11-dev libxcursor-dev libxrandr-dev
 	libxinerama-dev libxi-dev libxxf86vm-dev libwayland-dev libxkbcommon-dev)
 test_packages=(xvfb openbox xdotool xclip git shellcheck fonts-dejavu-core fonts-noto-core fonts-noto-cjk fonts-noto-color-emoji
-	desktop-file-utils libglib2.0-bin x11-utils sway wtype wl-clipboard tmux xterm vim less procps dbus dbus-x11)
+	desktop-file-utils libglib2.0-bin x11-utils sway wtype wl-clipboard tmux xterm vim less procps dbus dbus-x11
+	fcitx5 fcitx5-pinyin fcitx5-hangul x11-xkb-utils xdg-desktop-portal xdg-desktop-portal-gtk)
 windows_packages=(gcc-mingw-w64-x86-64 zip)
 
 install_packages() {

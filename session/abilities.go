@@ -2,6 +2,8 @@ package session
 
 import (
 	"context"
+	"os"
+	"slices"
 
 	"turnview/session/agent"
 	"turnview/session/internal/engine"
@@ -50,6 +52,18 @@ func (p Plan) CanSignIn() bool { return has[agent.Signer](p) }
 
 // HasOwnUI reports whether [OpenInOwnUI] can work.
 func (p Plan) HasOwnUI() bool { return has[agent.UIProvider](p) }
+
+// LoadedOnTrust returns the files that trusting the project would load. With required, the agent works only in a trusted one.
+func (p Plan) LoadedOnTrust() (files []string, required bool) {
+	project := p.Options.Project
+	if loader, ok := p.agent().Adapter.(agent.ProjectLoader); ok && project != "" {
+		files = slices.DeleteFunc(loader.ProjectFiles(project), func(file string) bool {
+			_, err := os.Stat(file)
+			return err != nil
+		})
+	}
+	return files, project != "" && has[agent.TrustChecker](p)
+}
 
 // CheckImages says why a conversation takes no images, whatever its model.
 func (p Plan) CheckImages() error { return p.agent().CheckImages(p.Limits.InMemory) }

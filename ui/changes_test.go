@@ -10,14 +10,17 @@ import (
 	"turnview/fixtures/testkit"
 	"turnview/ptyhost/history"
 	"turnview/session/client"
+	"turnview/session/control"
+	"turnview/ui/internal/panetest"
 	"turnview/ui/internal/shell"
+	"turnview/ui/internal/widgets"
 )
 
 func TestChangesAreShownAndUndoneFromAStoredTurn(t *testing.T) {
 	p, _ := openProject(t, client.Options{Agent: "pi", Access: "full"})
 	testkit.Check(t, p.Home.Command(p.Home.Dir+"/project", "git", "init", "-q").Run())
 	p.Sends("run echo needle >src/parser.go; seq 99 >long.txt")
-	p.Sees("last turn completed")
+	p.isReadyAfter(1, control.Completed)
 	p.Reads("Changes · 2 files · +100 −0")
 	live := p.History().Text()
 	p = p.reopen()
@@ -39,6 +42,12 @@ func TestChangesAreShownAndUndoneFromAStoredTurn(t *testing.T) {
 
 	p.Home.Write("project/long.txt", "mine")
 	undo := p.SpotOf("Undo")
+	p.View().OnAction(undo)
+	p.Sees("Undo the changes of turn 1?")
+	p.Canvas().Focus(panetest.All[*widgets.List](p.Person)[0]) // as a click on a row does
+	if p.Presses(escape); p.Dialogs.IsOpen() {
+		t.Fatal("Escape was ignored")
+	}
 	p.View().OnAction(undo)
 	p.Answers("Undo the changes of turn 1?", enter)
 	p.Sees("1 file put back")
@@ -72,8 +81,13 @@ func TestImagesInTheForm(t *testing.T) {
 	p.Answers("is not a PNG", enter)
 	drop("removed.png", testkit.PNG(9, 9))
 	removed := p.Client.ImagePath(p.id(), holds(1)[0])
-	p.current().RemoveChip(p.current().Draft().Chips[0])
-	p.Until("an image that was never sent to go", func() bool { return !testkit.Exists(removed) })
+	p.Picks("Open the chip at the caret")
+	p.Sees("removed.png · 9×9")
+	p.Taps("Remove")
+	holds(0)
+	p.Presses(shell.Ctrl(fyne.KeyZ))
+	holds(1)
+	p.Presses(shell.Bare(fyne.KeyBackspace))
 
 	drop("first.png", testkit.PNG(30, 20))
 	holds(1)
@@ -81,7 +95,9 @@ func TestImagesInTheForm(t *testing.T) {
 	p.Sees("write a few words")
 	testkit.Check(t, os.Remove(p.Home.Dir+"/first.png"))
 	p = p.reopen()
-	holds(1)
+	if holds(1); testkit.Exists(removed) {
+		t.Error("an image that was never sent is kept")
+	}
 	drop("second.png", testkit.PNG(20, 30))
 	p.Sends("look") // before that image is in the form
 	p.Reads("look\nImage: first.png\nImage: second.png\n\necho of look")

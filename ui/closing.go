@@ -9,6 +9,7 @@ import (
 
 	"turnview/session/client"
 	"turnview/ui/internal/shell"
+	"turnview/ui/internal/widgets"
 	"turnview/ui/internal/words"
 )
 
@@ -43,7 +44,7 @@ func (w *window) losesSomething() bool {
 
 // askToClose asks first if anything is running, or would be lost.
 func (w *window) askToClose() {
-	turns, programs, loses := w.runningTurns(), w.terminals.Running(), w.losesSomething()
+	turns, programs, loses := w.runningTurns(), w.terminals.Running()+w.dock.Running(), w.losesSomething()
 	var title string
 	var warnings []string
 	if programs > 0 {
@@ -71,12 +72,13 @@ func (w *window) askAboutTurns(ids, warnings []string) {
 	}
 	const text = "Turns can go on without the window, and are there when you come back. A question waits until you answer it. " +
 		"If you cancel them, what has come so far is kept."
-	w.Dialogs.Choose(title, strings.Join(append([]string{text}, warnings...), "\n\n"), "Stay here",
-		shell.Labelled{Label: "Keep running", Run: w.close},
+	w.Dialogs.Offer(title, widgets.Paragraph(strings.Join(append([]string{text}, warnings...), "\n\n")),
+		shell.Labelled{Label: "Stay here"},
 		shell.Labelled{Label: "Cancel them", Run: func() {
 			w.stopTurns(ids)
 			w.close()
-		}})
+		}},
+		shell.Labelled{Label: "Keep running", Run: w.close})
 }
 
 // stopTurns starts tasks that closing the window waits for.
@@ -107,7 +109,9 @@ func (w *window) shutDown() {
 		return
 	}
 	w.rememberCurrent()
+	w.rememberLayout()
 	w.terminals.CloseAll()
+	w.dock.CloseAll()
 	w.Tasks.Stop()
 	w.conversations.CloseAll()
 	w.Tasks.Wait()

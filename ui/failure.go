@@ -10,6 +10,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/driver"
+	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/widget"
 	"golang.org/x/term"
 
@@ -47,14 +48,6 @@ func show(app fyne.App, w fyne.Window) (err error) {
 	return err
 }
 
-func showAndRun(app fyne.App, w fyne.Window) error {
-	err := show(app, w)
-	if err == nil {
-		app.Run()
-	}
-	return err
-}
-
 // showFailure uses a window of our own if there can be one, and otherwise the system's means, unless a terminal has the message.
 func showFailure(app fyne.App, failure error, logPath string) {
 	text := words.Sentence(failure.Error())
@@ -74,8 +67,17 @@ func failureWindow(app fyne.App, text string) error {
 	title := widget.NewLabelWithStyle(cannotStart, fyne.TextAlignLeading, fyne.TextStyle{Bold: true})
 	cause := widgets.Paragraph(text)
 	cause.Selectable = true
-	w.SetContent(widgets.Inset(container.NewBorder(title, container.NewCenter(widget.NewButton("Close", w.Close)), nil, nil, cause), 10, 10))
+	w.SetContent(widgets.Inset(container.NewBorder(title, container.NewHBox(layout.NewSpacer(), widgets.NewButton("Close", nil, w.Close)), nil, nil, cause), 10, 10))
 	w.SetMaster()
+	w.Canvas().SetOnTypedKey(func(event *fyne.KeyEvent) {
+		if event.Name == fyne.KeyEscape || widgets.IsEnter(event.Name) {
+			w.Close()
+		}
+	})
 	w.Resize(fyne.NewSize(shell.DialogWidth, 240))
-	return showAndRun(app, w)
+	err := show(app, w)
+	if err == nil {
+		app.Run()
+	}
+	return err
 }

@@ -55,7 +55,7 @@ func TestSwitchingDoesNotWaitForTheWriteLock(t *testing.T) {
 func TestARemovedDataFolderKeepsThePrompt(t *testing.T) {
 	p := open(t, testkit.NewHome(t), client.Options{})
 	p.Sends("one")
-	p.Sees("Ready · turn 2")
+	p.isReadyFor(2)
 	testkit.Check(t, os.RemoveAll(p.Home.Data()))
 	p.Sends("must not be lost")
 	p.Sees("prompt not accepted")
@@ -72,7 +72,7 @@ func TestBackspaceAfterEnterLeavesNothingOfThePrompt(t *testing.T) {
 	p.Presses(shell.Bare(fyne.KeyBackspace))
 	p.Types("next")
 	unlock()
-	p.Sees("Ready · turn 2")
+	p.isReadyFor(2)
 	p.HasPrompt("next")
 	p.wantPrompts("hello")
 }
@@ -82,7 +82,7 @@ func TestARefreshCostsTheSameWithALongList(t *testing.T) {
 	p := open(t, testkit.NewHome(t), client.Options{})
 	p.Sends(demo.HoldInAnswer)
 	p.Reads("You asked")
-	p.wantList(demo.HoldInAnswer + ": Working")
+	p.wantList(demo.HoldInAnswer + ": works")
 	allocations := func(conversations int) float64 {
 		list := p.sidebar.List()[:1:1]
 		for n := range conversations - 1 {

@@ -72,6 +72,7 @@ func (w *window) leave(id string) {
 }
 
 func (w *window) closeConversation(id string) <-chan struct{} {
+	w.dock.Close(id)
 	if c := w.conversations.Find(id); c != nil {
 		return w.conversations.Close(c)
 	}
@@ -90,6 +91,10 @@ func (w *window) complainNotCreated(err error) { w.Dialogs.Complain(notCreated, 
 
 // beginWith checks the options of another launch, and shows a new conversation with them.
 func (w *window) beginWith(options client.Options) {
+	if namesOnlyProject(options) {
+		w.newConversationIn(options.Project)
+		return
+	}
 	w.Tasks.Go(func(_ context.Context, c *client.Client) func() {
 		setup, err := c.Fit(options)
 		if err != nil {
@@ -99,18 +104,44 @@ func (w *window) beginWith(options client.Options) {
 	})
 }
 
-// newConversation has the choices of the current one, as far as they still hold. Full access is never handed on unless the project has it.
+func namesOnlyProject(options client.Options) bool {
+	return options.Project != "" && options == client.Options{Project: options.Project}
+}
+
 func (w *window) newConversation() {
 	setup := w.conversations.Current().Setup()
 	if setup.Limits.InMemory {
 		w.switchTo(w.begin(setup))
-		return
+	} else {
+		w.beginLike(setup, w.chat.Project())
 	}
+}
+
+// newConversationIn has the agent that was used last, there or else anywhere.
+func (w *window) newConversationIn(project string) {
+	var like client.Conversation
+	for _, c := range w.sidebar.List() {
+		if c.Turns > 0 && c.Project != "" && (like.ID == "" || c.Project == project && like.Project != project) {
+			like = c
+		}
+	}
+	w.beginLike(client.Setup{Options: client.Options{Agent: like.Agent, Model: like.Model, Effort: like.Effort}}, project)
+}
+
+// beginLike has the choices of a Setup, as far as they still hold. Full access is never handed on unless the project has it.
+// After the demo, or with no agent, it looks for one.
+func (w *window) beginLike(setup client.Setup, project string) {
 	same := setup.Options
-	if same.Project != "" || same.Access == string(agent.Full) {
+	same.Project = project
+	if project != "" || same.Access == string(agent.Full) {
 		same.Access = ""
 	}
-	w.switchTo(w.conversations.Begin(setup, []client.Options{same, {Agent: same.Agent}, {}}, w.complainNotCreated))
+	candidates := []client.Options{same, {Agent: same.Agent, Project: project}, {Agent: same.Agent}, {}}
+	w.makeCurrent(w.conversations.Begin(setup, candidates, w.complainNotCreated))
+	if same.Agent == "" || same.Agent == w.demo {
+		w.chat.FindAgent(project)
+	}
+	w.show(w.chat)
 }
 
 // newTerminal starts in the folder of what is on view.

@@ -10,6 +10,7 @@ import (
 
 	"turnview/fixtures/testkit"
 	"turnview/session/client"
+	"turnview/session/control"
 	"turnview/session/store"
 	"turnview/ui/internal/conversation"
 	"turnview/ui/internal/panetest"
@@ -128,20 +129,47 @@ func (p person) id() string                          { return p.current().ID() }
 // loaded waits until the conversation on view has its choices and all its turns.
 func (p person) loaded() {
 	p.T.Helper()
-	p.Until("the loading to end", func() bool { return !p.current().Extent().Loading && !p.current().State().Changing })
+	p.Until("the loading to end", func() bool { return !p.current().Extent().Loading && p.chat.IsSettled() })
 	p.Tasks.Refresh()
 }
 
 func (p person) examinedAll() {
 	p.T.Helper()
 	p.Tasks.Refresh()
-	p.SeesNo("Looking for")
+	p.Until("the agents to be examined", p.chat.KnowsAgents)
+}
+
+func (p person) isReadyFor(turn int) {
+	p.T.Helper()
+	p.Until(fmt.Sprint("the window to be ready for turn ", turn), func() bool {
+		state := p.current().State()
+		return state.Turn == turn && state.CanSend() && p.Shows("\nReady")
+	})
+}
+
+func (p person) isReadyAfter(turn int, outcome control.Outcome) {
+	p.T.Helper()
+	if p.isReadyFor(turn + 1); p.current().State().Outcome != outcome {
+		p.T.Fatalf("turn %d has ended as %q", turn, p.current().State().Outcome)
+	}
+}
+
+func (p person) isWorkingOn(turn int) {
+	p.T.Helper()
+	p.Until(fmt.Sprint("the work on turn ", turn), func() bool { return p.current().State().Turn == turn && p.Shows("Working · ") })
+}
+
+// chooses picks from the menu that an action opens.
+func (p person) chooses(action, item string) {
+	p.T.Helper()
+	p.Picks(action)
+	p.PicksFromPopUp(item)
 }
 
 func (p person) wantEnabled(want string) {
 	p.T.Helper()
 	p.Tasks.Refresh()
-	got := slices.DeleteFunc([]string{"Send prompt", "Cancel turn", "End session", "Disconnect"}, func(label string) bool { return !p.CanTap(label) })
+	got := slices.DeleteFunc([]string{"Send", "Cancel", "End session"}, func(label string) bool { return !p.CanTap(label) })
 	if strings.Join(got, ", ") != want {
 		p.T.Errorf("enabled: %q, want %q", got, want)
 	}
@@ -153,7 +181,7 @@ func (p person) wantList(want ...string) {
 	p.Until(fmt.Sprintf("the list %q", want), func() bool {
 		return slices.EqualFunc(p.sidebar.Entries(), want, func(e shell.Entry, want string) bool {
 			name, word, _ := strings.Cut(want, ": ")
-			return e.Name == name && strings.HasPrefix(e.Detail, word) && (e.Mark == widgets.ColorNone) == (word == "")
+			return e.Name == name && strings.HasPrefix(e.Note, word) && (e.Mark == widgets.ColorNone) == (word == "")
 		})
 	})
 }

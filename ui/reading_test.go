@@ -96,7 +96,7 @@ func TestCopies(t *testing.T) {
 	}))
 	p := open(t, home, client.Options{Agent: "pi"})
 	p.Sends("ask")
-	p.Sees("Ready · turn 2")
+	p.isReadyFor(2)
 	p.Canvas().Capture()
 	at := func(text string) history.Spot {
 		start, _ := p.Edges(p.rowOf(text))
@@ -134,7 +134,7 @@ func TestCopies(t *testing.T) {
 func TestTourFoldsAndFindSwitches(t *testing.T) {
 	p := open(t, testkit.NewHome(t), client.Options{})
 	p.Taps(p.current().Setup().Example)
-	p.Sees("Ready · turn 2")
+	p.isReadyFor(2)
 	shown := func() string { return strings.Join(p.History().Screens(), "\n") }
 	if !strings.Contains(shown(), "Edited 1 file, ran 2 commands (1 failed)") || strings.Contains(shown(), "Ran go test") {
 		t.Errorf("the finished tour shows %q", shown())
@@ -195,17 +195,17 @@ func TestOutputCannotReachTheClipboardOrTheHistory(t *testing.T) {
 	p, pieces, _ := openPi(t)
 	p.App.Clipboard().SetContent("mine")
 	p.Sends("earlier")
-	p.Sees("Ready · turn 2")
+	p.isReadyFor(2)
 	p.Sends("stream")
 	for i, piece := range []string{"\x1b", "]52;c;aGk=\a\x1b[", "2J\x1b[6", "n\u009b2J\x1b]"} {
 		pieces <- piece
 		p.Reads([]string{"<U+001B>", "<U+0007>", "2J", "<U+009B>"}[i])
 	}
 	close(pieces)
-	p.Sees("Ready · turn 3")
+	p.isReadyFor(3)
 	// A reply to the cursor query would be a malformed command, and end the connection.
 	p.Sends("next")
-	p.Sees("Ready · turn 4")
+	p.isReadyFor(4)
 	p.Reads("echo of earlier")
 	p.Reads("echo of next")
 	p.WantsClipboard("mine")
@@ -214,10 +214,10 @@ func TestOutputCannotReachTheClipboardOrTheHistory(t *testing.T) {
 func TestNotificationOnlyInTheBackground(t *testing.T) {
 	p, _, _ := openPi(t)
 	p.Sends("in front")
-	p.Sees("Ready · turn 2")
+	p.isReadyFor(2)
 	p.inBackground = true
 	p.Sends("stream")
-	p.Sees("Working · turn 2")
+	p.isWorkingOn(2)
 	p.Presses(shell.Ctrl(fyne.KeyPeriod))
 	p.Until("a notification", func() bool { return len(p.App.Notified) > 0 })
 	if got := <-p.App.Notified; got != "Turn cancelled" {
@@ -233,7 +233,7 @@ func TestMenusShowKeysAndFollowTheConversation(t *testing.T) {
 		}
 	}
 	p.Sends("one")
-	p.Sees("Working · turn")
+	p.Sees("Working · ")
 	p.Picks("End session")
 	if p.Sees("Session ended"); !p.MenuItem("Cancel turn").Disabled {
 		t.Error("Cancel turn is on offer with no turn")

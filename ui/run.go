@@ -10,6 +10,7 @@ import (
 
 	"turnview/session/client"
 	"turnview/session/settings"
+	"turnview/ui/internal/chooser"
 	"turnview/ui/internal/logfile"
 	"turnview/ui/internal/platform"
 	"turnview/ui/termview"
@@ -25,7 +26,7 @@ type Child struct {
 
 // An Opening is what to show first. With the zero Opening the window is where it was left.
 type Opening struct {
-	// Conversation has the options of a new one.
+	// Conversation has the options of a new one. With only a project, it gets the agent that was used last, or else one that is found.
 	Conversation *client.Options
 	// Folder asks for a terminal there. It runs Command, or else the person's shell.
 	Folder  string
@@ -88,10 +89,17 @@ func runWindow(app fyne.App, env environment, child Child, opening Opening) (err
 		return why != nil
 	})
 	go env.pipes() // so that the first prompt need not wait for it
-	w, err := newWindow(app, env, opening)
+	env.askSystem = chooser.Ask
+	var w *window
+	method := platform.WithInputMethod(func() { w, err = newWindow(app, env, opening) })
 	if err != nil {
 		return err
 	}
 	defer w.shutDown()
-	return showAndRun(app, w.Window)
+	if err := show(app, w.Window); err != nil {
+		return err
+	}
+	platform.FilterKeys(w.Window, w.Focus, method)
+	app.Run()
+	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"turnview/session/client"
+	"turnview/ui/internal/shell"
 	"turnview/ui/internal/termtab"
 )
 
@@ -15,24 +16,32 @@ import (
 const (
 	lastConversation = "conversation"
 	lastSize         = "size"
+	lastLayout       = "layout"
 )
+
+// A division is how the window was divided.
+type division struct {
+	shell.Sizes
+	// Terminal is the id of the conversation on view, if its terminal was too.
+	Terminal string `json:"terminal"`
+}
 
 // A start is what the window needs for its first frame.
 type start struct {
-	size    fyne.Size
-	last    string
-	list    []client.Conversation
-	listErr error
-	offers  []client.Setup
+	size         fyne.Size
+	last, layout string
+	list         []client.Conversation
+	listErr      error
+	offers       []client.Setup
 	// fresh has the options of a new conversation, if the Opening asks for one.
 	fresh *client.Setup
 }
 
 func readStart(c *client.Client, opening Opening) (start, error) {
-	s := start{size: fyne.NewSize(1160, 740), last: c.Recall(lastConversation), offers: c.Offers("")}
+	s := start{size: fyne.NewSize(1160, 740), last: c.Recall(lastConversation), layout: c.Recall(lastLayout), offers: c.Offers("")}
 	_, _ = fmt.Sscan(c.Recall(lastSize), &s.size.Width, &s.size.Height) // at the first start there is none
 	s.list, s.listErr = c.List()
-	if opening.Conversation == nil {
+	if opening.Conversation == nil || namesOnlyProject(*opening.Conversation) {
 		return s, nil
 	}
 	setup, err := c.Fit(*opening.Conversation)
@@ -43,17 +52,27 @@ func readStart(c *client.Client, opening Opening) (start, error) {
 // restore opens a new conversation, or the one that was left on view, and any terminal in front of it.
 func (w *window) restore(s start, opening Opening) {
 	w.Window.Resize(s.size)
+	left := division{Sizes: w.Sizes}
+	_ = json.Unmarshal([]byte(s.layout), &left) // at the first start there is none
+	w.Sizes = left.Sizes
+	w.dock.wanted[left.Terminal] = left.Terminal != ""
 	w.sidebar.SetList(s.list)
 	w.listProblem = s.listErr
 	w.remembered = s.last
-	_, lastExists := w.sidebar.Stored(s.last)
+	last, lastExists := w.sidebar.Stored(s.last)
 	switch {
 	case s.fresh != nil:
 		w.makeCurrent(w.begin(*s.fresh))
+	case opening.Conversation != nil:
+		w.newConversationIn(opening.Conversation.Project)
 	case lastExists:
 		w.makeCurrent(w.open(s.last))
+		if last.Turns == 0 && last.Agent == w.demo { // an agent may have been installed since
+			w.chat.FindAgent("")
+		}
 	case len(s.list) == 0:
 		w.makeCurrent(w.begin(s.offers[0]))
+		w.chat.FindAgent("")
 	default:
 		w.makeCurrent(w.mostRecent(""))
 	}
@@ -62,7 +81,6 @@ func (w *window) restore(s start, opening Opening) {
 		return
 	}
 	w.show(w.chat)
-	w.sidebar.OfferImportOnce()
 }
 
 // rememberCurrent has the next start show the conversation that is current now.
@@ -77,6 +95,15 @@ func (w *window) rememberCurrent() {
 	if _, listed := w.sidebar.Stored(id); !listed {
 		w.watcher.lookNow()
 	}
+}
+
+func (w *window) rememberLayout() {
+	now := division{Sizes: w.Sizes}
+	if id := w.conversations.Current().ID(); w.dock.wanted[id] {
+		now.Terminal = id
+	}
+	encoded, _ := json.Marshal(now) // numbers and strings cannot fail
+	w.remember(lastLayout, string(encoded))
 }
 
 func (w *window) remember(name, value string) {

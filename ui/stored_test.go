@@ -21,11 +21,11 @@ import (
 func TestReopeningIsAsItWasLeft(t *testing.T) {
 	p := open(t, testkit.NewHome(t), client.Options{})
 	p.Sends("tour")
-	p.Sees("Ready · turn 2")
+	p.isReadyFor(2)
 	p.Sends("cut short")
 	p.Reads("You asked: cut")
 	p.Presses(shell.Ctrl(fyne.KeyPeriod))
-	p.Sees("Ready · turn 3")
+	p.isReadyFor(3)
 	p.Presses(shell.Ctrl(fyne.KeyHome))
 	p.History().Scroll(9)
 	const escaped = `{"m":"[\n {\"a\":1}]"}`
@@ -51,7 +51,7 @@ func TestReopeningIsAsItWasLeft(t *testing.T) {
 	}
 	p.Presses(enter)
 	p.Reads("Your previous prompt was: cut short")
-	if turn, err := p.Client.Turn(p.id(), 3); turn.Prompt != strings.Repeat(escaped, 200)+"\n\n"+largePastes[1] {
+	if turn, err := p.Client.Turn(p.id(), 3); turn.Prompt != strings.Repeat(escaped, 200)+largePastes[1] {
 		t.Errorf("the prompt has %d bytes: %v", len(turn.Prompt), err)
 	}
 	p.Presses(shell.Bare(fyne.KeyUp))
@@ -111,7 +111,7 @@ func TestTurnsBeyondTheHistorysLimitComeBack(t *testing.T) {
 	p.LooksAt("You asked: live")
 	p.Presses(shell.Ctrl(fyne.KeyHome))
 	p.LooksAt("prompt 1.")
-	p.Sees("Ready · turn 62")
+	p.isReadyFor(62)
 	p.Taps("Latest")
 	p.LooksAt("cancel it and go on")
 }
@@ -125,7 +125,7 @@ func TestConversationsRunSideBySide(t *testing.T) {
 	p.Presses(shell.Ctrl(fyne.KeyN))
 	p.Presses(shell.Ctrl(fyne.KeyN))
 	p.HasPrompt("")
-	p.wantList("New conversation", "stream: Working")
+	p.wantList("New conversation", "stream: works")
 	p.Sends("second")
 	p.Reads("echo of second")
 	if p.askToClose(); !p.Dialogs.IsOpen() {
@@ -133,7 +133,7 @@ func TestConversationsRunSideBySide(t *testing.T) {
 	}
 	p.Presses(escape)
 	close(pieces)
-	p.wantList("second", "stream: Waiting for you")
+	p.wantList("second", "stream: done")
 	p.Presses(shell.NextTab)
 	p.Reads("first words\n\n✓ Completed")
 	p.HasPrompt("a draft of the first")
@@ -151,7 +151,7 @@ func TestOnlyFourRuntimesStay(t *testing.T) {
 	for n := range 6 {
 		p.Presses(shell.Ctrl(fyne.KeyN))
 		p.Sends(fmt.Sprint("conversation ", n))
-		p.Sees("Ready · turn 2")
+		p.isReadyFor(2)
 	}
 	p.Until("the two oldest to be let go", func() bool {
 		var states []string
@@ -179,10 +179,10 @@ func TestInterruptedTurnOffersContinueAndResend(t *testing.T) {
 	p = p.reopen()
 	p.Sees(warning)
 	p.Reads("The model will not see the unfinished answer again.")
-	p.wantList("first: Interrupted")
+	p.wantList("first: interrupted")
 	p.Taps("Resend")
 	p.Reads("Using read_sample")
-	p.Taps("Disconnect immediately")
+	p.Picks("Disconnect immediately")
 	p.Reads("Use read_sample\nNot finished\n\n■ Interrupted after")
 	p.Sees("Turn 2 was interrupted")
 	p.Taps("Continue")
@@ -195,7 +195,7 @@ func TestInterruptedTurnOffersContinueAndResend(t *testing.T) {
 func TestLostRecordOffersAFreshSession(t *testing.T) {
 	p, _, model := openPi(t)
 	p.Sends("one")
-	p.Sees("Ready · turn 2")
+	p.isReadyFor(2)
 	stored, err := p.Client.Get(p.id())
 	testkit.Check(t, errors.Join(err, os.Remove(stored.Native.Record)))
 	p.Sends("two")
@@ -207,7 +207,7 @@ func TestLostRecordOffersAFreshSession(t *testing.T) {
 	p.Taps("Go on in a fresh session")
 	p.Presses(enter)
 	p.Reads("This is a fresh session")
-	p.Sees("Ready · turn 3")
+	p.isReadyFor(3)
 	if prompts := model.Requests()[1].Prompts; len(prompts) != 1 || !strings.Contains(prompts[0], "echo of one") || p.Shows("fresh session") {
 		t.Errorf("the model got %q", prompts)
 	}
@@ -216,7 +216,7 @@ func TestLostRecordOffersAFreshSession(t *testing.T) {
 func TestFullDiskGivesThePromptBack(t *testing.T) {
 	p, pieces, _ := openPi(t)
 	p.Sends("one")
-	p.Sees("Ready · turn 2")
+	p.isReadyFor(2)
 	p.Sends("stream")
 	pieces <- "some"
 	p.Reads("some")
@@ -262,7 +262,7 @@ func TestRenameArchiveAndDelete(t *testing.T) {
 	seed(t, s, "other", 1, short)
 	p := open(t, home, client.Options{})
 	p.Sends("needle")
-	p.Sees("Ready · turn 2")
+	p.isReadyFor(2)
 	id := p.id()
 	p.Presses(shell.Bare(fyne.KeyF2))
 	p.Sends(strings.Repeat("語", 161))
@@ -299,17 +299,12 @@ func TestFirstRunOffersPisSessions(t *testing.T) {
 	testkit.Check(t, err)
 	home.Write("pi/sessions/a/1.jsonl", string(text))
 	p := launch(t, home, Opening{})
-	p.Until("the offer", func() bool { return p.Dialogs.IsOpen() })
-	p.Presses(escape)
-
-	p = p.reopen()
-	p.Picks("Import…")
-	p.Until("the offer", func() bool { return p.Dialogs.IsOpen() })
-	p.Presses(enter)
+	p.Taps("Import 1 earlier session…")
+	p.Answers("Import your earlier sessions?", enter)
 	p.wantList("New conversation", "Fog horn")
 	p.Reads("直しました")
-	if p.Sees("/projects/lighthouse is gone"); strings.Contains(p.History().Text(), "abandoned") || p.Client.Recall("import offered") == "" {
-		t.Error("another branch shows, or the offer would come at every start")
+	if p.Sees("/projects/lighthouse is gone"); strings.Contains(p.History().Text(), "abandoned") {
+		t.Error("another branch shows")
 	}
 }
 

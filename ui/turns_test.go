@@ -10,6 +10,7 @@ import (
 	"turnview/fixtures/testkit"
 	"turnview/session/agent/demo"
 	"turnview/session/client"
+	"turnview/session/control"
 	"turnview/ui/internal/shell"
 )
 
@@ -49,12 +50,12 @@ func TestATurnGoesOnWithoutTheWindow(t *testing.T) {
 
 	p = p.reopen()
 	p.Reads("before, meanwhile,")
-	p.Sees("Working · turn 1")
+	p.isWorkingOn(1)
 	p.Sees("After this turn:  next")
 	pieces <- "and live"
 	p.Reads("before, meanwhile, and live")
 	close(pieces)
-	p.Sees("Ready · turn 3")
+	p.isReadyFor(3)
 	if text := p.History().Text(); strings.Count(text, "before") != 1 || strings.Count(text, "echo of next") != 1 {
 		t.Errorf("history = %q", text)
 	}
@@ -69,7 +70,7 @@ func TestClosingCanCancelTheTurns(t *testing.T) {
 	p.Sends(demo.HoldInAnswer)
 	p.Reads("You asked")
 	p = p.reopen() // which has only the second conversation open
-	p.Sees("Working · turn 1")
+	p.isWorkingOn(1)
 
 	p.askToClose()
 	p.Answers("Close while 2 turns are running?", escape)
@@ -92,7 +93,7 @@ func TestAKilledViewerCostsNothing(t *testing.T) {
 	pieces <- "two"
 	p.Reads("one two")
 	close(pieces)
-	p.Sees("Ready · turn 2 · last turn completed")
+	p.isReadyAfter(1, control.Completed)
 	if text := p.History().Text(); strings.Count(text, "stream") != 1 || strings.Contains(text, "Stopped") {
 		t.Errorf("history = %q", text)
 	}
@@ -131,7 +132,7 @@ func TestSteerAndSendAfterTheTurn(t *testing.T) {
 	p.Taps("Take back")
 	p.HasPrompt("first\n\ntyped")
 	close(pieces)
-	p.Sees("Ready · turn 4")
+	p.isReadyFor(4)
 	p.Reads("echo of aside")
 	p.SeesNo("After this turn")
 	p.HasPrompt("first\n\ntyped")
@@ -142,9 +143,9 @@ func TestAQueueWaitsAfterACancel(t *testing.T) {
 	p := open(t, testkit.NewHome(t), client.Options{})
 	p.Sends(demo.HoldInAnswer)
 	p.queues("first", "second", "third")
-	p.Taps("Cancel turn")
+	p.Taps("Cancel")
 	p.Sees("Not sent:  first")
-	p.wantList(demo.HoldInAnswer + ": 3 prompts not sent")
+	p.wantList(demo.HoldInAnswer + ": not sent")
 
 	p = p.reopen()
 	p.Sees("Not sent:  third")
@@ -152,18 +153,18 @@ func TestAQueueWaitsAfterACancel(t *testing.T) {
 	p.HasPrompt("first")
 	p.wantPrompts(demo.HoldInAnswer)
 	p.Taps("Send them")
-	p.Sees("Ready · turn 4")
+	p.isReadyFor(4)
 	p.wantPrompts(demo.HoldInAnswer, "second", "third")
 }
 
 func TestATurnThatTheAgentBeginsIsShown(t *testing.T) {
 	p := open(t, testkit.NewHome(t), client.Options{})
 	p.Sends(demo.RemindPrompt)
-	p.Sees("Ready · turn 2")
+	p.isReadyFor(2)
 	p.Types("my draft")
-	p.Sees("Working · turn 2")
+	p.isWorkingOn(2)
 	p.Reads("This is your reminder")
-	p.Sees("Ready · turn 3")
+	p.isReadyFor(3)
 	live := withoutTimes(p.History().Text())
 
 	p = p.reopen()
@@ -177,13 +178,13 @@ func TestATurnThatTheAgentBeginsIsShown(t *testing.T) {
 func TestTheTurnOfSendShowsLiveAndCanBeCancelled(t *testing.T) {
 	p, pieces, model := openPi(t)
 	p.Sends("one")
-	p.Sees("Ready · turn 2")
+	p.isReadyFor(2)
 	other := p.Home.Command("", p.program, "send", p.id(), "stream")
 	testkit.Check(t, other.Start())
 	pieces <- "from elsewhere"
 	p.Reads("from elsewhere")
-	p.wantList("one: Working")
-	p.Taps("Cancel turn")
+	p.wantList("one: works")
+	p.Taps("Cancel")
 	if err := other.Wait(); err == nil {
 		t.Error("send exited as if its turn had completed")
 	}
@@ -202,7 +203,7 @@ func TestAQuestionWaitsOutOfSight(t *testing.T) {
 	asking := p.id()
 	p.Sends(demo.AskPrompt)
 	p.Presses(shell.Ctrl(fyne.KeyN))
-	p.Sees(demo.AskPrompt + "\nNeeds an answer")
+	p.Sees(demo.AskPrompt + "\nasks")
 	if got := <-p.App.Notified; got != "The agent needs an answer" {
 		t.Errorf("the notification says %q", got)
 	}
@@ -210,5 +211,29 @@ func TestAQuestionWaitsOutOfSight(t *testing.T) {
 	p.goTo(asking)
 	p.Answers("Shall I sound the horn?", escape)
 	p.Reads("The horn stays silent.")
-	p.Sees("Ready · turn 2")
+	p.isReadyFor(2)
+}
+
+func TestEnterQueuesAndAQueuedPromptIsEditedInItsPlace(t *testing.T) {
+	p, pieces, _ := openPi(t)
+	p.Sends("stream")
+	pieces <- "partial"
+	p.Sends("frist")
+	p.Sends("second")
+	p.Sees("After this turn:  second")
+	p.Types("my draft")
+	p.Taps("Edit")
+	p.Presses(shell.Ctrl(fyne.KeyBackspace))
+	p.Sends("first")
+	p.Sees("After this turn:  first")
+
+	p.Picks("Edit the last prompt that waits…")
+	p.Sees("Not sent:  second")
+	close(pieces)
+	p.isReadyFor(2)
+	p.wantPrompts("stream")
+	p.Sends(" thoughts")
+	p.isReadyFor(4)
+	p.HasPrompt("my draft")
+	p.wantPrompts("stream", "first", "second thoughts")
 }

@@ -28,23 +28,25 @@ func TestPastesAreSentWhole(t *testing.T) {
 		p.Pastes(escaped)
 	}
 	p.Presses(enter)
-	p.Sees("Ready · turn 2")
+	p.isReadyFor(2)
 
+	p.Types("Old: ")
 	p.Pastes(strings.Repeat("unwanted", 1000))
+	p.Presses(shell.Bare(fyne.KeyBackspace))
 	for _, text := range largePastes {
 		p.Pastes(text)
+		p.Types(" New: x")
 	}
-	p.Taps("Pasted text · 1 line · 8 kB")
-	p.Types("Look:")
-	if !p.Shows("Pasted text · 800 lines · 8 kB") || strings.Count(p.Text(), "Pasted text") != 3 {
-		t.Error("want a chip for each of three pastes")
+	want := "Old: " + strings.Join(largePastes, " New: x") + " New: x"
+	p = p.reopen()
+	p.HasPrompt(want)
+	if chips := len(p.current().Draft().Chips); chips != 3 {
+		t.Errorf("%d chips for three pastes", chips)
 	}
-	want := "Look:\n\n" + strings.Join(largePastes, "\n\n")
 	p.Sees(fmt.Sprintf("%d of 1048576 bytes", len(want)))
-	p.HasPrompt("Look:")
 	p.Presses(enter)
-	p.Sees("Ready · turn 3")
-	if prompts := model.Requests()[1].Prompts; prompts[0] != strings.Repeat(escaped, 200) || prompts[1] != want || p.Shows("Pasted text") {
+	p.isReadyFor(3)
+	if prompts := model.Requests()[1].Prompts; prompts[0] != strings.Repeat(escaped, 200) || prompts[1] != want {
 		t.Errorf("sent %d and %d bytes", len(prompts[0]), len(prompts[1]))
 	}
 }
@@ -52,16 +54,16 @@ func TestPastesAreSentWhole(t *testing.T) {
 func TestUpRecallsEarlierPrompts(t *testing.T) {
 	p, _, _ := openPi(t)
 	p.Sends("one")
-	p.Sees("Ready · turn 2")
+	p.isReadyFor(2)
 	p.Pastes(largePastes[0])
 	p.Pastes("two\nlines")
 	p.Presses(enter)
-	p.Sees("Ready · turn 3")
+	p.isReadyFor(3)
 	for _, step := range []struct {
 		key   fyne.KeyName
 		text  string
 		chips int
-	}{{fyne.KeyUp, "two\nlines", 1}, {fyne.KeyUp, "one", 0}, {fyne.KeyUp, "one", 0}, {fyne.KeyDown, "two\nlines", 1}, {fyne.KeyDown, "", 0}} {
+	}{{fyne.KeyUp, largePastes[0] + "two\nlines", 1}, {fyne.KeyUp, "one", 0}, {fyne.KeyUp, "one", 0}, {fyne.KeyDown, largePastes[0] + "two\nlines", 1}, {fyne.KeyDown, "", 0}} {
 		if p.Presses(shell.Bare(step.key)); len(p.current().Draft().Chips) != step.chips {
 			t.Errorf("%q has %d chips", step.text, len(p.current().Draft().Chips))
 		}
@@ -87,7 +89,7 @@ func TestSettingsDialog(t *testing.T) {
 		p.Canvas().Focus(lists[i])
 	}
 	p.Presses(enter)
-	if saved, _ := os.ReadFile(p.env.settingsPath); string(saved) != "theme = \"light\"\nfont = \"Go Mono\"\nfont_size = 18\nmonospace = true\nenter = \"newline\"\nruntime = \"per-turn\"\nterminal_clipboard = \"write\"\n" {
+	if saved, _ := os.ReadFile(p.env.settingsPath); string(saved) != "theme = \"light\"\nfont = \"Go Mono\"\nfont_size = 18\nenter = \"newline\"\nruntime = \"per-turn\"\nterminal_clipboard = \"write\"\nmonospace = true\n" {
 		t.Errorf("saved %q", saved)
 	}
 	p.shutDown()
@@ -99,7 +101,7 @@ func TestSettingsDialog(t *testing.T) {
 		t.Error("the theme or the size was not kept")
 	}
 	p.Presses(shell.Ctrl(fyne.KeyReturn))
-	p.Sees("Working · turn")
+	p.Sees("Working · ")
 }
 
 func TestWrongSettingIsShownAndKept(t *testing.T) {
@@ -117,26 +119,5 @@ func TestWrongSettingIsShownAndKept(t *testing.T) {
 	home.Write("settings.toml", "font_size = 21")
 	if p.Presses(shell.Ctrl(fyne.KeyComma)); p.Shows("font cannot be used") {
 		t.Error("the complaint outlived the wrong value")
-	}
-}
-
-// BenchmarkTyping is a key and the refresh that follows it.
-func BenchmarkTyping(b *testing.B) {
-	for name, pastes := range map[string][]string{"no paste": nil, "1 MB pasted": largePastes} {
-		b.Run(name, func(b *testing.B) {
-			p := open(b, testkit.NewHome(b), client.Options{})
-			for _, text := range pastes {
-				p.Pastes(text)
-			}
-			p.Types("some text that is there already")
-			for i := 0; b.Loop(); i++ {
-				if i%2 == 0 {
-					p.Presses(shell.Bare(fyne.KeyBackspace))
-				} else {
-					p.Types("x")
-				}
-				p.Tasks.Refresh()
-			}
-		})
 	}
 }

@@ -3,14 +3,18 @@ package ui
 
 import (
 	"cmp"
+	"context"
 	"errors"
+	"strings"
 
 	"fyne.io/fyne/v2"
 
 	"turnview/session/client"
 	"turnview/session/settings"
 	"turnview/ui/internal/chat"
+	"turnview/ui/internal/chooser"
 	"turnview/ui/internal/conversation"
+	"turnview/ui/internal/draft"
 	"turnview/ui/internal/reader"
 	"turnview/ui/internal/review"
 	"turnview/ui/internal/shell"
@@ -26,6 +30,8 @@ type environment struct {
 	program string
 	env     []string
 	pipes   func() bool
+	// askSystem is as in [shell.Dialogs].
+	askSystem func(context.Context, chooser.Request) (string, error)
 	// logPath is empty if no log could be opened.
 	logPath string
 	// historyLimit is 0 for the usual one.
@@ -37,7 +43,9 @@ type environment struct {
 // A window belongs to the UI thread. It has no state that a pane needs.
 type window struct {
 	*shell.Shell
-	program       string
+	program string
+	// demo is the name of the agent that needs nothing installed.
+	demo          string
 	conversations *conversation.Set
 	watcher       *watcher
 
@@ -45,6 +53,7 @@ type window struct {
 	chat      *chat.Pane
 	review    *review.Pane
 	terminals *termtab.Pane
+	dock      *dock
 
 	// remembered is the id that the store has been given as that of the conversation on view.
 	remembered   string
@@ -61,6 +70,7 @@ func newWindow(app fyne.App, env environment, opening Opening) (*window, error) 
 	}
 	w := &window{Shell: shell.New(app, env.client, settings.File{Path: env.settingsPath}), program: env.program, shellProblem: env.shellProblem}
 	w.Env = env.env
+	w.demo = start.offers[0].Options.Agent
 	w.conversations = conversation.NewSet(conversation.Config{
 		Client: env.client, Program: env.program, Env: env.env, Pipes: env.pipes, HistoryLimit: env.historyLimit,
 		OnOutput: w.Tasks.DrawSoon, OnChange: w.Tasks.RefreshSoon,
@@ -70,6 +80,9 @@ func newWindow(app fyne.App, env environment, opening Opening) (*window, error) 
 	w.Common = w.commonActions(env, start.offers)
 	w.OnUpdate = w.update
 	w.SetSidebar(w.sidebar)
+	w.SetDock(w.dock.Pane)
+	w.OnResized = w.rememberLayout
+	w.Dialogs.AskSystem = env.askSystem
 	w.Window.SetCloseIntercept(w.askToClose)
 	app.Lifecycle().SetOnExitedForeground(func() { w.inBackground = true })
 	app.Lifecycle().SetOnEnteredForeground(func() { w.inBackground = false })
@@ -84,7 +97,8 @@ func newWindow(app fyne.App, env environment, opening Opening) (*window, error) 
 func (w *window) makePanes(offers []client.Setup) {
 	current := w.conversations.Current
 	menu := func() []*shell.Action { return w.sidebar.Menu(current().ID()) }
-	w.terminals = termtab.New(w.Services, termtab.Links{Show: func() { w.show(w.terminals) }, Leave: w.leaveTerminal})
+	w.terminals = termtab.New(w.Services, termtab.Links{Show: func() { w.show(w.terminals) }, Leave: w.leaveTerminal, Quote: w.quote})
+	w.dock = w.newDock()
 	w.review = review.New(w.Services, review.Links{
 		IsInFront:     func(c review.Subject) bool { return c == current() && w.Pane() != w.terminals },
 		Show:          func() { w.show(w.review) },
@@ -94,6 +108,8 @@ func (w *window) makePanes(offers []client.Setup) {
 	})
 	w.chat = chat.New(w.Services, offers, chat.Links{
 		NewConversation: w.newConversation,
+		Import:          func() { w.sidebar.OfferImport() },
+		ToggleTerminal:  w.toggleDock,
 		BeginTrial:      func(setup client.Setup) { w.switchTo(w.conversations.BeginTrial(setup)) },
 		Menu:            menu,
 		ShowDiff:        func(turn int, file string) { w.review.Open(current(), turn, file) },
@@ -105,17 +121,17 @@ func (w *window) makePanes(offers []client.Setup) {
 		Problem:         func() error { return errors.Join(w.shellProblem, cmp.Or(w.damage, w.listProblem)) },
 	})
 	w.sidebar = sidebar.New(w.Services, offers, sidebar.Links{
-		Live:            w.live,
-		GoTo:            w.goTo,
-		GoToMatch:       w.goToMatch,
-		Leave:           w.leave,
-		Close:           w.closeConversation,
-		NewConversation: w.newConversation,
-		NewTerminal:     w.newTerminal,
-		ShowChanges:     w.showChanges,
-		OpenOwnUI:       w.openOwnUI,
-		TerminalMenu:    w.terminals.Menu,
-		Selection:       w.selection,
+		Live:              w.live,
+		GoTo:              w.goTo,
+		GoToMatch:         w.goToMatch,
+		Leave:             w.leave,
+		Close:             w.closeConversation,
+		NewConversation:   w.newConversation,
+		NewConversationIn: w.newConversationIn,
+		ShowChanges:       w.showChanges,
+		OpenOwnUI:         w.openOwnUI,
+		TerminalMenu:      w.terminals.Menu,
+		Selection:         w.selection,
 	})
 }
 
@@ -123,23 +139,26 @@ func (w *window) commonActions(env environment, offers []client.Setup) shell.Com
 	onCurrent := func(use func(id string)) func() { return func() { use(w.conversations.Current().ID()) } }
 	folder := env.client.Folder()
 	common := shell.Common{
-		NewConversation:  w.newConversation,
-		NewTerminal:      w.newTerminal,
-		SearchAll:        w.sidebar.SearchAll,
-		PickConversation: w.sidebar.PickConversation,
-		Step:             w.sidebar.Step,
-		ToggleSidebar:    w.ToggleSidebar,
-		Settings:         w.Preferences.Edit,
-		Quit:             w.askToClose,
-		ShowLog:          func() { w.Dialogs.ShowLog(env.logPath) },
-		ShowAbout:        func() { w.Dialogs.ShowAbout(folder) },
-		Zoom:             w.Preferences.Zoom,
-		Import:           w.sidebar.OfferImport,
-		Rename:           onCurrent(w.sidebar.Rename),
-		Archive:          onCurrent(w.sidebar.ToggleArchived),
-		Delete:           onCurrent(w.sidebar.AskToDelete),
-		ExportMarkdown:   onCurrent(w.sidebar.ExportMarkdown),
-		ExportJSON:       onCurrent(w.sidebar.ExportJSON),
+		NewConversation: w.newConversation,
+		NewTerminal:     w.newTerminal,
+		SearchAll:       w.sidebar.SearchAll,
+		ShowPalette:     func() { w.ShowPalette(w.sidebar.Picks()) },
+		NextWaiting:     w.sidebar.NextWaiting,
+		Pin:             onCurrent(w.sidebar.TogglePinned),
+		ToggleArchived:  w.sidebar.ShowOrHideArchived,
+		Step:            w.sidebar.Step,
+		ToggleSidebar:   w.ToggleSidebar,
+		Settings:        w.Preferences.Edit,
+		Quit:            w.askToClose,
+		ShowLog:         func() { w.Dialogs.ShowLog(env.logPath) },
+		ShowAbout:       func() { w.Dialogs.ShowAbout(folder) },
+		Zoom:            w.Preferences.Zoom,
+		Import:          w.sidebar.OfferImport,
+		Rename:          onCurrent(w.sidebar.Rename),
+		Archive:         onCurrent(w.sidebar.ToggleArchived),
+		Delete:          onCurrent(w.sidebar.AskToDelete),
+		ExportMarkdown:  onCurrent(w.sidebar.ExportMarkdown),
+		ExportJSON:      onCurrent(w.sidebar.ExportJSON),
 	}
 	for _, offer := range offers {
 		if offer.Can.SignIn {
@@ -160,6 +179,7 @@ func (w *window) update() {
 		}
 	}
 	w.conversations.Update(w.Pane() == w.terminals)
+	w.dock.follow(w.conversations.Current(), w.Pane() == w.chat, w.terminals)
 	w.rememberCurrent()
 	w.watcher.follow(w.conversations.All(), w.conversations.Current().State().Lost)
 }
@@ -175,7 +195,7 @@ func (w *window) live() sidebar.Live {
 		state := c.State()
 		open := sidebar.Open{ID: c.ID(), Trial: !state.Stored, Busy: state.InTurn() || state.BusyElsewhere, Waiting: state.Waiting}
 		if state.Name == "" && c != current {
-			open.Draft = c.Draft().Typed
+			open.Draft = strings.ReplaceAll(c.Draft().Typed, draft.Mark, "…")
 		}
 		live.Open = append(live.Open, open)
 	}

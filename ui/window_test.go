@@ -8,6 +8,7 @@ import (
 
 	"turnview/fixtures/testkit"
 	"turnview/session/client"
+	"turnview/session/control"
 	"turnview/ui/internal/shell"
 	"turnview/ui/termview"
 )
@@ -15,26 +16,26 @@ import (
 func TestButtonsFollowTheConversation(t *testing.T) {
 	p, pieces, model := openPi(t)
 	p.Sees("uses your allowance. Do not enter secrets.")
-	p.Sees("Ready · turn 1")
+	p.isReadyFor(1)
 	p.wantEnabled("")
 	p.Types("stream")
-	p.wantEnabled("Send prompt")
-	p.Taps("Send prompt")
+	p.wantEnabled("Send")
+	p.Taps("Send")
 	pieces <- "partial"
 	p.Reads("partial")
-	p.Sees("mock/m1")
+	p.Sees("Pi · m1")
 	p.HasPrompt("")
 
 	p.Types("two")
 	p.Presses(shell.Shift(fyne.KeyReturn))
-	p.Sends("lines")
-	p.Sees("Working · turn 1 · not sent")
-	p.wantEnabled("Cancel turn, End session, Disconnect")
-	p.Taps("Cancel turn")
-	p.Sees("Ready · turn 2 · last turn cancelled")
+	p.Types("lines")
+	p.isWorkingOn(1)
+	p.wantEnabled("Send, Cancel, End session")
+	p.Taps("Cancel")
+	p.isReadyAfter(1, control.Cancelled)
 	p.HasPrompt("two\nlines")
 	p.Presses(shell.Ctrl(fyne.KeyReturn))
-	p.Sees("Ready · turn 3 · last turn completed")
+	p.isReadyAfter(2, control.Completed)
 
 	p.Taps("End session")
 	p.Sees("Session ended by user")
@@ -64,7 +65,7 @@ func TestFindWhileStreamingAndAfterDisconnect(t *testing.T) {
 		t.Error("nothing offers the latest text")
 	}
 
-	p.Taps("Disconnect immediately")
+	p.Picks("Disconnect immediately")
 	p.Sees("Disconnected; turn 1 was interrupted")
 	p.Presses(shell.Ctrl(fyne.KeyF))
 	p.Presses(shell.Shift(fyne.KeyReturn))
@@ -84,22 +85,20 @@ func TestFindWhileStreamingAndAfterDisconnect(t *testing.T) {
 	}
 }
 
-func TestKeysInTheHistoryReachNobody(t *testing.T) {
+func TestTypingInTheHistoryGoesToTheForm(t *testing.T) {
 	p := open(t, testkit.NewHome(t), client.Options{})
 	p.Sees("This is a demo")
-	p.Sees("Ready · turn 1")
+	p.isReadyFor(1)
 	p.Canvas().Focus(p.View())
-	p.Sends(`{"type":"quit"}`)
-	p.Sees("You are in the history")
-	p.Presses(shell.Ctrl(fyne.KeyL))
-	p.Types("hello")
+	p.Types("hel")
+	p.Canvas().Focus(p.View())
+	p.Pastes("lo")
+	p.Canvas().Focus(p.View())
+	p.Presses(enter)
+	p.HasPrompt("hello")
 	p.Canvas().Unfocus() // as a click on a menu does
 	p.Presses(enter)
-	p.Sees("Working · turn")
 	p.Reads("\nhello\n")
-	if text := p.History().Text(); strings.Contains(text, "quit") {
-		t.Errorf("history = %q", text)
-	}
 	cols, _ := p.History().Size()
 	p.Presses(shell.Ctrl(fyne.KeyEqual))
 	p.Canvas().Capture()
@@ -120,13 +119,14 @@ func TestNoPromptIsLost(t *testing.T) {
 	p.HasPrompt("kept")
 
 	long := strings.Repeat("x ", 1001)
-	p.Prompt().SetText(long)
+	p.ClearsPrompt()
+	p.Pastes(long)
 	p.Presses(enter)
 	p.Sees("the limit is 2000")
 	p.HasPrompt(long)
 
 	home.Write("bin/pi", "#!/bin/sh\nexit 1")
-	p.Prompt().SetText("")
+	p.ClearsPrompt()
 	p.Sends("accepted, but never sent")
 	p.Sees("Pi stopped")
 	p.HasPrompt("accepted, but never sent")
@@ -140,14 +140,14 @@ func TestChoosingAnAgent(t *testing.T) {
 	p := open(t, home, client.Options{})
 	const local = "Pi with the demo model"
 	p.Types("first")
-	p.Chooses(local)
+	p.chooses("Agent…", local)
 	p.HasPrompt("first")
 	p.Presses(enter)
 	p.Reads("You asked: first")
 	p.Sees(local)
-	p.Sees("Ready · turn 2")
+	p.isReadyFor(2)
 	p.Presses(shell.Ctrl(fyne.KeyN))
-	p.Chooses("Demo")
+	p.chooses("Agent…", "Demo")
 	p.loaded()
 	if p.wantList("New conversation", "first"); !p.History().Empty() || p.current().Setup().Title != "Demo" {
 		t.Error("another agent did not begin another conversation")
@@ -157,7 +157,7 @@ func TestChoosingAnAgent(t *testing.T) {
 func TestTrialIsNotStored(t *testing.T) {
 	p := open(t, testkit.NewHome(t), client.Options{Profile: "trial"})
 	p.Sends("one")
-	p.Sees("Working · turn")
+	p.Sees("Working · ")
 	p.Taps("End session")
 	p.Sees("Send starts a new session")
 	p.Sends("two")

@@ -14,39 +14,39 @@ import (
 	"turnview/ptyhost/history"
 	"turnview/session/client"
 	"turnview/ui/internal/shell"
-	"turnview/ui/internal/words"
 )
 
 func TestSettingUpAConversation(t *testing.T) {
 	p, model := openProject(t, client.Options{})
 	p.examinedAll()
-	p.Sees("Codex " + testkit.Codex + " is ready")
-	if p.Shows("\nFolder\n") || p.Shows("\nModel\n") {
+	if p.CanTap("Choose a folder…") || p.Shows("effort") {
 		t.Error("the demo is offered what it cannot have")
 	}
-	p.Chooses("Codex")
-	p.Chooses("Another folder…")
+	p.Home.Write("project/AGENTS.md", "ITS RULES")
+	p.chooses("Agent…", "Codex")
+	p.Taps("Choose a folder…")
 	p.Sends("nowhere")
 	p.Sees("That did not work")
 	testkit.Check(t, os.Symlink("project", p.Home.Dir+"/alias"))
 	p.Sends(p.Home.Dir + "/alias")
-	p.Sees("/project (not trusted)")
-	p.Taps("Trust it:")
-	p.Chooses("high")
-	p.Chooses("Full access")
+	p.Sees("project · not trusted")
+	p.chooses("Effort…", "high")
+	p.chooses("Access and trust…", "Full access")
 	p.Presses(enter)
 	if p.loaded(); p.options().Access != "ask" || !p.Shows("Ask first") {
-		t.Fatal("full access came without a click")
+		t.Fatal("full access came with an Enter too many")
 	}
-	p.Taps("Give full access")
-	p.Home.Write("project/AGENTS.md", "ITS RULES")
+	p.chooses("Access and trust…", "Full access")
+	p.Presses(shell.Bare(fyne.KeyRight))
+	p.Presses(enter)
 	p.Sends("one")
+	p.Answers("• AGENTS.md", enter)
 	p.Reads("echo of one")
-	p.Sees("Codex · 1% of context · 1k tokens · ")
+	p.Sees("1% of context · 1k tokens")
 	if body := model.Requests()[0].Body; !strings.Contains(body, "ITS RULES") || !strings.Contains(body, `"effort":"high"`) || !p.Shows("Full access") {
-		t.Errorf("the header lacks the access, or the request is %.300s", body)
+		t.Errorf("the form lacks the access, or the request is %.300s", body)
 	}
-	p.Sees("Ready · turn 2")
+	p.isReadyFor(2)
 
 	p.Sends("/model")
 	p.Sends("5.5")
@@ -56,13 +56,14 @@ func TestSettingUpAConversation(t *testing.T) {
 		t.Errorf("request = %.100s", body)
 	}
 	p.Sends("/new")
-	p.Chooses("Pi")
+	p.chooses("Agent…", "Pi")
 	p.loaded()
 	if p.options().Access != "full" {
 		t.Error("the project's choice was not remembered")
 	}
-	p.Chooses("None: a scratch folder")
-	p.Chooses(words.ShortPath(p.Home.Dir + "/project"))
+	p.Picks("Work with no project")
+	p.Taps("project")
+	p.Sees("Work on project with Pi")
 }
 
 func TestApprovalCard(t *testing.T) {
@@ -73,23 +74,24 @@ func TestApprovalCard(t *testing.T) {
 			p.seesCard("touch a")
 			p.Presses(shell.Ctrl(fyne.Key1)) // too soon, as a press that was meant for an earlier card
 			p.Sees("Waiting for you")
-			p.wantList("run touch a: Needs an answer")
+			p.wantList("run touch a: asks")
 			p.Types("y 1 yes")
 			p.Presses(enter)
-			p.Presses(shell.Ctrl(fyne.KeyReturn))
+			p.Taps("Take back")
+			p.HasPrompt("y 1 yes")
 			p.seesCard("touch a")
-			p.Prompt().SetText("")
-			p.Canvas().Focus(p.Entry("Reason"))
+			p.ClearsPrompt()
+			p.Taps("Deny…")
 			p.Sends("not now")
-			p.Sees("Ready · turn 2")
+			p.isReadyFor(2)
 			if p.Reads("Denied: not now"); testkit.Exists(p.Home.Dir+"/project/a") || !strings.Contains(model.Requests()[1].Body, "not now") {
 				t.Fatal("the command ran, or the model lacks the reason")
 			}
 			p.Sends("run echo x >>b")
 			p.approves("echo x >>b", shell.Ctrl(fyne.Key2))
-			p.Sees("Ready · turn 3")
+			p.isReadyFor(3)
 			p.Sends("run echo x >>b")
-			p.Sees("Ready · turn 4")
+			p.isReadyFor(4)
 			p.Sends("run touch a")
 			p.seesCard("touch a")
 			p.askToClose()
@@ -119,14 +121,14 @@ func TestSlashAndAtSign(t *testing.T) {
 		answer()
 	}
 	p.Reads("got bluegreen")
-	p.Sees("Ready · turn 2")
+	p.isReadyFor(2)
 
 	p.Sends("/typo now")
 	p.Presses(escape)
 	p.HasPrompt("/typo now")
 	p.Presses(enter)
 	p.Presses(enter)
-	p.Sees("Ready · turn 3")
+	p.isReadyFor(3)
 
 	p.Types("see @PARS")
 	p.Sees("@src/parser.go")
@@ -155,7 +157,7 @@ func TestBrokenExtensionFullContextAndFork(t *testing.T) {
 	p.HasPrompt("")
 	p.Taps("Compact")
 	p.Reads("the model sees only a summary")
-	p.Sees("Ready · turn 4")
+	p.isReadyFor(4)
 
 	original := p.id()
 	p.History().GoTo(history.Place{Block: "turn-2-1"})
@@ -171,7 +173,7 @@ func TestBrokenExtensionFullContextAndFork(t *testing.T) {
 func TestAFolderThatComesBackAndAStoreThatIsDamaged(t *testing.T) {
 	p, model := openProject(t, client.Options{Agent: "pi"})
 	p.Sends("one")
-	p.Sees("Ready · turn 2")
+	p.isReadyFor(2)
 	testkit.Check(t, os.Rename(p.Home.Dir+"/project", p.Home.Dir+"/away"))
 	p = p.reopen()
 	p.Sees("/project is gone")
@@ -185,7 +187,7 @@ func TestAFolderThatComesBackAndAStoreThatIsDamaged(t *testing.T) {
 	p.Sends(p.Home.Dir + "/moved")
 	p.SeesNo("is gone")
 	p.Sends("in the new place")
-	if p.Sees("Ready · turn 3"); len(model.Requests()[1].Prompts) != 2 || !strings.Contains(model.Requests()[1].Body, "/moved") {
+	if p.isReadyFor(3); len(model.Requests()[1].Prompts) != 2 || !strings.Contains(model.Requests()[1].Body, "/moved") {
 		t.Errorf("the model got %q", model.Requests()[1].Prompts)
 	}
 
@@ -193,7 +195,9 @@ func TestAFolderThatComesBackAndAStoreThatIsDamaged(t *testing.T) {
 	p.Picks("Export as Markdown…")
 	p.Sends(earlier)
 	p.Answers("Replace the file?", enter)
-	if p.Home.Read("out.md") != "mine" {
+	p.Picks("Export as Markdown…")
+	p.Sends(earlier)
+	if p.Sees("Replace the file?"); p.Home.Read("out.md") != "mine" {
 		t.Error("a file was replaced without a question")
 	}
 	p.Taps("Replace")
@@ -225,7 +229,7 @@ func TestAGoalIsOnViewAndCanBeStopped(t *testing.T) {
 	p = p.reopen()
 	p.Taps("Go on")
 	p.Sees("Working towards the goal")
-	p.Taps("Cancel turn")
+	p.Taps("Cancel")
 	p.Taps("Drop it")
 	p.SeesNo("Goal paused")
 	p.Reads("The goal has been dropped.")
@@ -253,7 +257,7 @@ func TestAPlanIsSentBackAndApprovedBesideTheHistory(t *testing.T) {
 	p.Reads("A plan for a shorter one")
 	p.Taps("Go ahead")
 	p.Reads("carried out")
-	p.Sees("Ready · turn 2")
+	p.isReadyFor(2)
 
 	p = p.reopen()
 	p.Sees("25% of allowance left")

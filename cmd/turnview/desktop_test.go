@@ -154,7 +154,7 @@ func TestRealWindowWithARealMouse(t *testing.T) {
 	home.AddPi(testkit.NewPi, model)
 	app, window := d.launch(home, display, "--agent", "pi")
 
-	const middleClick = "mousemove --window %s 540 660 sleep 0.2 click 2 sleep 0.2"
+	const middleClick = "mousemove --window %s 900 650 sleep 0.2 click 2 sleep 0.2"
 	d.xdotool(middleClick, window) // with no primary selection yet
 	d.xdotool("key o n e Return")
 	d.reads("answer to one")
@@ -163,7 +163,7 @@ func TestRealWindowWithARealMouse(t *testing.T) {
 	d.reads("streaming")
 
 	// From the margin beside the answer's first row to past the end of its last.
-	const rowHeight, firstRow = 19, 71 + 19/2
+	const rowHeight, firstRow = 19, 63 + 19/2
 	d.xdotool("mousemove --window %[1]s 252 %[2]d sleep 0.2 mousedown 1 sleep 0.2 mousemove --window %[1]s 440 %[2]d sleep 0.2",
 		window, firstRow+4*rowHeight)
 	pieces <- strings.Repeat("more text\n", 100)
@@ -176,7 +176,7 @@ func TestRealWindowWithARealMouse(t *testing.T) {
 	d.xdotool("mousemove --window %s 345 %d sleep 0.5 click --repeat 2 --delay 60 1", window, firstRow+4*rowHeight)
 	d.copies("ctrl+c", "the word", func(text string) bool { return text == "needle" })
 
-	d.xdotool("key x Return ctrl+period")
+	d.xdotool("key Return Escape Escape Escape")
 	d.reads("more text\n\n■ Cancelled")
 	d.xdotool(middleClick+" key Return", window)
 	d.reads("answer to needle")

@@ -57,6 +57,12 @@ type TrustChecker interface {
 	CheckTrust(Options) error
 }
 
+// A ProjectLoader knows which of a project's files it loads once that is trusted.
+type ProjectLoader interface {
+	// ProjectFiles returns their paths, whether they exist or not.
+	ProjectFiles(project string) []string
+}
+
 // A ForkExplainer cannot branch a session, so its forks go on in fresh sessions.
 type ForkExplainer interface {
 	// ExplainFork says why the model does not know a fork's earlier turns.

@@ -57,6 +57,9 @@ func (c *Client) SetArchived(id string, archived bool) error {
 	return c.store.SetArchived(id, archived)
 }
 
+// SetPinned keeps a conversation at the top of the list, or lets it go.
+func (c *Client) SetPinned(id string, pinned bool) error { return c.store.SetPinned(id, pinned) }
+
 // Fork makes a new conversation of the turns up to last, and returns its id.
 func (c *Client) Fork(ctx context.Context, id string, last int) (string, error) {
 	return session.Fork(ctx, c.store, id, last)
@@ -79,10 +82,10 @@ func (c *Client) Delete(ctx context.Context, id string) error {
 func InRunner(conversation Conversation) bool { return conversation.Runner != 0 }
 
 // Draft returns a conversation's unsent prompt.
-func (c *Client) Draft(id string) (Draft, error) { return c.store.Form(id) }
+func (c *Client) Draft(id string) (Draft, error) { return c.store.Draft(id) }
 
 // SaveDraft replaces a conversation's unsent prompt.
-func (c *Client) SaveDraft(id string, draft Draft) error { return c.store.SaveForm(id, draft) }
+func (c *Client) SaveDraft(id string, draft Draft) error { return c.store.SaveDraft(id, draft) }
 
 // Place returns where a conversation was last read.
 func (c *Client) Place(id string) (Place, error) { return c.store.Place(id) }
@@ -96,6 +99,14 @@ func (c *Client) Queue(id string) ([]Queued, error) { return c.store.Queue(id) }
 // TakeBack removes a queued prompt. If draft is not nil, it becomes the unsent prompt in the same step.
 func (c *Client) TakeBack(id, operation string, draft *Draft) error {
 	return c.store.TakeBack(id, operation, draft)
+}
+
+// HoldQueue makes the queued prompts wait for [Client.SendQueue].
+func (c *Client) HoldQueue(id string) error { return c.store.HoldQueue(id) }
+
+// EditQueued changes the text of a queued prompt, unless that has been sent meanwhile.
+func (c *Client) EditQueued(id, operation, text string) error {
+	return c.store.EditQueued(id, operation, text)
 }
 
 // IsStored reports whether the prompt with an operation id has been accepted or queued.

@@ -17,7 +17,9 @@ type (
 	Turn         = store.Turn
 	Prompt       = store.Prompt
 	Queued       = store.Queued
-	Draft        = store.Form
+	Draft        = store.PlacedForm
+	Form         = store.Form
+	ChipPlace    = store.ChipPlace
 	Place        = store.Place
 	Query        = store.Query
 	Hit          = store.Hit
@@ -37,6 +39,7 @@ type (
 // The values of their fields that a front end has to tell apart.
 const (
 	Running     = store.Running
+	Completed   = store.Completed
 	Failed      = store.Failed
 	Interrupted = store.Interrupted
 
@@ -50,6 +53,10 @@ const (
 
 	Added    = store.Added
 	Extended = store.Extended
+
+	PasteChip = store.PasteChip
+	ImageChip = store.ImageChip
+	FileChip  = store.FileChip
 
 	UndoNotNeeded = changes.Already
 	UndoFailed    = changes.Failed

@@ -31,9 +31,22 @@ func (c *Client) CheckPath(path string) error {
 	return err
 }
 
-// ListPaths returns a project's files and folders, shallow ones first. A folder's path ends in a slash.
+// ListPaths returns a project's files and folders, shallow ones first, less what git ignores. A folder's path ends in a slash.
 func (c *Client) ListPaths(ctx context.Context, project string) []string {
 	return workspace.List(ctx, project)
+}
+
+// ListFolder returns the names in any folder. That of a folder ends in the system's separator.
+func (c *Client) ListFolder(folder string) ([]string, error) { return workspace.Names(folder) }
+
+// LoadedOnTrust returns the files of a project that its agent loads only if that is trusted.
+// With required, the agent cannot work there otherwise, and does not say what it loads.
+func (c *Client) LoadedOnTrust(choices Choices) (files []string, required bool) {
+	plan, err := session.Resume(choices)
+	if err != nil {
+		return nil, false // the prompt is refused, with the reason
+	}
+	return plan.LoadedOnTrust()
 }
 
 // Locate returns the path of a file in a project, or "" if there is none of that name.

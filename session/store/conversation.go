@@ -63,6 +63,8 @@ type Conversation struct {
 	ParentTurn int
 	// Folder is where the agent works: the project, or else a scratch folder.
 	Folder string
+	// Pinned keeps it at the top of the list.
+	Pinned bool
 }
 
 // A Goal is what the agent begins turns for. The zero Goal is none.
@@ -163,7 +165,7 @@ func (s *Store) conversations(condition string, args ...any) (list []Conversatio
 			EXISTS (SELECT 1 FROM turns WHERE conversation = c.id AND number >= session_start AND delivery = 'received'),
 			ifnull(who, ''), ifnull(process, 0), ifnull(objective, ''), ifnull(goals.state, ''), ifnull(last.number <= readings.turns, FALSE),
 			ifnull(runtime, 0), ifnull(title, ''), ifnull(queued, 0), ifnull(held, 0), ifnull(parent, ''), ifnull(parent_turn, 0),
-			iif(name = '', ifnull((SELECT substr(typed, 1, 200) FROM drafts WHERE conversation = c.id), ''), '')
+			iif(name = '', ifnull((SELECT substr(typed, 1, 200) FROM drafts WHERE conversation = c.id), ''), ''), c.id IN (SELECT conversation FROM pins)
 		FROM (SELECT rowid, *, (SELECT ifnull(max(number), 1) FROM turns WHERE conversation = conversations.id AND fresh) AS session_start FROM conversations) c
 		LEFT JOIN turns last ON last.conversation = c.id AND last.number = (SELECT max(number) FROM turns WHERE conversation = c.id)
 		LEFT JOIN holders ON holders.conversation = c.id
@@ -178,7 +180,7 @@ func (s *Store) conversations(condition string, args ...any) (list []Conversatio
 			&c.ID, &c.Name, &c.Agent, &c.Model, &c.Effort, &c.Project, &c.Access, &c.Without, &created, &updated, &c.Archived, &c.Native.ID, &c.Native.Record, &c.Edition,
 			&c.Usage.Tokens, &c.Usage.Cost, &c.Usage.Context, &c.Usage.Window, &c.Trusted,
 			&c.Turns, &c.Last, &c.LastModel, &c.SessionStart, &c.Prompted, &c.Holder, &c.Runner, &c.Goal.Objective, &c.Goal.State, &c.LastImported,
-			&c.Resident, &c.Waiting, &c.Queued, &c.Held, &c.Parent, &c.ParentTurn, &c.Opening,
+			&c.Resident, &c.Waiting, &c.Queued, &c.Held, &c.Parent, &c.ParentTurn, &c.Opening, &c.Pinned,
 		}, func() {
 			c.Created, c.Updated, c.Durable = time.UnixMilli(created), time.UnixMilli(updated), false
 			if c.Native.Record != "" {
@@ -241,6 +243,16 @@ func (s *Store) Rename(id, name string) error {
 // SetArchived puts a conversation away, or brings it back. A prompt brings it back too.
 func (s *Store) SetArchived(id string, archived bool) error {
 	return s.update(id, "archived = ?", archived)
+}
+
+// SetPinned keeps a conversation at the top of the list, or lets it go.
+func (s *Store) SetPinned(id string, pinned bool) error {
+	return s.change(func(tx *sql.Tx) error {
+		if !pinned {
+			return exec(tx, "DELETE FROM pins WHERE conversation = ?", id)
+		}
+		return exec(tx, "INSERT OR IGNORE INTO pins SELECT id FROM conversations WHERE id = ?", id)
+	})
 }
 
 // Choose changes a conversation's choices, which its Writer takes up at the next prompt.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"database/sql"
+	"encoding/json"
 	"slices"
 	"strings"
 )
@@ -17,24 +18,68 @@ type Form struct {
 	Images []string
 }
 
+// A PlacedForm is a Form whose pastes and images have places in its text. With no Chips they follow the text.
+type PlacedForm struct {
+	Form
+	Chips []ChipPlace
+}
+
+// A ChipPlace is where something stands in a PlacedForm's typed text, in bytes.
+type ChipPlace struct {
+	Kind   ChipKind `json:"kind"`
+	Offset int      `json:"offset"`
+	// Length is that of a file's path, which is a part of the typed text.
+	Length int `json:"length,omitzero"`
+}
+
+// A ChipKind says what stands at a [ChipPlace].
+type ChipKind string
+
+// A PasteChip is the Form's next paste, and an ImageChip its next image.
+const (
+	PasteChip ChipKind = "paste"
+	ImageChip ChipKind = "image"
+	FileChip  ChipKind = "file"
+)
+
 // Form returns a conversation's unsent prompt.
 func (s *Store) Form(conversation string) (f Form, err error) {
-	var paste sql.NullString
+	d, err := s.Draft(conversation)
+	return d.Form, err
+}
+
+// Draft is Form with the places.
+func (s *Store) Draft(conversation string) (d PlacedForm, err error) {
+	var paste, places sql.NullString
 	var images string
-	err = each(s.db, `SELECT operation, typed, images, text FROM drafts LEFT JOIN pastes USING (conversation)
+	err = each(s.db, `SELECT operation, typed, images, places, text FROM drafts LEFT JOIN chips USING (conversation) LEFT JOIN pastes USING (conversation)
 		WHERE conversation = ? AND operation NOT IN (SELECT id FROM operations) ORDER BY position`,
-		[]any{conversation}, []any{&f.Operation, &f.Typed, &images, &paste}, func() {
+		[]any{conversation}, []any{&d.Operation, &d.Typed, &images, &places, &paste}, func() {
 			if paste.Valid {
-				f.Pastes = append(f.Pastes, paste.String)
+				d.Pastes = append(d.Pastes, paste.String)
 			}
 		})
-	f.Images = splitNames(images)
-	return f, s.explain(err)
+	d.Images = splitNames(images)
+	_ = json.Unmarshal([]byte(places.String), &d.Chips) // without its places a draft is still whole
+	return d, s.explain(err)
 }
 
 // SaveForm replaces a conversation's unsent prompt. It does nothing for one that has been deleted.
 func (s *Store) SaveForm(conversation string, f Form) error {
-	return s.write(func(tx *sql.Tx) error { return saveForm(tx, conversation, f) })
+	return s.SaveDraft(conversation, PlacedForm{Form: f})
+}
+
+// SaveDraft is SaveForm with the places.
+func (s *Store) SaveDraft(conversation string, d PlacedForm) error {
+	return s.write(func(tx *sql.Tx) error { return saveDraft(tx, conversation, d) })
+}
+
+func saveDraft(tx *sql.Tx, conversation string, d PlacedForm) error {
+	if err := saveForm(tx, conversation, d.Form); err != nil {
+		return err
+	}
+	places, _ := json.Marshal(d.Chips) // numbers and strings cannot fail
+	return exec(tx, "INSERT OR REPLACE INTO chips SELECT conversation, ? FROM drafts WHERE conversation = ?", string(places), conversation)
 }
 
 func saveForm(tx *sql.Tx, conversation string, f Form) error {

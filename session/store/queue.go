@@ -120,17 +120,37 @@ func (s *Store) setHeld(conversation string, held bool) error {
 	return s.change(func(tx *sql.Tx) error { return exec(tx, "UPDATE queue SET held = ?2"+differing, conversation, held) })
 }
 
-// TakeBack removes a queued prompt. If form is not nil it becomes the
+// TakeBack removes a queued prompt. If draft is not nil it becomes the
 // conversation's unsent prompt in the same step, so that no crash loses the text.
-func (s *Store) TakeBack(conversation, operation string, form *Form) error {
+func (s *Store) TakeBack(conversation, operation string, draft *PlacedForm) error {
 	return s.change(func(tx *sql.Tx) error {
 		if err := dequeue(tx, conversation, operation); err != nil {
 			return err
 		}
-		if err := exec(tx, "DELETE FROM operations WHERE id = ?", operation); err != nil || form == nil {
+		if err := exec(tx, "DELETE FROM operations WHERE id = ?", operation); err != nil || draft == nil {
 			return err
 		}
-		return saveForm(tx, conversation, *form)
+		return saveDraft(tx, conversation, *draft)
+	})
+}
+
+// EditQueued changes a queued prompt's text, and leaves it its place.
+// The prompt gets another operation id, so that a Writer that has read the old text cannot send that.
+func (s *Store) EditQueued(conversation, operation, text string) error {
+	return s.change(func(tx *sql.Tx) error {
+		edited := Prompt{Operation: NewID(), Text: text}
+		images, err := column[string](tx, "UPDATE queue SET operation = ?, text = ? WHERE conversation = ? AND operation = ? RETURNING images",
+			edited.Operation, text, conversation, operation)
+		if err != nil {
+			return err
+		}
+		if len(images) == 0 {
+			return ErrNotQueued
+		}
+		for _, name := range splitNames(images[0]) {
+			edited.Images = append(edited.Images, Attachment{Name: name})
+		}
+		return edited.operation(conversation).record(tx, conversation, 0)
 	})
 }
 

@@ -40,11 +40,11 @@ func TestQueuedPromptsAreKeptApartAndLeaveOnce(t *testing.T) {
 		t.Errorf("a second try got %v", err)
 	}
 
-	testkit.Check(t, s.TakeBack(w.id, "2", &Form{Operation: "3", Typed: "two"}))
+	testkit.Check(t, s.TakeBack(w.id, "2", &PlacedForm{Form: Form{Operation: "3", Typed: "two"}}))
 	if _, err := w.AcceptQueued(second); !errors.Is(err, ErrNotQueued) || must(s.Form(w.id)).Typed != "two" {
 		t.Errorf("a prompt that was taken back got %v", err)
 	}
-	if err := s.TakeBack(w.id, "1", &Form{Typed: "one"}); !errors.Is(err, ErrNotQueued) || must(s.Form(w.id)).Typed != "two" {
+	if err := s.TakeBack(w.id, "1", &PlacedForm{Form: Form{Typed: "one"}}); !errors.Is(err, ErrNotQueued) || must(s.Form(w.id)).Typed != "two" {
 		t.Errorf("taking back a prompt that was sent got %v", err)
 	}
 }

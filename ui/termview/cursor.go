@@ -28,14 +28,14 @@ func (p *painter) paintCursor(row history.Row, top int, clip image.Rectangle) {
 	switch {
 	case !p.focused:
 		for _, edge := range []image.Point{{X: box.Dx() - stroke}, {X: stroke - box.Dx()}, {Y: box.Dy() - stroke}, {Y: stroke - box.Dy()}} {
-			p.fill(box.Add(edge).Intersect(box).Intersect(clip), ink)
+			p.Fill(box.Add(edge).Intersect(box).Intersect(clip), ink)
 		}
 	case row.Cursor == history.BlockCursor:
-		p.fill(box.Intersect(clip), ink)
+		p.Fill(box.Intersect(clip), ink)
 		p.paintCell(under, origin, paper, clip)
 	case row.Cursor == history.BarCursor:
-		p.fill(box.Add(image.Point{X: 2*stroke - box.Dx()}).Intersect(box).Intersect(clip), ink)
+		p.Fill(box.Add(image.Point{X: 2*stroke - box.Dx()}).Intersect(box).Intersect(clip), ink)
 	default:
-		p.fill(box.Add(image.Point{Y: box.Dy() - 2*stroke}).Intersect(box).Intersect(clip), ink)
+		p.Fill(box.Add(image.Point{Y: box.Dy() - 2*stroke}).Intersect(box).Intersect(clip), ink)
 	}
 }

@@ -44,7 +44,7 @@ func TestClickUnfoldsWithoutMovingTheText(t *testing.T) {
 	v := show(h, 1)
 	_, rows := h.Size()
 	above := image.Rect(0, 0, 300, v.cellArea(rows-2, 0, 1).Min.Y)
-	before := pixelsIn(v.painter.image, above)
+	before := pixelsIn(v.painter.Image, above)
 	click(v, rows-2, 3, 0)
 	if pixelsIn(v.redraw(), above) != before || h.Frame().Rows[rows-1].String() != "1" {
 		t.Errorf("after the click the top is %q", topRow(h))
@@ -99,8 +99,8 @@ func TestScrollbarMarksTurnsAndMatches(t *testing.T) {
 	p := show(h, 1).painter
 	upper, lower := p.track(), p.track()
 	upper.Max.Y, lower.Min.Y = 40, 190
-	if colorsIn(p.image, upper)[p.palette.current] == 0 || colorsIn(p.image, lower)[p.palette.current] != 0 ||
-		colorsIn(p.image, lower)[p.palette.turnTick()] == 0 || colorsIn(p.image, upper)[p.palette.turnTick()] != 0 {
+	if colorsIn(p.Image, upper)[p.palette.current] == 0 || colorsIn(p.Image, lower)[p.palette.current] != 0 ||
+		colorsIn(p.Image, lower)[p.palette.turnTick()] == 0 || colorsIn(p.Image, upper)[p.palette.turnTick()] != 0 {
 		t.Error("a mark is missing or misplaced")
 	}
 }

@@ -19,6 +19,7 @@ import (
 	"turnview/session/control"
 	"turnview/session/transcript"
 	"turnview/ui/internal/conversation"
+	"turnview/ui/internal/paint"
 	"turnview/ui/internal/uitest"
 )
 
@@ -245,7 +246,7 @@ func TestAMatchDeepInATallRowComesOnView(t *testing.T) {
 	s := newSheet(t, 300).says("|a|b|\n|-|-|\n|x|" + strings.Repeat("word ", 700) + "needle " + strings.Repeat("word ", 700) + "|")
 	s.history.ScrollTo(0)
 	s.search("needle")
-	if at := s.find("needle")[0].area; !at.In(s.painter.image.Rect) {
+	if at := s.find("needle")[0].area; !at.In(s.painter.Image.Rect) {
 		t.Errorf("the match is at %v", at)
 	}
 }
@@ -319,12 +320,12 @@ func TestAThumbnailShowsAndOpens(t *testing.T) {
 	s.add(agent.Event{Kind: agent.Attached, Item: "hash/cat.png"}).says("A cat.")
 	before := s.find("A cat")[0].area
 	picture := image.NewRGBA(image.Rect(0, 0, 40, 40))
-	(&painter{image: picture}).fill(picture.Rect, hex(0x123456))
+	paint.Picture{Image: picture}.Fill(picture.Rect, hex(0x123456))
 	s.Thumbnail = func(string, image.Point) image.Image { return picture }
 	caption := s.find("Image")[0]
 	caption.area = caption.area.Sub(image.Pt(0, 30))
 	s.click(caption)
-	if pixels := colorsIn(s.redraw(), s.painter.image.Rect)[hex(0x123456)]; pixels != 1600 || opened != "image:hash/cat.png" || s.find("A cat")[0].area != before {
+	if pixels := colorsIn(s.redraw(), s.painter.Image.Rect)[hex(0x123456)]; pixels != 1600 || opened != "image:hash/cat.png" || s.find("A cat")[0].area != before {
 		t.Errorf("%d pixels show, and a click opens %q", pixels, opened)
 	}
 }
@@ -333,8 +334,8 @@ func TestAPageThatIsPaintedPieceByPieceEqualsAFreshOne(t *testing.T) {
 	uitest.NewApp(t)
 	s := newSheet(t, 500)
 	for piece := range slices.Chunk([]rune(strings.Repeat("## Head\n\n> a `b` **c**\n\n|a|b|\n|-|-|\n|1|2 3|\n\n```go\nx := 1\n```\n", 4)), 7) {
-		streamed := bytes.Clone(s.says(string(piece)).painter.image.Pix)
-		s.painter = newPainter(s.glyphs, s.face, s.palette(), 1, s.painter.image.Rect.Max, false)
+		streamed := bytes.Clone(s.says(string(piece)).painter.Image.Pix)
+		s.painter = newPainter(s.glyphs, s.face, s.palette(), 1, s.painter.Image.Rect.Max, false)
 		if !bytes.Equal(s.redraw().Pix, streamed) {
 			t.Fatalf("the pictures differ after %q", s.history.Text())
 		}

@@ -9,6 +9,7 @@ import (
 
 	"turnview/ptyhost/history"
 	"turnview/ptyhost/protocol"
+	"turnview/ui/internal/paint"
 	"turnview/ui/internal/typeset"
 	"turnview/ui/termview/internal/page"
 )
@@ -31,7 +32,7 @@ func (r pageRow) bottom() int { return r.Top + r.Set.Height() }
 
 // paintPage redraws the rows that have changed.
 func (p *painter) paintPage(rows []pageRow) {
-	whole := image.Rect(0, 0, p.track().Min.X, p.image.Rect.Max.Y)
+	whole := image.Rect(0, 0, p.track().Min.X, p.Image.Rect.Max.Y)
 	bottom := 0
 	for i, row := range rows {
 		bottom = row.bottom()
@@ -40,7 +41,7 @@ func (p *painter) paintPage(rows []pageRow) {
 		}
 	}
 	if n := len(p.drawnPage); n > 0 && p.drawnPage[n-1].bottom() > bottom {
-		p.fill(image.Rect(0, bottom, whole.Max.X, p.drawnPage[n-1].bottom()).Intersect(whole), p.palette.background)
+		p.Fill(image.Rect(0, bottom, whole.Max.X, p.drawnPage[n-1].bottom()).Intersect(whole), p.palette.background)
 	}
 	p.drawnPage = rows
 }
@@ -50,7 +51,7 @@ func (p *painter) paintPageRow(row pageRow, clip image.Rectangle) {
 		return
 	}
 	set := row.set()
-	p.fill(clip, p.palette.background)
+	p.Fill(clip, p.palette.background)
 	for _, shape := range set.Shapes {
 		shape.Area = shape.Area.Add(image.Pt(0, row.Top))
 		p.paintShape(shape, row, clip)
@@ -73,7 +74,7 @@ func (p *painter) paintPageRow(row pageRow, clip image.Rectangle) {
 		if last.RightToLeft {
 			x = int(last.Left+0.5) - width
 		}
-		p.fill(image.Rect(x, last.Top, x+width, last.Top+last.Height).Add(image.Pt(0, row.Top)).Intersect(clip), p.palette.selection)
+		p.Fill(image.Rect(x, last.Top, x+width, last.Top+last.Height).Add(image.Pt(0, row.Top)).Intersect(clip), p.palette.selection)
 	}
 }
 
@@ -105,7 +106,7 @@ func (p *painter) paintLine(line page.Line, rowTop int, marks []history.MarkedTe
 		if i+1 == len(line.Clusters) || line.Clusters[i+1].Span != c.Span {
 			tint.Min.Y += p.setter.Pixels(2)
 			tint.Max.Y -= p.setter.Pixels(2)
-			p.fillRounded(tint, p.setter.Pixels(4), p.palette.tint, clip)
+			p.FillRounded(tint, p.setter.Pixels(4), p.palette.tint, clip)
 			tint = image.Rectangle{}
 		}
 	}
@@ -115,7 +116,7 @@ func (p *painter) paintLine(line page.Line, rowTop int, marks []history.MarkedTe
 		var bg color.RGBA
 		inks[i], bg = p.palette.colors(history.Cell{Text: c.Cells, Style: line.Looks[c.Span].Style, Mark: markOf(c, marks)}, paper)
 		if bg != paper {
-			p.fill(across(c).Intersect(clip), bg)
+			p.Fill(across(c).Intersect(clip), bg)
 		}
 	}
 	for i := range line.Clusters {
@@ -124,7 +125,7 @@ func (p *painter) paintLine(line page.Line, rowTop int, marks []history.MarkedTe
 		stroke := func(y int) {
 			area := across(c)
 			area.Min.Y, area.Max.Y = y, y+span.Atlas.Stroke
-			p.fill(area.Intersect(clip), inks[i])
+			p.Fill(area.Intersect(clip), inks[i])
 		}
 		if style.Underline {
 			stroke(baseline + 2*span.Atlas.Stroke)
@@ -132,34 +133,14 @@ func (p *painter) paintLine(line page.Line, rowTop int, marks []history.MarkedTe
 		if style.Strikethrough {
 			stroke(baseline - span.Atlas.Cell.Y/4)
 		}
-		p.paintCluster(c, span, line.Left+c.X+c.Inset, baseline, inks[i], clip)
-	}
-}
-
-func (p *painter) paintCluster(c *typeset.Cluster, span typeset.Span, x float32, baseline int, ink color.RGBA, clip image.Rectangle) {
-	a := span.Atlas
-	origin := image.Pt(int(x+0.5), baseline-a.Baseline)
-	switch {
-	case c.Cells == " ":
-	case c.Face != nil:
-		for _, glyph := range c.Glyphs {
-			mask, left := a.Outline(c.Face, glyph.ID, span.Style, x+glyph.X)
-			p.paintMask(mask, image.Pt(left, baseline+int(math.Round(float64(glyph.Y)))), ink, clip)
-			x += glyph.Advance
-		}
-	case c.IsLabel:
-		for i := range len(c.Cells) {
-			p.paintGlyph(a.Glyph(c.Cells[i:i+1], 1, span.Style), origin.Add(image.Pt(i*a.Cell.X, 0)), ink, clip)
-		}
-	case c.Columns > 0:
-		p.paintGlyph(a.Glyph(c.Cells, c.Columns, span.Style), origin, ink, clip)
+		p.Cluster(c, span, line.Left+c.X+c.Inset, baseline, inks[i], clip)
 	}
 }
 
 const cornerRadius = 7
 
 func (p *painter) paintShape(shape page.Shape, row pageRow, clip image.Rectangle) {
-	area, quiet := shape.Area, blend(p.palette.background, p.palette.foreground, faintAlpha)
+	area, quiet := shape.Area, paint.Blend(p.palette.background, p.palette.foreground, faintAlpha)
 	unit := float64(p.setter.Pixels(100)) / 100
 	switch shape.Kind {
 	case page.Box, page.Border:
@@ -178,14 +159,14 @@ func (p *painter) paintShape(shape page.Shape, row pageRow, clip image.Rectangle
 		p.paintLine(p.setter.Words(words, area), 0, nil, p.palette.code, clip)
 	case page.Thumbnail:
 		if row.thumbnail == nil {
-			p.fillRounded(area, p.setter.Pixels(cornerRadius), p.palette.code, clip)
+			p.FillRounded(area, p.setter.Pixels(cornerRadius), p.palette.code, clip)
 			return
 		}
 		picture := row.thumbnail.Bounds().Sub(row.thumbnail.Bounds().Min)
 		picture = picture.Add(image.Pt(area.Min.X, area.Max.Y-picture.Dy()))
-		p.fill(picture.Inset(-1).Intersect(clip), p.palette.rule)
+		p.Fill(picture.Inset(-1).Intersect(clip), p.palette.rule)
 		shown := picture.Intersect(clip)
-		draw.Draw(p.image, shown, row.thumbnail, row.thumbnail.Bounds().Min.Add(shown.Min.Sub(picture.Min)), draw.Over)
+		draw.Draw(p.Image, shown, row.thumbnail, row.thumbnail.Bounds().Min.Add(shown.Min.Sub(picture.Min)), draw.Over)
 	}
 }
 
@@ -199,32 +180,16 @@ func (p *painter) paintBox(shape page.Shape, clip image.Rectangle) {
 	if !shape.Closes {
 		area.Max.Y += 2 * radius
 	}
-	p.fillRounded(area, radius, p.palette.tone(shape.Tone), clip)
+	p.FillRounded(area, radius, p.palette.tone(shape.Tone), clip)
 	if stroke := p.atlas.Stroke; shape.Kind == page.Border {
-		p.fillRounded(area.Inset(stroke), radius-stroke, p.palette.background, clip)
-	}
-}
-
-func (p *painter) fillRounded(area image.Rectangle, radius int, c color.RGBA, clip image.Rectangle) {
-	radius = max(min(radius, area.Dx()/2, area.Dy()/2), 0)
-	inner := area.Inset(radius)
-	p.fill(image.Rect(area.Min.X, inner.Min.Y, area.Max.X, inner.Max.Y).Intersect(clip), c)
-	p.fill(image.Rect(inner.Min.X, area.Min.Y, inner.Max.X, area.Max.Y).Intersect(clip), c)
-	for _, corner := range [][2]image.Point{
-		{area.Min, inner.Min}, {area.Max, inner.Max},
-		{{area.Min.X, area.Max.Y}, {inner.Min.X, inner.Max.Y}}, {{area.Max.X, area.Min.Y}, {inner.Max.X, inner.Min.Y}},
-	} {
-		centre := corner[1]
-		p.shade(image.Rectangle{corner[0], centre}.Canon().Intersect(clip), c, func(x, y float64) float64 {
-			return float64(radius) + 0.5 - math.Hypot(x-float64(centre.X), y-float64(centre.Y))
-		})
+		p.FillRounded(area.Inset(stroke), radius-stroke, p.palette.background, clip)
 	}
 }
 
 // strokePath joins points with a thin line. They count in units from the centre of an area.
 func (p *painter) strokePath(area image.Rectangle, unit float64, c color.RGBA, clip image.Rectangle, points ...[2]float64) {
 	centreX, centreY := float64(area.Min.X+area.Max.X)/2, float64(area.Min.Y+area.Max.Y)/2
-	p.shade(area.Intersect(clip), c, func(x, y float64) float64 {
+	p.Shade(area.Intersect(clip), c, func(x, y float64) float64 {
 		x, y = (x-centreX)/unit, (y-centreY)/unit
 		nearest := math.Inf(1)
 		for i, a := range points[1:] {
@@ -234,16 +199,6 @@ func (p *painter) strokePath(area image.Rectangle, unit float64, c color.RGBA, c
 		}
 		return (0.6-nearest)*unit + 0.5
 	})
-}
-
-// shade covers each pixel of an area as far as coverage says of its centre, from 0 to 1.
-func (p *painter) shade(area image.Rectangle, c color.RGBA, coverage func(x, y float64) float64) {
-	for y := area.Min.Y; y < area.Max.Y; y++ {
-		for x := area.Min.X; x < area.Max.X; x++ {
-			alpha := min(max(coverage(float64(x)+0.5, float64(y)+0.5), 0), 1)
-			p.image.SetRGBA(x, y, blend(p.image.RGBAAt(x, y), c, uint8(255*alpha)))
-		}
-	}
 }
 
 // shapeAt returns the topmost shape of the page under a pixel, or nil.

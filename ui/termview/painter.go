@@ -3,13 +3,13 @@ package termview
 import (
 	"image"
 	"image/color"
-	"image/draw"
 	"iter"
 	"math"
 	"slices"
 
 	"turnview/ptyhost/history"
 	"turnview/ui/internal/atlas"
+	"turnview/ui/internal/paint"
 	"turnview/ui/termview/internal/page"
 )
 
@@ -37,10 +37,10 @@ type scene struct {
 
 // A painter keeps the picture of the viewport, and redraws the rows that have changed.
 type painter struct {
+	paint.Picture
 	atlas   *atlas.Atlas
 	palette *palette
 	scale   float32
-	image   *image.RGBA
 	drawn   []history.Row
 	// shift is how many pixels of the top row are out of sight.
 	shift, copiedRow  int
@@ -55,8 +55,8 @@ type painter struct {
 
 // newPainter paints a grid if face is nil.
 func newPainter(glyphs *atlas.Atlas, face *page.Face, colors *palette, scale float32, size image.Point, terminal bool) *painter {
-	p := &painter{atlas: glyphs, palette: colors, scale: scale, image: image.NewRGBA(image.Rectangle{Max: size}), copiedRow: -1, terminal: terminal}
-	p.fill(p.image.Rect, colors.background)
+	p := &painter{atlas: glyphs, palette: colors, scale: scale, Picture: paint.Picture{Image: image.NewRGBA(image.Rectangle{Max: size})}, copiedRow: -1, terminal: terminal}
+	p.Fill(p.Image.Rect, colors.background)
 	if face != nil {
 		p.setter = page.NewSetter(face, size.X)
 		return p
@@ -77,7 +77,7 @@ func (p *painter) left() int {
 }
 
 // pageHeight leaves a margin under the newest text.
-func (p *painter) pageHeight() int { return p.image.Rect.Dy() - p.pixels(bottomMargin) }
+func (p *painter) pageHeight() int { return p.Image.Rect.Dy() - p.pixels(bottomMargin) }
 
 func (p *painter) rowHeight() int {
 	if p.setter != nil {
@@ -91,12 +91,12 @@ func (p *painter) grid() (cols, rows int) {
 	if p.setter != nil {
 		return p.setter.Columns(), max(p.pageHeight()/p.rowHeight(), 1)
 	}
-	return max((p.track().Min.X-p.left())/p.atlas.Cell.X, 1), max(p.image.Rect.Dy()/p.atlas.Cell.Y, 1)
+	return max((p.track().Min.X-p.left())/p.atlas.Cell.X, 1), max(p.Image.Rect.Dy()/p.atlas.Cell.Y, 1)
 }
 
 // pointAt returns the place under a pixel, or the nearest that is on view.
 func (p *painter) pointAt(at image.Point) history.Point {
-	y := min(max(at.Y, 0), p.image.Rect.Dy()-1)
+	y := min(max(at.Y, 0), p.Image.Rect.Dy()-1)
 	if p.setter != nil {
 		return history.Point{Row: y, Column: float64(at.X)}
 	}
@@ -147,34 +147,34 @@ func (p *painter) paint(s scene) {
 func (p *painter) paintRow(index int, row history.Row) {
 	cell, left := p.atlas.Cell, p.left()
 	top := index*cell.Y - p.shift
-	band := image.Rect(0, top, p.track().Min.X, top+cell.Y).Intersect(p.image.Rect)
+	band := image.Rect(0, top, p.track().Min.X, top+cell.Y).Intersect(p.Image.Rect)
 	across := func(from, to int) image.Rectangle { return image.Rect(from, top, to, top+cell.Y).Intersect(band) }
 	paper := p.palette.background
-	p.fill(band, paper)
+	p.Fill(band, paper)
 	if role := row.Annotation.Role; role == history.RolePrompt || role == history.RoleSteer || role == history.RoleImage {
 		paper = p.palette.band
-		p.fill(across(p.pixels(markerLeft), band.Max.X), paper)
+		p.Fill(across(p.pixels(markerLeft), band.Max.X), paper)
 	} else if row.Code {
 		paper = p.palette.code
-		p.fill(across(left-p.pixels(codeInset), band.Max.X), paper)
+		p.Fill(across(left-p.pixels(codeInset), band.Max.X), paper)
 	}
 	if marker, ok := p.palette.marker(row.Annotation.Role); ok {
-		p.fill(across(p.pixels(markerLeft), p.pixels(markerLeft+markerWidth)), marker)
+		p.Fill(across(p.pixels(markerLeft), p.pixels(markerLeft+markerWidth)), marker)
 	}
 
 	// All backgrounds come first, since a glyph may lean into the next cell.
 	x := left
 	for _, c := range row.Cells {
 		if _, bg := p.palette.colors(c, paper); bg != paper {
-			p.fill(across(x, x+c.Width*cell.X), bg)
+			p.Fill(across(x, x+c.Width*cell.X), bg)
 		}
 		x += c.Width * cell.X
 	}
 	if cols, _ := p.grid(); row.Fill != 0 && x < left+cols*cell.X {
-		p.fill(across(x, left+cols*cell.X), resolve(p.palette, row.Fill, paper))
+		p.Fill(across(x, left+cols*cell.X), resolve(p.palette, row.Fill, paper))
 	}
 	if row.BreakSelected {
-		p.fill(across(x, x+cell.X/2), p.palette.selection)
+		p.Fill(across(x, x+cell.X/2), p.palette.selection)
 	}
 	x = left
 	for _, c := range row.Cells {
@@ -202,7 +202,7 @@ func (p *painter) paintArrow(center image.Point, closed bool, clip image.Rectang
 		if closed {
 			stripe = image.Rect(along, -reach, along+1, reach+1)
 		}
-		p.fill(stripe.Add(center).Intersect(clip), blend(p.palette.background, p.palette.foreground, faintAlpha))
+		p.Fill(stripe.Add(center).Intersect(clip), paint.Blend(p.palette.background, p.palette.foreground, faintAlpha))
 	}
 }
 
@@ -216,7 +216,7 @@ func (p *painter) paintCopyButton(top int, used bool, clip image.Rectangle) {
 	if used {
 		text = "Copied"
 	}
-	p.fill(image.Rect(x, top, clip.Max.X, clip.Max.Y).Intersect(clip), p.palette.code)
+	p.Fill(image.Rect(x, top, clip.Max.X, clip.Max.Y).Intersect(clip), p.palette.code)
 	for i := range len(text) {
 		p.paintCell(history.Cell{Text: text[i : i+1], Width: 1}, image.Pt(x+i*p.atlas.Cell.X, top), p.palette.ansi[ansiBlue], clip)
 	}
@@ -224,7 +224,7 @@ func (p *painter) paintCopyButton(top int, used bool, clip image.Rectangle) {
 
 func (p *painter) paintCell(c history.Cell, origin image.Point, ink color.RGBA, clip image.Rectangle) {
 	stroke := func(y int) {
-		p.fill(image.Rect(0, y, c.Width*p.atlas.Cell.X, y+p.atlas.Stroke).Add(origin).Intersect(clip), ink)
+		p.Fill(image.Rect(0, y, c.Width*p.atlas.Cell.X, y+p.atlas.Stroke).Add(origin).Intersect(clip), ink)
 	}
 	if c.Style.Underline {
 		stroke(p.atlas.Baseline + 2*p.atlas.Stroke)
@@ -235,32 +235,5 @@ func (p *painter) paintCell(c history.Cell, origin image.Point, ink color.RGBA, 
 	if c.Text == " " {
 		return
 	}
-	p.paintGlyph(p.atlas.Glyph(c.Text, c.Width, atlas.Style{Bold: c.Style.Bold, Italic: c.Style.Italic}), origin, ink, clip)
-}
-
-func (p *painter) paintGlyph(glyph atlas.Glyph, origin image.Point, ink color.RGBA, clip image.Rectangle) {
-	if glyph.Color == nil {
-		p.paintMask(glyph.Mask, origin, ink, clip)
-		return
-	}
-	area := glyph.Color.Rect.Add(origin).Intersect(clip)
-	draw.Draw(p.image, area, glyph.Color, area.Min.Sub(origin), draw.Over)
-}
-
-func (p *painter) paintMask(mask *image.Alpha, origin image.Point, ink color.RGBA, clip image.Rectangle) {
-	area := mask.Rect.Add(origin).Intersect(clip)
-	for y := area.Min.Y; y < area.Max.Y; y++ {
-		coverage := mask.Pix[mask.PixOffset(area.Min.X-origin.X, y-origin.Y):][:area.Dx()]
-		pixels := p.image.Pix[p.image.PixOffset(area.Min.X, y):]
-		for i, alpha := range coverage {
-			if alpha != 0 {
-				pixel := pixels[4*i : 4*i+3]
-				pixel[0], pixel[1], pixel[2] = mix(pixel[0], ink.R, alpha), mix(pixel[1], ink.G, alpha), mix(pixel[2], ink.B, alpha)
-			}
-		}
-	}
-}
-
-func (p *painter) fill(area image.Rectangle, c color.RGBA) {
-	draw.Draw(p.image, area, &image.Uniform{c}, image.Point{}, draw.Src)
+	p.Glyph(p.atlas.Glyph(c.Text, c.Width, atlas.Style{Bold: c.Style.Bold, Italic: c.Style.Italic}), origin, ink, clip)
 }

@@ -6,6 +6,7 @@ import (
 
 	"turnview/ptyhost/history"
 	"turnview/ptyhost/vt"
+	"turnview/ui/internal/paint"
 	"turnview/ui/termview/internal/page"
 )
 
@@ -31,7 +32,7 @@ func (p *palette) marker(role history.Role) (color.RGBA, bool) {
 	case history.RolePrompt, history.RoleSteer, history.RoleImage:
 		return p.ansi[ansiBlue], true
 	case history.RoleThinking:
-		return blend(p.background, p.ansi[ansiMagenta], 128), true
+		return paint.Blend(p.background, p.ansi[ansiMagenta], 128), true
 	case history.RoleTool:
 		return p.rule, true
 	case history.RoleCancelled:
@@ -44,7 +45,7 @@ func (p *palette) marker(role history.Role) (color.RGBA, bool) {
 }
 
 // turnTick is faint, since a long conversation has a mark on every few pixels of its scrollbar.
-func (p *palette) turnTick() color.RGBA { return blend(p.background, p.ansi[ansiBlue], 110) }
+func (p *palette) turnTick() color.RGBA { return paint.Blend(p.background, p.ansi[ansiBlue], 110) }
 
 func (p *palette) tone(tone page.Tone) color.RGBA {
 	return [...]color.RGBA{
@@ -139,7 +140,7 @@ func (p *palette) colors(cell history.Cell, paper color.RGBA) (fg, bg color.RGBA
 		fg = readable(fg, bg)
 	}
 	if cell.Style.Faint {
-		fg = blend(bg, fg, faintAlpha)
+		fg = paint.Blend(bg, fg, faintAlpha)
 	}
 	return fg, bg
 }
@@ -162,7 +163,7 @@ func readable(fg, bg color.RGBA) color.RGBA {
 	}
 	mixed := fg
 	for step := 1; step <= steps && contrast(mixed, bg) < leastContrast; step++ {
-		mixed = blend(fg, goal, uint8(255*step/steps))
+		mixed = paint.Blend(fg, goal, uint8(255*step/steps))
 	}
 	return mixed
 }
@@ -179,12 +180,4 @@ func contrast(a, b color.RGBA) float64 {
 	luminance := func(c color.RGBA) float64 { return 0.2126*linear[c.R] + 0.7152*linear[c.G] + 0.0722*linear[c.B] + 0.05 }
 	ratio := luminance(a) / luminance(b)
 	return max(ratio, 1/ratio)
-}
-
-func blend(under, over color.RGBA, alpha uint8) color.RGBA {
-	return color.RGBA{mix(under.R, over.R, alpha), mix(under.G, over.G, alpha), mix(under.B, over.B, alpha), 0xFF}
-}
-
-func mix(under, over, alpha uint8) uint8 {
-	return uint8((uint(under)*uint(255-alpha) + uint(over)*uint(alpha) + 127) / 255)
 }

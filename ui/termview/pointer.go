@@ -259,7 +259,7 @@ func (v *View) rowsOutside() int {
 	if y < 0 {
 		return y/rowHeight - 1
 	}
-	if below := y - v.painter.image.Rect.Dy(); below >= 0 {
+	if below := y - v.painter.Image.Rect.Dy(); below >= 0 {
 		return below/rowHeight + 1
 	}
 	return 0

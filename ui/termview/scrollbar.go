@@ -14,7 +14,7 @@ const (
 )
 
 func (p *painter) track() image.Rectangle {
-	track := p.image.Rect
+	track := p.Image.Rect
 	track.Min.X = track.Max.X - p.pixels(scrollbarWidth)
 	return track
 }
@@ -38,21 +38,21 @@ func (p *painter) showsScrollbar(s scene) bool {
 // paintScrollbar marks turns to the left of the thumb, and matches to its right.
 func (p *painter) paintScrollbar(s scene) {
 	track := p.track()
-	p.fill(track, p.palette.background)
+	p.Fill(track, p.palette.background)
 	if p.thumb, p.ticks = p.thumbFor(s), s.ticks; p.thumb.Empty() {
 		return
 	}
 	// Two overlapping bars leave the corners out.
 	for _, corner := range []image.Point{{X: p.atlas.Stroke}, {Y: p.atlas.Stroke}} {
-		p.fill(image.Rectangle{p.thumb.Min.Add(corner), p.thumb.Max.Sub(corner)}, p.palette.thumb)
+		p.Fill(image.Rectangle{p.thumb.Min.Add(corner), p.thumb.Max.Sub(corner)}, p.palette.thumb)
 	}
 	for i, tick := range p.ticks {
 		top, bottom := i*track.Dy()/len(p.ticks), (i+1)*track.Dy()/len(p.ticks)
 		if tick.Turn {
-			p.fill(image.Rect(track.Min.X+p.pixels(1), top, p.thumb.Min.X, bottom), p.palette.turnTick())
+			p.Fill(image.Rect(track.Min.X+p.pixels(1), top, p.thumb.Min.X, bottom), p.palette.turnTick())
 		}
 		if tick.Match {
-			p.fill(image.Rect(p.thumb.Max.X-p.pixels(2), top, track.Max.X, bottom), p.palette.current)
+			p.Fill(image.Rect(p.thumb.Max.X-p.pixels(2), top, track.Max.X, bottom), p.palette.current)
 		}
 	}
 }

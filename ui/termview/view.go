@@ -5,8 +5,6 @@ package termview
 import (
 	"cmp"
 	"image"
-	"math"
-	"sync"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
@@ -16,27 +14,16 @@ import (
 	"turnview/ptyhost/history"
 	"turnview/ptyhost/vt"
 	"turnview/ui/internal/atlas"
+	"turnview/ui/internal/ime"
+	"turnview/ui/internal/paint"
 	"turnview/ui/termview/internal/page"
 )
 
 // DefaultTextSize is the text size of a new View, in Fyne's units.
 const DefaultTextSize = 13.5
 
-var fonts = sync.OnceValue(func() *atlas.Fonts {
-	var emoji []byte
-	if bundled := theme.DefaultEmojiFont(); bundled != nil {
-		emoji = bundled.Content()
-	}
-	system := atlas.SystemFonts(emoji)
-	system.UseForProse(map[atlas.Style][]byte{
-		{}: theme.DefaultTextFont().Content(), {Bold: true}: theme.DefaultTextBoldFont().Content(),
-		{Italic: true}: theme.DefaultTextItalicFont().Content(), {Bold: true, Italic: true}: theme.DefaultTextBoldItalicFont().Content(),
-	})
-	return system
-})
-
 // LoadFonts does what the first View would have to wait for. Any goroutine may call it.
-func LoadFonts() { fonts() }
+func LoadFonts() { paint.Fonts() }
 
 // A View shows a History. Call Update, on the UI thread, after the History has changed.
 type View struct {
@@ -79,6 +66,7 @@ type View struct {
 	face             *page.Face // nil for a grid
 	painter          *painter   // nil until the first frame
 	pointer          pointer
+	composition      *ime.Label
 	shifted, focused bool
 	// unannounced is whether OnResize has yet to be called for this History.
 	unannounced bool
@@ -112,7 +100,7 @@ func (v *View) Offset(distance float32) {
 
 // New returns a View of h.
 func New(h *history.History) *View {
-	v := &View{history: h, textSize: DefaultTextSize, pointer: pointer{copiedRow: -1}}
+	v := &View{history: h, textSize: DefaultTextSize, pointer: pointer{copiedRow: -1}, composition: ime.NewLabel()}
 	v.ExtendBaseWidget(v)
 	return v
 }
@@ -179,14 +167,14 @@ func Fonts() []string { return atlas.Families() }
 
 // CheckFont says why a font family cannot be used, if it cannot.
 func CheckFont(family string) error {
-	_, err := fonts().WithFamily(family)
+	_, err := paint.Fonts().WithFamily(family)
 	return err
 }
 
 // SetFont changes the font family. An empty name, or one that fails
 // [CheckFont], gives the system's monospace font.
 func (v *View) SetFont(family string) {
-	v.fonts, _ = fonts().WithFamily(family)
+	v.fonts, _ = paint.Fonts().WithFamily(family)
 	v.SetTextSize(v.textSize)
 }
 
@@ -224,24 +212,23 @@ func (v *View) pageRows(frame history.PageFrame) (rows []pageRow) {
 func (v *View) CreateRenderer() fyne.WidgetRenderer {
 	raster := canvas.NewRaster(v.draw)
 	raster.ScaleMode = canvas.ImageScalePixels
-	raster.SetMinSize(fyne.NewSize(200, 60))
-	return widget.NewSimpleRenderer(raster)
+	raster.SetMinSize(fyne.NewSize(200, 20))
+	return v.composition.Over(widget.NewSimpleRenderer(raster))
 }
 
-// draw is given the size in device pixels, which is the only place that tells
-// the true scale on every platform.
+// draw is given the size in device pixels.
 func (v *View) draw(width, height int) image.Image {
 	size := image.Pt(max(width, 1), max(height, 1))
-	scale := max(float32(math.Round(float64(float32(width)/max(v.Size().Width, 1))*20)/20), 0.1)
+	scale := paint.ScaleOf(width, v.Size().Width)
 	colors, terminal, old := v.palette(), v.program != nil, v.painter
 	if v.glyphs == nil || old.scale != scale || old.terminal != terminal {
-		v.glyphs = atlas.New(cmp.Or(v.fonts, fonts()), v.textSize*scale)
+		v.glyphs = atlas.New(cmp.Or(v.fonts, paint.Fonts()), v.textSize*scale)
 		v.face = nil
 		if v.layout != Grid && !terminal {
-			v.face = page.NewFace(cmp.Or(v.fonts, fonts()), v.textSize*scale, v.layout == MonospacePage)
+			v.face = page.NewFace(cmp.Or(v.fonts, paint.Fonts()), v.textSize*scale, v.layout == MonospacePage)
 		}
 	}
-	if old == nil || old.atlas != v.glyphs || old.palette != colors || old.image.Rect.Max != size {
+	if old == nil || old.atlas != v.glyphs || old.palette != colors || old.Image.Rect.Max != size {
 		v.painter = newPainter(v.glyphs, v.face, colors, scale, size, terminal)
 	}
 	v.attachPage()
@@ -253,5 +240,5 @@ func (v *View) draw(width, height int) image.Image {
 		}
 	}
 	v.painter.paint(v.scene())
-	return v.painter.image
+	return v.painter.Image
 }

@@ -38,8 +38,8 @@ func show(h *history.History, scale int) *View {
 }
 
 func (v *View) redraw() *image.RGBA {
-	v.draw(v.painter.image.Rect.Dx(), v.painter.image.Rect.Dy())
-	return v.painter.image
+	v.draw(v.painter.Image.Rect.Dx(), v.painter.Image.Rect.Dy())
+	return v.painter.Image
 }
 
 func (v *View) cellArea(row, column, width int) image.Rectangle {
@@ -149,13 +149,13 @@ func TestEveryStyleLooksDifferent(t *testing.T) {
 	v := show(h, 1)
 	seen := map[string]protocol.Style{}
 	for i, style := range styles {
-		pixels := pixelsIn(v.painter.image, v.cellArea(0, 3*i, 1))
+		pixels := pixelsIn(v.painter.Image, v.cellArea(0, 3*i, 1))
 		if twin, ok := seen[pixels]; ok {
 			t.Errorf("%+v looks like %+v", style, twin)
 		}
 		seen[pixels] = style
 	}
-	if got := colorsIn(v.painter.image, v.cellArea(0, 0, 3*len(styles))); got[hex(0xFF0000)] == 0 || got[hex(0x010203)] == 0 {
+	if got := colorsIn(v.painter.Image, v.cellArea(0, 0, 3*len(styles))); got[hex(0xFF0000)] == 0 || got[hex(0x010203)] == 0 {
 		t.Error("a background colour is missing")
 	}
 }
@@ -165,7 +165,7 @@ func TestTextStaysOnTheGrid(t *testing.T) {
 	h := history.New(1, 1, history.DefaultLimit)
 	add(h, "12345678 H\n日本語語 H\n👩‍💻👍🏽🇯🇵❤️ H\ne\u0301e\U0010FFFD45678 H\n────")
 	v := show(h, 1)
-	picture := v.painter.image
+	picture := v.painter.Image
 	for row := 1; row <= 3; row++ {
 		if pixelsIn(picture, v.cellArea(row, 9, 1)) != pixelsIn(picture, v.cellArea(0, 9, 1)) {
 			t.Errorf("row %d has drifted", row)
@@ -206,7 +206,7 @@ func TestRedrawnRowsEqualAFreshPicture(t *testing.T) {
 		if step(); v.painter.shows(v.scene()) {
 			t.Errorf("step %d would not be repainted", i)
 		}
-		if !bytes.Equal(v.redraw().Pix, show(h, 1).painter.image.Pix) {
+		if !bytes.Equal(v.redraw().Pix, show(h, 1).painter.Image.Pix) {
 			t.Errorf("step %d left stale pixels", i)
 		}
 	}

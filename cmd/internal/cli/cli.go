@@ -27,7 +27,7 @@ type Program struct {
 
 // An Opening is what the window is to show first. With the zero Opening it goes on where it was left.
 type Opening struct {
-	// Conversation has valid options for a new one.
+	// Conversation has valid options for a new one, or only a project.
 	Conversation *session.Options
 	// Folder asks for a terminal there. It runs Command, or else the person's shell.
 	Folder  string
@@ -72,9 +72,20 @@ func (p Program) Main(args []string) int {
 func (p Program) rootCommand() *cobra.Command {
 	var options session.Options
 	root := &cobra.Command{
-		Use: p.Name, Short: "Talk to a coding agent, in a history that holds still", Version: turnview.App().Version,
+		Use: p.Name + " [FOLDER]", Short: "Talk to a coding agent, in a history that holds still", Version: turnview.App().Version,
 		SilenceUsage: true, SilenceErrors: true,
-		RunE: func(*cobra.Command, []string) error {
+		Args: folderOrNothing,
+		RunE: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				folder, err := session.CanonicalFolder(args[0])
+				if err != nil {
+					return err
+				}
+				options.Project = folder
+				if options == (session.Options{Project: folder}) {
+					return p.open(Opening{Conversation: &options}) // the window finds an agent for it
+				}
+			}
 			plan, err := options.Plan()
 			if err != nil {
 				return err
@@ -90,6 +101,22 @@ func (p Program) rootCommand() *cobra.Command {
 	cobra.MousetrapHelpText = ""
 	addOptions(root, &options)
 	return root
+}
+
+// folderOrNothing takes a word that names no folder for a mistyped command.
+func folderOrNothing(root *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	if info, err := os.Stat(args[0]); err == nil && info.IsDir() {
+		return cobra.MaximumNArgs(1)(root, args)
+	}
+	problem := fmt.Sprintf("unknown command %q for %q, and there is no such folder", args[0], root.Name())
+	root.SuggestionsMinimumDistance = 2
+	if similar := root.SuggestionsFor(args[0]); len(similar) > 0 {
+		problem += "; did you mean " + similar[0] + "?"
+	}
+	return errors.New(problem)
 }
 
 const accessHelp = "what the agent may do: sample, read, ask (the default with a project), edit or full"

@@ -36,15 +36,29 @@ func environment(program install.Program) []string {
 	return append(program.Environ(), "CODEX_HOME="+home()) // a relative one would lead elsewhere from the working folder
 }
 
+// loaded is what Codex reads in its own folder, and in a project's.
+var loaded = []string{"AGENTS.override.md", "AGENTS.md", "config.toml", "hooks.json", "rules", "skills"}
+
+// ProjectFiles implements [agent.ProjectLoader].
+func (Adapter) ProjectFiles(project string) (paths []string) {
+	for _, folder := range stamp.Upward(project) {
+		paths = slices.Concat(paths, stamp.In(filepath.Join(folder, ".codex"), loaded...), stamp.In(folder, "AGENTS.override.md", "AGENTS.md", ".agents/skills"))
+	}
+	// The person's own files load in any case, though they may lie above the project.
+	return slices.DeleteFunc(paths, func(path string) bool {
+		return filepath.Dir(path) == home() || path == install.Absolute("~/.agents/skills")
+	})
+}
+
 // resources changes when the instructions, skills or servers that Codex loads do.
 func (s *session) resources() string {
-	loaded := []string{"AGENTS.override.md", "AGENTS.md", "config.toml", "hooks.json", "rules", "skills"}
 	paths := append(stamp.In(home(), loaded...), install.Absolute("~/.agents/skills"))
 	for _, folder := range stamp.Upward(s.folder) {
 		// An untrusted folder's skills count too, since each has to be switched off by name.
-		if paths = append(paths, stamp.In(folder, ".agents/skills", ".codex/skills")...); s.options.Trusted {
-			paths = slices.Concat(paths, stamp.In(filepath.Join(folder, ".codex"), loaded...), stamp.In(folder, "AGENTS.override.md", "AGENTS.md"))
-		}
+		paths = append(paths, stamp.In(folder, ".agents/skills", ".codex/skills")...)
+	}
+	if s.options.Trusted {
+		paths = append(paths, Adapter{}.ProjectFiles(s.folder)...)
 	}
 	return stamp.Of(paths...)
 }

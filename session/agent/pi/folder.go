@@ -31,19 +31,26 @@ func ownInstructions() (paths []string) {
 	return paths
 }
 
+// loaded is what Pi reads in its own folder, and in a project's. The settings name further packages of skills and extensions.
+var loaded = []string{"SYSTEM.md", "APPEND_SYSTEM.md", "settings.json", "mcp.json", "skills", "extensions", "prompts"}
+
+// ProjectFiles implements [agent.ProjectLoader].
+func (Adapter) ProjectFiles(project string) []string {
+	paths := stamp.In(filepath.Join(project, ".pi"), loaded...)
+	for _, folder := range stamp.Upward(project) {
+		paths = append(paths, stamp.In(folder, "AGENTS.override.md", "AGENTS.md", "CLAUDE.md", ".agents/skills")...)
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return path == install.Absolute("~/.agents/skills") })
+}
+
 // resources changes when the instructions, skills or extensions that Pi loads do.
 func (s *session) resources() string {
 	if s.options.Access == agent.Sample {
 		return ""
 	}
-	// The settings name further packages of skills and extensions.
-	loaded := []string{"SYSTEM.md", "APPEND_SYSTEM.md", "settings.json", "mcp.json", "skills", "extensions", "prompts"}
 	paths := slices.Concat(stamp.In(agentDir(), loaded...), ownInstructions(), []string{install.Absolute("~/.agents/skills")})
 	if s.options.Trusted {
-		paths = append(paths, stamp.In(filepath.Join(s.options.Project, ".pi"), loaded...)...)
-		for _, folder := range stamp.Upward(s.options.Project) {
-			paths = append(paths, stamp.In(folder, "AGENTS.override.md", "AGENTS.md", "CLAUDE.md", ".agents/skills")...)
-		}
+		paths = append(paths, Adapter{}.ProjectFiles(s.options.Project)...)
 	}
 	return stamp.Of(paths...)
 }

@@ -4,6 +4,7 @@ package workspace
 
 import (
 	"os"
+	"strings"
 	"testing"
 
 	"turnview/fixtures/testkit"
@@ -20,5 +21,20 @@ func TestOnlyFilesOfTheProjectAreLocated(t *testing.T) {
 		if got := Locate(project, name); got != want {
 			t.Errorf("%s is %q", name, got)
 		}
+	}
+}
+
+func TestTheListLeavesOutWhatGitIgnores(t *testing.T) {
+	home := testkit.NewHome(t)
+	for _, name := range []string{"src/deep/a.go", "src/a.log", "build/b", "z.go"} {
+		home.Write("project/"+name, "")
+	}
+	home.Write("project/.gitignore", "/build\n")
+	home.Write("project/src/.gitignore", "*.log\n")
+	for _, where := range []string{"a plain folder", "a repository"} {
+		if got := strings.Join(List(t.Context(), home.Dir+"/project"), " "); got != ".gitignore src/ z.go src/.gitignore src/deep/ src/deep/a.go" {
+			t.Errorf("%s has %s", where, got)
+		}
+		testkit.Check(t, home.Command(home.Dir+"/project", "git", "init", "-q").Run())
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"turnview/session/changes"
 )
 
 // maxListed bounds the walk of a project. Shallow paths come first, and are the ones kept.
@@ -16,9 +18,49 @@ const maxListed = 100_000
 
 var unlisted = []string{".git", "node_modules", ".venv", "__pycache__"}
 
-// List returns a project's paths, with a slash after each folder's. It does
-// not ask git, which would run what an untrusted folder's settings name.
-func List(ctx context.Context, project string) (paths []string) {
+// List returns a project's paths, with a slash after each folder's. It leaves out what git ignores.
+func List(ctx context.Context, project string) []string {
+	files, err := changes.Unignored(ctx, project)
+	if err != nil || len(files) == 0 { // a folder that is itself ignored has none
+		return walk(ctx, project)
+	}
+	var byDepth [][]string
+	known := map[string]bool{"./": true}
+	for _, name := range files {
+		for !known[name] && !strings.ContainsFunc(name, unicode.IsControl) {
+			known[name] = true
+			bare := strings.TrimSuffix(name, "/")
+			depth := strings.Count(bare, "/")
+			for len(byDepth) <= depth {
+				byDepth = append(byDepth, nil)
+			}
+			byDepth[depth] = append(byDepth[depth], name)
+			name = path.Dir(bare) + "/"
+		}
+	}
+	paths := slices.Concat(byDepth...)
+	return paths[:min(len(paths), maxListed)]
+}
+
+// Names returns what is in a folder. The name of a folder, or of a link to one, ends in the system's separator.
+func Names(folder string) (names []string, err error) {
+	entries, err := os.ReadDir(folder)
+	for _, entry := range entries {
+		name, isFolder := entry.Name(), entry.IsDir()
+		if entry.Type() == fs.ModeSymlink {
+			target, err := os.Stat(filepath.Join(folder, name))
+			isFolder = err == nil && target.IsDir()
+		}
+		if isFolder {
+			name += string(filepath.Separator)
+		}
+		names = append(names, name)
+	}
+	return names, err
+}
+
+// walk is List for a folder of which git knows nothing.
+func walk(ctx context.Context, project string) (paths []string) {
 	for folders := []string{"."}; len(folders) > 0 && len(paths) < maxListed; folders = folders[1:] {
 		if ctx.Err() != nil {
 			return nil

@@ -2,6 +2,7 @@ package chat
 
 import (
 	"context"
+	"slices"
 
 	"turnview/session/client"
 	"turnview/ui/internal/conversation"
@@ -36,6 +37,11 @@ func (a *agents) listOffers(profile string) {
 		offers := c.Offers(profile)
 		return func() { a.offers[profile] = offers }
 	})
+}
+
+// installable returns the offers whose programs have to be found on this machine.
+func (a *agents) installable() []client.Setup {
+	return slices.DeleteFunc(slices.Clone(a.offers[""]), func(offer client.Setup) bool { return !offer.Can.ChooseModel })
 }
 
 // known returns what has been found out so far, and starts nothing.

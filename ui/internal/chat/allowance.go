@@ -2,9 +2,13 @@ package chat
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"turnview/session/control"
+	"turnview/ui/internal/conversation"
+	"turnview/ui/internal/words"
 )
 
 // An allowance is an account's, and so that of all its agent's conversations.
@@ -49,4 +53,44 @@ func limitName(minutes int) string {
 	default:
 		return fmt.Sprint(minutes, "-minute limit")
 	}
+}
+
+func formatTokens(n int) string {
+	switch {
+	case n >= 1_000_000:
+		return fmt.Sprintf("%.1fM tokens", float64(n)/1e6)
+	case n >= 1000:
+		return fmt.Sprint(n/1000, "k tokens")
+	default:
+		return words.Plural(n, "token")
+	}
+}
+
+// contextShare is in percent, and 0 where it is not known.
+func contextShare(usage control.Usage) int {
+	if usage.Window == 0 || usage.Context == 0 {
+		return 0
+	}
+	return max(usage.Context*100/usage.Window, 1)
+}
+
+func usageParts(usage control.Usage) (parts []string) {
+	if share := contextShare(usage); share > 0 {
+		parts = append(parts, fmt.Sprint(share, "% of context"))
+	}
+	if usage.Tokens > 0 {
+		parts = append(parts, formatTokens(usage.Tokens))
+	}
+	if usage.Cost > 0 {
+		parts = append(parts, fmt.Sprintf("$%.2f", max(usage.Cost, 0.01)))
+	}
+	return parts
+}
+
+// usageNote says how much of the context and of the account's allowance has been used.
+func (p *Pane) usageNote(state conversation.State) string {
+	if model, _ := p.inUse(); !strings.HasSuffix(state.Model, model) {
+		state.Usage.Window = 0 // it is another model's
+	}
+	return strings.Join(slices.Concat(p.agents.allowances[p.options().Agent].parts(time.Now()), usageParts(state.Usage)), " · ")
 }

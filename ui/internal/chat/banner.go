@@ -2,11 +2,12 @@ package chat
 
 import (
 	"fmt"
+	"slices"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
-	"fyne.io/fyne/v2/widget"
 
 	"turnview/session/control"
 	"turnview/ui/internal/conversation"
@@ -22,7 +23,8 @@ type banner struct {
 	*fyne.Container
 	pane                                                   *Pane
 	text                                                   *widgets.Caption
-	goOn, resend, afresh, locate, without, compact, signIn *widget.Button
+	buttons                                                *fyne.Container
+	goOn, resend, afresh, locate, without, compact, signIn *widgets.Button
 }
 
 func newBanner(p *Pane) *banner {
@@ -30,16 +32,17 @@ func newBanner(p *Pane) *banner {
 	b := &banner{
 		pane:    p,
 		text:    widgets.NewCaption().Wrapped(),
-		goOn:    button("Continue", theme.MediaPlayIcon(), p.continueTurn),
-		resend:  button("Resend", theme.MediaReplayIcon(), p.resendTurn),
-		afresh:  button("Go on in a fresh session", theme.MediaPlayIcon(), func() { p.conversation.GoOnAfresh() }),
-		locate:  button("Choose its folder…", theme.FolderOpenIcon(), p.askForFolder),
-		without: button("Start without it", theme.MediaPlayIcon(), p.goWithout),
+		goOn:    button("Continue", nil, p.continueTurn),
+		resend:  button("Resend", nil, p.resendTurn),
+		afresh:  button("Go on in a fresh session", nil, func() { p.conversation.GoOnAfresh() }),
+		locate:  button("Choose its folder…", nil, p.askForFolder),
+		without: button("Start without it", nil, p.goWithout),
 		compact: button("Compact", nil, p.compact),
-		signIn:  button("Sign in", theme.LoginIcon(), func() { p.SignIn(p.conversation.Setup()) }),
+		signIn:  button("Sign in", nil, func() { p.SignIn(p.conversation.Setup()) }),
 	}
-	buttons := container.NewCenter(container.NewPadded(container.NewHBox(b.signIn, b.without, b.compact, b.goOn, b.resend, b.locate, b.afresh)))
-	b.Container = container.NewStack(widgets.NewSwatch(5, widgets.ColorWarningNotice), container.NewBorder(nil, nil, nil, buttons, widgets.Middle(b.text)))
+	buttons := widgets.SpacedRow(6, layout.NewSpacer(), b.signIn, b.without, b.compact, b.goOn, b.resend, b.locate, b.afresh)
+	b.buttons = container.New(layout.NewCustomPaddedLayout(0, 6, 0, 6), buttons)
+	b.Container = widgets.Card(theme.ColorNameSeparator, widgets.Padded(widgets.TightColumn(b.text, b.buttons), 2, 4))
 	b.Hide()
 	return b
 }
@@ -58,9 +61,14 @@ func (b *banner) draw(state conversation.State) bool {
 	relayout.SetVisible(b.signIn, state.SignedOut)
 	relayout.SetVisible(b.goOn, b.pane.canContinue() && !broken && !state.SignedOut)
 	relayout.SetVisible(b.resend, b.pane.canResend())
-	relayout.SetVisible(b.afresh, free && state.Lost && !state.Afresh)
+	relayout.SetVisible(b.afresh, canGoOnAfresh(state))
 	relayout.SetVisible(b.locate, free && state.FolderGone)
+	relayout.SetVisible(b.buttons, slices.ContainsFunc([]*widgets.Button{b.without, b.compact, b.signIn, b.goOn, b.resend, b.afresh, b.locate}, (*widgets.Button).Visible))
 	return relayout.Needed
+}
+
+func canGoOnAfresh(state conversation.State) bool {
+	return state.Holder == "" && state.Lost && !state.Afresh
 }
 
 func bannerText(state conversation.State, full bool) string {

@@ -2,16 +2,17 @@ package chat
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
-	"turnview/ptyhost/history"
 	"turnview/ptyhost/protocol"
 	"turnview/session/agent"
 	"turnview/session/client"
@@ -21,7 +22,6 @@ import (
 	"turnview/ui/internal/shell"
 	"turnview/ui/internal/widgets"
 	"turnview/ui/internal/words"
-	"turnview/ui/termview"
 )
 
 const (
@@ -29,7 +29,6 @@ const (
 	settleTime = 400 * time.Millisecond
 	// repeatDelay is longer than a held key waits before it repeats.
 	repeatDelay = time.Second
-	maxCardRows = 11
 	// rowHeightRatio is a row's height as a multiple of the text size.
 	rowHeightRatio = 1.42
 )
@@ -38,11 +37,9 @@ var (
 	allowKey       = shell.Ctrl(fyne.Key1)
 	allowAlwaysKey = shell.Ctrl(fyne.Key2)
 	denyKey        = shell.Ctrl(fyne.Key3)
-
-	cardSteps = map[fyne.KeyName]int{fyne.KeyUp: -1, fyne.KeyDown: 1, fyne.KeyPageUp: 1 - maxCardRows, fyne.KeyPageDown: maxCardRows - 1}
 )
 
-// A card asks for approval. It never takes the focus, so no key that is typed for the prompt reaches it.
+// A card asks for approval. It takes the focus only for the reason after Deny, so no key that is typed for the prompt reaches it.
 type card struct {
 	*fyne.Container
 	pane *Pane
@@ -52,49 +49,68 @@ type card struct {
 	deafUntil time.Time
 
 	title, why, covers *widgets.Line
-	view               *termview.View
-	typeface           shell.Typeface
-	history            *history.History
+	detail             *shell.TextBox
 	height             *canvas.Rectangle
-	reason             *widgets.Entry
+	// answers and denial take turns in the last row.
+	answers, denial *fyne.Container
+	reason          *widgets.Entry
 }
 
 func newCard(p *Pane) *card {
 	s := p.services
 	c := &card{
-		pane:    p,
-		history: history.New(80, 1, history.DefaultLimit),
-		height:  &canvas.Rectangle{},
-		title:   widgets.NewLine(theme.SizeNameText),
-		why:     widgets.NewLine(theme.SizeNameCaptionText),
-		covers:  widgets.NewLine(theme.SizeNameCaptionText),
-		reason:  widgets.NewEntry(s.Keys, "Reason, if any"),
+		pane:   p,
+		detail: shell.NewTextBox(s),
+		height: &canvas.Rectangle{},
+		title:  widgets.NewLine(theme.SizeNameText),
+		why:    widgets.NewLine(theme.SizeNameCaptionText),
+		covers: widgets.NewLine(theme.SizeNameCaptionText),
+		reason: widgets.NewEntry(s.Keys, "Reason, if any"),
 	}
-	c.reason.OnKey = func(name fyne.KeyName, _ bool) bool { return widgets.IsEnter(name) && s.Keys.Press(denyKey) }
-	c.view = termview.New(c.history)
-	c.view.OnGesture = s.Tasks.Refresh
-	c.view.OnResize = func(int, int) { s.Tasks.DrawSoon() }
-	c.view.OnKey = func(event *fyne.KeyEvent) {
-		c.history.Scroll(cardSteps[event.Name])
-		s.Tasks.Refresh()
-	}
-	c.view.OnShortcut = func(shortcut fyne.Shortcut) {
-		if _, copies := shortcut.(*fyne.ShortcutCopy); copies {
-			shell.Copy(c.history.Selection())
-		} else {
-			s.Keys.TypedShortcut(shortcut)
+	c.reason.OnKey = func(name fyne.KeyName, _ bool) bool {
+		if name == fyne.KeyEscape {
+			c.askForReason(false)
+			return true
 		}
+		return widgets.IsEnter(name) && s.Keys.Press(denyKey)
 	}
-	button := func(text string, key shell.Key, decision control.Decision) *widget.Button {
-		return s.Button(text+"  "+key.String(), nil, func() { c.decide(decision) })
+	c.detail.View.OnRune = func(typed rune) {
+		p.focusPrompt()
+		p.editor.Field.TypedRune(typed)
 	}
-	allow := button("Allow once", allowKey, control.Allow)
+	deny := s.Keys.Guarded(func() { c.decide(control.Deny) })
+	allow := s.Button("Allow once", nil, func() { c.decide(control.Allow) })
 	allow.Importance = widget.HighImportance
-	buttons := container.NewHBox(allow, button("Allow in this conversation", allowAlwaysKey, control.AllowAlways), button("Deny", denyKey, control.Deny))
-	column := container.NewVBox(c.title, c.why, container.NewStack(c.height, c.view), c.covers, container.NewBorder(nil, nil, buttons, nil, c.reason))
-	c.Container = container.NewStack(widgets.NewSwatch(5, widgets.ColorWarningNotice), widgets.Inset(column, 8, 8))
+	keys := widgets.NewCaption()
+	keys.Set(allowKey.String()+", 2, 3", widgets.ColorQuietText)
+	always := s.Button("Allow in this conversation", nil, func() { c.decide(control.AllowAlways) })
+	c.answers = widgets.SpacedRow(6, allow, always, widgets.NewButton("Deny…", nil, deny), layout.NewSpacer(), keys)
+
+	confirm := widgets.NewButton("Deny", nil, deny)
+	confirm.Importance = widget.HighImportance
+	back := widgets.NewButton("Back", nil, func() { c.askForReason(false) })
+	c.denial = container.NewBorder(nil, nil, nil, widgets.SpacedRow(6, back, confirm), c.reason)
+	c.denial.Hide()
+
+	detail := container.NewStack(widgets.NewSwatch(6, theme.ColorNameBackground), widgets.Padded(container.NewStack(c.height, c.detail.View), 6, 3))
+	column := widgets.SpacedColumn(6, c.title, c.why, detail, c.covers, container.NewStack(c.answers, c.denial))
+	c.Container = widgets.Card(widgets.ColorWaiting, widgets.Padded(column, 10, 12))
 	c.Hide()
 	return c
+}
+
+func (c *card) askForReason(asking bool) {
+	focus := c.pane.services.Focus
+	if !asking && (focus.Is(c.reason) || focus.Is(c.detail.View) || focus.IsLost() && c.denial.Visible()) {
+		c.pane.focusPrompt()
+	}
+	widgets.SetVisible(c.answers, !asking)
+	if widgets.SetVisible(c.denial, asking) {
+		c.Refresh()
+	}
+	if asking {
+		focus.Set(c.reason)
+	}
 }
 
 func awaitsApproval(state conversation.State) bool { return len(approvals(state)) > 0 }
@@ -111,6 +127,8 @@ func approvals(state conversation.State) (waiting []*conversation.Question) {
 func (c *card) decide(decision control.Decision) {
 	switch {
 	case c.question == nil:
+	case decision == control.Deny && !c.denial.Visible():
+		c.askForReason(true)
 	case decision == control.Deny:
 		c.pane.conversation.Answer(c.question, decision, strings.TrimSpace(c.reason.Text))
 	case time.Now().Before(c.deafUntil):
@@ -136,22 +154,17 @@ func (c *card) update(state conversation.State) {
 	if q == c.question {
 		return
 	}
-	if focus := c.pane.services.Focus; focus.Is(c.reason) || focus.Is(c.view) {
-		focus.GoHome()
-	}
+	c.askForReason(false)
 	c.deafen(settleTime)
 	c.question = q
 	c.reason.SetText("")
-	c.history = history.New(1, 1, history.DefaultLimit)
-	if q != nil {
-		content := protocol.Plain(q.Detail)
-		if agent.Form(q.Form) == agent.ChangeFiles {
-			content = transcript.Diff(q.Detail)
-		}
-		c.history.Append("", "detail", content)
-		c.history.GoTo(history.Place{Block: "detail"})
+	switch {
+	case q == nil:
+	case agent.Form(q.Form) == agent.ChangeFiles:
+		c.detail.Show(transcript.Diff(q.Detail))
+	default:
+		c.detail.Show(protocol.Plain(q.Detail))
 	}
-	c.view.SetHistory(c.history)
 }
 
 // draw reports whether the layout has changed.
@@ -163,15 +176,17 @@ func (c *card) draw(state conversation.State) (changed bool) {
 	if q == nil {
 		return changed
 	}
-	c.typeface.Apply(c.pane.services.Preferences, c.view)
 	if changed {
 		c.why.Set(widgets.Quiet("The agent says: " + client.NameFrom(q.Why)))
 		widgets.SetVisible(c.why, q.Why != "")
 		c.covers.Set(widgets.Quiet("“Allow in this conversation” covers " + client.NameFrom(q.Covers) + "."))
-		c.height.SetMinSize(fyne.NewSize(0, c.heightFor(q.Detail)))
+	}
+	if height := c.heightFor(q.Detail); height != c.height.MinSize().Height {
+		c.height.SetMinSize(fyne.NewSize(0, height))
+		changed = true
 	}
 	var more string
-	if below, _ := c.history.Below(); below {
+	if c.detail.HasMoreBelow() {
 		more = "   Scroll this box to see all of its " + words.Lines(q.Detail) + "."
 	}
 	if others := len(approvals(state)) - 1; others > 0 {
@@ -181,8 +196,11 @@ func (c *card) draw(state conversation.State) (changed bool) {
 	if q.Asker != "" {
 		asker = widgets.Plain("The sub-agent " + client.Shorten(client.NameFrom(q.Asker), 40) + " asks: ")
 	}
-	c.title.Set(asker, widgets.Bold(cardTitle(q)), widgets.Plain(more))
-	c.view.Update()
+	if project := c.pane.options().Project; project != "" && more == "" {
+		more = "   in " + words.ShortPath(project)
+	}
+	c.title.Set(asker, widgets.Bold(cardTitle(q)), widgets.Quiet(more))
+	c.detail.Draw()
 	return changed
 }
 
@@ -191,21 +209,40 @@ func cardTitle(q *conversation.Question) string {
 	case agent.RunCommand:
 		return "Run this command?"
 	case agent.ChangeFiles:
-		return "Make this change?"
+		return "Change " + filesIn(q.Detail) + "?"
 	default:
 		return "Use the tool " + client.NameFrom(q.Title) + "?"
 	}
 }
 
-// heightFor gives the detail up to a third of the window.
-func (c *card) heightFor(detail string) float32 {
-	cols, _ := c.pane.reader.History().Size()
-	rows := 0
-	for line := range strings.Lines(detail) {
-		rows += 1 + len(line)/cols
+var diffHeader = regexp.MustCompile(`(?m)^--- (.*)\n\+\+\+ (.*)$`)
+
+func filesIn(diff string) string {
+	headers := diffHeader.FindAllStringSubmatch(diff, -1)
+	if len(headers) == 0 {
+		return "these files"
 	}
+	name := headers[0][2]
+	if name == "/dev/null" {
+		name = headers[0][1]
+	}
+	if len(headers) > 1 {
+		return client.NameFrom(name) + " and " + words.Plural(len(headers)-1, "other file")
+	}
+	return client.NameFrom(name)
+}
+
+// heightFor lets the card grow to half the window.
+func (c *card) heightFor(detail string) float32 {
+	const aroundDetail, leastRows = 137, 2
 	room, _ := c.pane.services.Dialogs.Room()
-	rowHeight := c.view.TextSize() * rowHeightRatio
-	fitting := max(int(room.Height/3/rowHeight)-1, 2)
-	return float32(min(rows, maxCardRows, fitting)+1) * rowHeight
+	rowHeight := c.detail.View.TextSize() * rowHeightRatio
+	fitting := max(int((room.Height/2-aroundDetail)/rowHeight), leastRows)
+	columns, rows := max(c.detail.Columns(), 20), 0
+	for line := range strings.Lines(detail) {
+		if rows += 1 + len(line)/columns; rows >= fitting {
+			break
+		}
+	}
+	return (float32(min(rows, fitting)) + 0.2) * rowHeight
 }

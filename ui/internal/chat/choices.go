@@ -39,12 +39,6 @@ func (p *Pane) choose(change func(*client.Options)) {
 	})
 }
 
-func (p *Pane) chooseAgent(offer client.Options) {
-	p.choose(func(o *client.Options) {
-		*o = client.Options{Agent: offer.Agent, Model: offer.Model, Project: o.Project, Profile: o.Profile}
-	})
-}
-
 // chooseModel keeps the effort if the new model has it.
 func (p *Pane) chooseModel(catalogue agent.Catalogue, id string) {
 	if err := catalogue.Check(id, ""); err != nil {
@@ -62,7 +56,7 @@ func (p *Pane) chooseModel(catalogue agent.Catalogue, id string) {
 func (p *Pane) chooseEffort(effort string) { p.choose(func(o *client.Options) { o.Effort = effort }) }
 
 func (p *Pane) chooseFolder(path string) {
-	p.setup.forgetProjects()
+	p.start.forgetProjects()
 	p.choose(func(o *client.Options) {
 		o.Project = path
 		o.Access = ""
@@ -71,7 +65,7 @@ func (p *Pane) chooseFolder(path string) {
 
 func (p *Pane) askForFolder() {
 	p.services.Dialogs.AskForPath(shell.PathQuestion{
-		Title: "Choose a folder", Verb: "Choose", Note: "The agent works in this folder.", Browse: p.services.Dialogs.BrowseFolders,
+		Title: "Choose a folder", Verb: "Choose", Note: "The agent works in this folder.", Folder: true,
 		Use: func(c *client.Client, path string) (func(), error) {
 			folder, err := c.CanonicalFolder(path)
 			return func() { p.chooseFolder(folder) }, err
@@ -96,7 +90,7 @@ func (p *Pane) chooseAccess(access agent.Access) {
 		return
 	}
 	p.services.Dialogs.Confirm(shell.Confirmation{
-		Title: "Give full access?", Yes: "Give full access", Dangerous: true, NeedsClick: true,
+		Title: "Give full access?", Yes: "Give full access", Cautious: true,
 		Text: "Nothing will ask, and there is no sandbox. The agent can change or delete any file of yours, " +
 			"run any program and reach the network, and text that it reads can lead it to.",
 		Then: func() { p.setAccess(access) },
@@ -111,12 +105,6 @@ func (p *Pane) setAccess(access agent.Access) {
 	p.conversation.Change(func(c *client.Client, row client.Conversation) error {
 		return c.RememberAccess(row.Project, row.Access)
 	}, p.complain("The choice was not remembered"))
-}
-
-func (p *Pane) setTrust(trusted bool) {
-	p.conversation.Change(func(c *client.Client, row client.Conversation) error {
-		return c.SetTrust(row.Project, trusted)
-	}, p.complain("The trust was not changed"))
 }
 
 // goWithout leaves out what has kept the agent from starting, and tries the turn again.
@@ -171,6 +159,27 @@ func (p *Pane) inUse() (model, effort string) {
 	return cmp.Or(options.Model, state.Model), cmp.Or(options.Effort, state.Effort)
 }
 
+// pickAgent is for a conversation that has no turn yet. Any other keeps its agent.
+func (p *Pane) pickAgent() {
+	setup := p.conversation.Setup()
+	if !isNew(p.state()) {
+		p.pickModel()
+		return
+	}
+	var actions []*shell.Action
+	for _, offer := range p.agents.offers[setup.Options.Profile] {
+		label := offer.Title
+		if found := p.agents.known(offer.Options.Agent); found.SignedOut && offer.Can.ChooseModel {
+			label += " (not signed in)"
+		} else if found.done && found.Program == "" {
+			label += " (not installed)"
+		}
+		actions = append(actions, shell.Act(label, func() { p.chooseAgent(offer.Options) }).Ticked(offer.Title == setup.Title))
+	}
+	actions = append(actions, shell.Separator(), shell.Act("Model…", p.pickModel).When(p.canPickModel))
+	p.services.Keys.PopUpUnder(p.form.choices.agent, actions)
+}
+
 func (p *Pane) pickModel() {
 	p.withCatalogue(func(catalogue agent.Catalogue) {
 		current, _ := p.inUse()
@@ -207,7 +216,7 @@ func (p *Pane) pickEffort() {
 		for _, effort := range model.Efforts {
 			actions = append(actions, shell.Act(effortLabel(model, effort), func() { p.chooseEffort(effort) }).Ticked(effort == current))
 		}
-		p.services.Keys.PopUpUnder(p.header.effort, actions)
+		p.services.Keys.PopUpUnder(p.form.choices.effort, actions)
 	})
 }
 
@@ -220,5 +229,5 @@ func (p *Pane) pickAccess() {
 	if trusted := p.state().Trusted; options.Project != "" {
 		actions = append(actions, shell.Separator(), shell.Act("Trust this folder", func() { p.setTrust(!trusted) }).Ticked(trusted))
 	}
-	p.services.Keys.PopUpUnder(p.header.access, actions)
+	p.services.Keys.PopUpUnder(p.form.choices.access, actions)
 }

@@ -1,10 +1,12 @@
 package chat
 
 import (
+	"cmp"
 	"fmt"
+	"time"
 
-	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
@@ -13,63 +15,53 @@ import (
 	"turnview/ui/internal/widgets"
 )
 
-// A form is everything under the history: notices, the prompt, buttons and the status line.
+// A form is everything under the history: notices, the prompt's card and the status line.
 type form struct {
-	*fyne.Container
+	*widgets.Column
 	pane *Pane
 
-	problem, notice, size *widgets.Caption
-	noticePaper           *widgets.Swatch
-	noticeBox             *fyne.Container
-	banner                *banner
-	card                  *card
-	plan                  *planBar
-	goal                  *goalBar
-	queue                 *queueList
-	status                *widgets.StatusLine
+	problem, notice *widgets.Caption
+	banner          *banner
+	card            *card
+	plan            *planBar
+	goal            *goalBar
+	queue           *queueList
+	choices         *choiceBar
+	status          *widgets.StatusLine
 
-	send, cancel, steer, later *widget.Button
-	attach, end, disconnect    *widget.Button
+	attach, cancel, steer, send *widgets.Button
+	end, endMenu                *widgets.Button
+	// tick draws the form again when the turn is a second older.
+	tick *time.Timer
 }
 
 func newForm(p *Pane) *form {
-	button := p.services.Button
+	s := p.services
 	f := &form{
-		pane:        p,
-		problem:     widgets.NewCaption().Wrapped(),
-		notice:      widgets.NewCaption().Wrapped(),
-		size:        widgets.NewCaption(),
-		noticePaper: widgets.NewSwatch(5, widgets.ColorNotice),
-		banner:      newBanner(p),
-		card:        newCard(p),
-		plan:        newPlanBar(p),
-		goal:        newGoalBar(p),
-		queue:       newQueueList(p),
-		send:        button("Send prompt", theme.MailSendIcon(), p.send),
-		cancel:      button("Cancel turn", theme.MediaStopIcon(), p.cancel),
-		steer:       button("Steer", theme.NavigateNextIcon(), p.steer),
-		later:       button("Send after this turn", theme.HistoryIcon(), p.sendAfterTurn),
-		attach:      widgets.FlatButton("Add image…", theme.FileImageIcon(), p.services.Keys.Guarded(p.pickImage)),
-		end:         button("End session", nil, p.end),
-		disconnect:  button("Disconnect immediately", nil, p.disconnect),
+		pane:    p,
+		problem: widgets.NewCaption().Wrapped(),
+		notice:  widgets.NewCaption().Wrapped(),
+		banner:  newBanner(p),
+		card:    newCard(p),
+		plan:    newPlanBar(p),
+		goal:    newGoalBar(p),
+		queue:   newQueueList(p),
+		choices: newChoiceBar(p),
+		attach:  widgets.IconButton(theme.ContentAddIcon(), s.Keys.Guarded(p.pickImage)),
+		cancel:  s.Button("Cancel", nil, p.cancel),
+		steer:   s.Button("Steer", nil, p.steer),
+		send:    s.Button("Send", nil, p.sendAfterTurn),
+		end:     widgets.FlatButton("End session", nil, func() { s.AndGoHome(p.end) }),
 	}
-	f.send.Importance = widget.HighImportance
+	f.endMenu = widgets.IconButton(theme.MenuDropDownIcon(), func() { s.Keys.PopUpUnder(f.endMenu, p.endActions()) })
 	f.problem.Hide()
-	f.noticeBox = container.NewStack(f.noticePaper, f.notice)
-	f.status = widgets.NewStatusLine(f.size, f.attach, f.end, f.disconnect)
-	buttons := container.NewHBox(container.NewVBox(f.steer, f.later), container.NewVBox(f.send, f.cancel))
-	f.Container = container.NewVBox(
-		f.problem,
-		f.noticeBox,
-		f.banner.Container,
-		f.goal.Container,
-		f.card.Container,
-		f.plan.Container,
-		f.queue.Container,
-		p.editor.Chips,
-		container.NewBorder(nil, nil, nil, container.NewBorder(nil, buttons, nil, nil), p.editor.Entry),
-		f.status.Container,
-	)
+	f.status = widgets.NewStatusLine(f.end, f.endMenu)
+	buttons := widgets.Bar(container.NewBorder(nil, nil, f.attach, nil, f.choices.Container), widgets.SpacedRow(6, f.cancel, f.steer, f.send))
+	// A click on a bare part of the card is one into the prompt.
+	inside := container.NewStack(widgets.NewTapArea(p.focusPrompt), widgets.TightColumn(widgets.Padded(p.editor.Field, 3, 3), widgets.Padded(buttons, 0, 8)))
+	promptCard := widgets.Card(theme.ColorNameSeparator, container.New(layout.NewCustomPaddedLayout(0, 8, 0, 0), inside))
+	above := widgets.SpacedColumn(6, f.problem, f.notice, f.banner.Container, f.goal.Container, f.card.Container, f.plan.Container, f.queue.Container, promptCard)
+	f.Column = widgets.NewColumn(container.New(layout.NewCustomPaddedLayout(4, 2, 0, 0), widgets.SpacedColumn(1, above, f.status.Container)))
 	return f
 }
 
@@ -80,63 +72,70 @@ func (f *form) draw(state conversation.State, setup client.Setup, problem error)
 	if problem != nil {
 		relayout.Note(f.problem.Set(problem.Error(), theme.ColorNameError))
 	}
-	relayout.SetVisible(f.noticeBox, !state.HasTurns || !state.Stored)
-	relayout.Note(f.notice.Set(setup.Notice, theme.ColorNameForeground))
-	if setup.Remote {
-		f.noticePaper.Set(widgets.ColorWarningNotice)
-	} else {
-		f.noticePaper.Set(widgets.ColorNotice)
-	}
+	relayout.SetVisible(f.notice, setup.Notice != "" && (!state.HasTurns || !state.Stored) && f.pane.search.on != f.pane.conversation)
+	relayout.Note(f.notice.Set(setup.Notice, widgets.ColorQuietText))
 	relayout.Note(f.banner.draw(state))
 	relayout.Note(f.goal.draw(state))
 	relayout.Note(f.card.draw(state))
 	relayout.Note(f.plan.draw(state))
 	relayout.Note(f.queue.draw(state))
-	relayout.SetVisible(f.steer, state.InTurn() && setup.Can.Steer)
-	relayout.SetVisible(f.later, state.InTurn())
-	relayout.SetVisible(f.attach, f.pane.takesImages())
-
-	hasDraft := f.pane.hasDraft()
-	widgets.SetEnabled(f.steer, state.Phase == conversation.Busy && hasDraft)
-	widgets.SetEnabled(f.later, hasDraft)
-	widgets.SetEnabled(f.send, state.CanSend() && hasDraft)
-	widgets.SetEnabled(f.cancel, state.CanCancel())
-	widgets.SetEnabled(f.end, state.CanEnd())
-	widgets.SetEnabled(f.disconnect, state.CanDisconnect())
-	f.drawSize(setup.Limits)
-	f.drawStatus(state)
+	relayout.Note(f.drawButtons(state, setup))
+	f.choices.draw(state, setup)
+	f.drawStatus(state, setup.Limits)
 	return relayout.Needed
 }
 
-// drawSize says how much of the limit the prompt takes, once that is four fifths.
-func (f *form) drawSize(limits client.Limits) {
-	size, limit := f.pane.conversation.Draft().Size(limits)
-	if limit == 0 || size*5 < limit*4 {
-		f.size.Set("", widgets.ColorQuietText)
-		return
+func (f *form) drawButtons(state conversation.State, setup client.Setup) bool {
+	var relayout widgets.Relayout
+	label, hasDraft := "Send", f.pane.hasDraft()
+	if state.InTurn() {
+		label = "Send next"
 	}
-	color := widgets.ColorQuietText
-	if size > limit {
-		color = theme.ColorNameError
+	relayout.Note(f.send.SetText(label))
+	relayout.SetVisible(f.steer, state.InTurn() && setup.Can.Steer)
+	relayout.SetVisible(f.attach, f.pane.takesImages())
+	// While the agent asks, the answer is the one strong control.
+	if awaitsApproval(state) || awaitsVerdict(state) {
+		f.send.SetImportance(widget.MediumImportance)
+	} else {
+		f.send.SetImportance(widget.HighImportance)
 	}
-	f.size.Set(fmt.Sprintf("%d of %d %s", size, limit, limits.PromptUnit()), color)
+	widgets.SetEnabled(f.steer, state.Phase == conversation.Busy && hasDraft)
+	widgets.SetEnabled(f.send, hasDraft && (state.CanSend() || state.InTurn()))
+	widgets.SetEnabled(f.cancel, state.CanCancel())
+	widgets.SetEnabled(f.end, state.CanEnd())
+	widgets.SetEnabled(f.endMenu, state.CanDisconnect())
+	return relayout.Needed
 }
 
-func (f *form) drawStatus(state conversation.State) {
-	status, light := widgets.Quiet(state.String()), theme.ColorNamePrimary
+// sizeNote says how much of the limit the prompt takes, once that is four fifths.
+func (f *form) sizeNote(limits client.Limits) string {
+	size, limit := f.pane.conversation.Draft().Size(limits)
+	if limit == 0 || size*5 < limit*4 {
+		return ""
+	}
+	note := fmt.Sprintf("%d of %d %s", size, limit, limits.PromptUnit())
+	if size > limit {
+		return "Too long: " + note
+	}
+	return note
+}
+
+func (f *form) drawStatus(state conversation.State, limits client.Limits) {
+	status := widgets.Quiet(state.String())
 	switch {
 	case state.Waiting:
-		light = widgets.ColorWaiting
+		status.Color = widgets.ColorWaiting
 	case state.Trouble:
 		status.Color = theme.ColorNameError
-		light = theme.ColorNameError
-	case state.Phase == conversation.Ready, state.Phase == conversation.Offline && state.Note == "" && state.CanSend():
-		light = theme.ColorNameSuccess
-	case state.Phase == conversation.Offline:
-		light = theme.ColorNameDisabled
+	case f.pane.sentTooEarly:
+		status = widgets.Plain(status.Text + " · not sent; steer with it, or send it next")
 	}
-	if f.pane.sentTooEarly {
-		status = widgets.Plain(status.Text + " · not sent; steer with it, or send it after this turn")
+	f.status.Set(status, cmp.Or(f.pane.aside(state), f.sizeNote(limits)), f.pane.usageNote(state))
+	if f.tick != nil {
+		f.tick.Stop()
 	}
-	f.status.Set(status, light, f.pane.aside(state))
+	if state.Phase == conversation.Busy {
+		f.tick = time.AfterFunc(time.Second-time.Since(state.Began)%time.Second, f.pane.services.Tasks.DrawSoon)
+	}
 }

@@ -20,11 +20,11 @@ var goalLabels = map[agent.GoalState]string{
 type goalBar struct {
 	*fyne.Container
 	text               *widgets.Line
-	stop, resume, drop *widget.Button
+	stop, resume, drop *widgets.Button
 }
 
 func newGoalBar(p *Pane) *goalBar {
-	button := func(text string, icon fyne.Resource, action func()) *widget.Button {
+	button := func(text string, icon fyne.Resource, action func()) *widgets.Button {
 		b := p.services.Button(text, icon, action)
 		b.Importance = widget.LowImportance
 		return b

@@ -14,19 +14,17 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/theme"
+	"github.com/kovidgoyal/imaging"
 	"golang.org/x/image/draw"
 
 	"turnview/session/client"
 	"turnview/session/control"
 	"turnview/ui/internal/clipboard"
+	"turnview/ui/internal/draft"
 	"turnview/ui/internal/platform"
 	"turnview/ui/internal/shell"
-	"turnview/ui/internal/widgets"
 	"turnview/ui/internal/words"
 )
-
-var thumbnailSize = fyne.NewSize(72, 48)
 
 func (p *Pane) takesImages() bool {
 	setup := p.conversation.Setup()
@@ -39,7 +37,7 @@ func looksLikeImage(file string) bool {
 
 func (p *Pane) pickImage() {
 	p.services.Dialogs.AskForPath(shell.PathQuestion{
-		Title: "Add an image", Verb: "Add", Browse: p.services.Dialogs.BrowseFiles,
+		Title: "Add an image", Verb: "Add",
 		Note: fmt.Sprintf("PNG, JPEG, GIF or WebP, up to %d MiB. You can also paste one into the prompt, or drop it on the window.", client.MaxImageBytes>>20),
 		Use: func(c *client.Client, file string) (func(), error) {
 			return func() { p.attachFile(file) }, c.CheckPath(file)
@@ -79,7 +77,9 @@ func (p *Pane) attach(load func(context.Context, *client.Client) (client.Image, 
 	if len(p.conversation.Draft().Images())+p.state().Attaching >= client.MaxImages {
 		unfit = fmt.Sprint("a prompt takes at most ", client.MaxImages, " images")
 	}
-	p.conversation.AddImage(func(ctx context.Context, c *client.Client) (client.Image, error) {
+	chip := &draft.Chip{Kind: draft.Image}
+	p.editor.InsertBesideSelection(draft.Of(chip)) // there may turn out to be no image
+	p.conversation.AddImage(chip, func(ctx context.Context, c *client.Client) (client.Image, error) {
 		picture, err := load(ctx, c)
 		if err == nil && unfit != "" {
 			err = client.Refusal(unfit)
@@ -87,7 +87,7 @@ func (p *Pane) attach(load func(context.Context, *client.Client) (client.Image, 
 		return picture, err
 	}, func(err error) {
 		if err != nil {
-			p.afterImages = nil
+			p.early = nil
 			refuse(err)
 		}
 	})
@@ -147,7 +147,7 @@ func readPreview(c *client.Client, conversation, name string, pixels fyne.Size) 
 }
 
 func scaleDown(data []byte, pixels fyne.Size) (preview, error) {
-	whole, _, err := image.Decode(bytes.NewReader(data))
+	whole, err := imaging.Decode(bytes.NewReader(data), imaging.Backends(imaging.GO_IMAGE)) // which turns a photo as its EXIF says
 	if err != nil {
 		return preview{}, err
 	}
@@ -158,27 +158,8 @@ func scaleDown(data []byte, pixels fyne.Size) (preview, error) {
 	return preview{scaled, fmt.Sprintf("%d×%d · %s", from.X, from.Y, words.Bytes(len(data)))}, nil
 }
 
-func (p *Pane) imageChip(name string, remove func()) fyne.CanvasObject {
-	thumbnail := &canvas.Image{FillMode: canvas.ImageFillContain}
-	thumbnail.SetMinSize(thumbnailSize)
-	title, detail := widgets.NewLine(theme.SizeNameText), widgets.NewLine(theme.SizeNameCaptionText)
-	title.Set(widgets.Plain(path.Base(name)))
-	p.loadPreview(name, thumbnailSize, func(loaded preview, err error) {
-		if err != nil {
-			detail.Set(widgets.Run{Text: "cannot be read", Color: theme.ColorNameError})
-			return
-		}
-		detail.Set(widgets.Quiet(loaded.facts))
-		thumbnail.Image = loaded.image
-		thumbnail.Refresh()
-	})
-	label := container.NewGridWrap(fyne.NewSize(130, thumbnailSize.Height), widgets.Middle(widgets.TightColumn(title, detail)))
-	shown := container.NewStack(container.NewHBox(thumbnail, label), widgets.NewTapArea(func() { p.showImage(name) }))
-	row := container.NewHBox(shown, container.NewCenter(widgets.IconButton(theme.CancelIcon(), remove)))
-	return container.NewStack(widgets.NewSwatch(5, theme.ColorNameButton), container.NewPadded(row))
-}
-
-func (p *Pane) showImage(name string) {
+// showImage offers to remove an image of the draft, for which remove is not nil.
+func (p *Pane) showImage(name string, remove func()) {
 	dialogs := p.services.Dialogs
 	window, _ := dialogs.Room()
 	room := window.SubtractWidthHeight(80, 80)
@@ -194,6 +175,10 @@ func (p *Pane) showImage(name string) {
 		size := loaded.image.Bounds().Size()
 		factor := min(1, (room.Width-40)/float32(size.X), (room.Height-130)/float32(size.Y))
 		picture.SetMinSize(fyne.NewSize(float32(size.X)*factor, float32(size.Y)*factor))
-		dialogs.Show(client.Shorten(path.Base(name), 40)+" · "+loaded.facts, "Close", container.NewCenter(picture))
+		choices := []shell.Labelled{{Label: "Close"}}
+		if remove != nil {
+			choices = slices.Insert(choices, 0, shell.Labelled{Label: "Remove", Run: remove})
+		}
+		dialogs.Offer(client.Shorten(path.Base(name), 40)+" · "+loaded.facts, container.NewCenter(picture), choices...)
 	})
 }

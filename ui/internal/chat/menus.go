@@ -7,6 +7,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"turnview/ptyhost/history"
+	"turnview/session/client"
 	"turnview/session/control"
 	"turnview/ui/internal/conversation"
 	"turnview/ui/internal/shell"
@@ -19,12 +20,15 @@ var modelKey = shell.Control(fyne.KeyM)
 func (p *Pane) Menus(common shell.Common) []shell.Menu {
 	return []shell.Menu{
 		shell.NewMenu("Conversation", p.conversationActions(common), common.AppActions()),
+		shell.NewMenu("Agent", p.agentActions(), p.endActions()),
 		shell.NewMenu("Turn", p.turnActions()),
 		shell.NewMenu("Edit", p.editActions()),
 		p.reader.FindMenu(common, false),
-		common.ViewMenu(shell.Act("Open or close all work", func() { p.reader.History().ToggleGroups() }, shell.Ctrl(fyne.KeyO)), shell.Separator()),
+		common.ViewMenu(
+			shell.Act("Open or close all work", func() { p.reader.History().ToggleGroups() }, shell.Ctrl(fyne.KeyO)),
+			shell.Act("Show or hide the terminal", p.links.ToggleTerminal, shell.DockKey, shell.CtrlShift(shell.DockKey.Name))),
 		shell.NewMenu("Go", []*shell.Action{
-			shell.Act("Prompt", p.services.Focus.GoHome, shell.Ctrl(fyne.KeyL)),
+			shell.Act("Prompt", p.focusPrompt, shell.Ctrl(fyne.KeyL)),
 			shell.Act("History", func() { p.services.Focus.Set(p.reader.View) }, shell.CtrlShift(fyne.KeyL)),
 			shell.Separator(),
 		}, common.ListActions(), []*shell.Action{
@@ -41,6 +45,7 @@ func (p *Pane) while(test func(conversation.State) bool) func() bool {
 	return func() bool { return test(p.state()) }
 }
 
+func hasQueue(state conversation.State) bool       { return len(state.Queue) > 0 }
 func isStored(state conversation.State) bool       { return state.Stored }
 func hasStoredTurns(state conversation.State) bool { return state.Stored && state.HasTurns }
 
@@ -51,9 +56,38 @@ func (p *Pane) canOpenOwnUI() bool {
 	return p.conversation.Setup().Can.OpenOwnUI && hasStoredTurns(state) && state.CanSend()
 }
 
-func (p *Pane) canPickModel() bool {
+func (p *Pane) canChoose() bool {
 	state := p.state()
-	return p.conversation.Setup().Can.ChooseModel && state.Stored && !state.InTurn()
+	return state.Stored && !state.InTurn()
+}
+
+func (p *Pane) canPickModel() bool { return p.conversation.Setup().Can.ChooseModel && p.canChoose() }
+
+func (p *Pane) canChooseFolder() bool {
+	return isNew(p.state()) && takesProject(p.conversation.Setup())
+}
+
+func (p *Pane) endActions() []*shell.Action {
+	return []*shell.Action{
+		shell.Act("End session", p.end).When(p.while(conversation.State.CanEnd)),
+		shell.Act("Disconnect immediately", p.disconnect).When(p.while(conversation.State.CanDisconnect)),
+	}
+}
+
+func (p *Pane) agentActions() []*shell.Action {
+	return []*shell.Action{
+		shell.Act("Agent…", p.pickAgent).When(p.while(isNew)),
+		shell.Act("Choose a folder…", p.askForFolder, shell.CtrlShift(fyne.KeyP)).When(p.canChooseFolder),
+		shell.Act("Work with no project", func() { p.chooseFolder("") }).When(func() bool { return p.canChooseFolder() && p.options().Project != "" }),
+		shell.Act("Model…", p.pickModel, modelKey).When(p.canPickModel),
+		shell.Act("Effort…", p.pickEffort).When(p.canPickModel),
+		shell.Act("Access and trust…", p.pickAccess).When(p.canChoose),
+		shell.Separator(),
+		shell.Act("Compact", p.compact).When(p.canCompact),
+		shell.Act("Reload agent", p.reload, shell.CtrlShift(fyne.KeyR)),
+		shell.Act("Go on in a fresh session", func() { p.conversation.GoOnAfresh() }).When(p.while(canGoOnAfresh)),
+		shell.Separator(),
+	}
 }
 
 func (p *Pane) conversationActions(common shell.Common) []*shell.Action {
@@ -63,6 +97,7 @@ func (p *Pane) conversationActions(common shell.Common) []*shell.Action {
 		shell.Act("New terminal", common.NewTerminal, shell.CtrlShift(fyne.KeyT)),
 		shell.Separator(),
 		shell.Act("Rename…", common.Rename, shell.Bare(fyne.KeyF2)).When(stored),
+		shell.Act("Pin, or unpin", common.Pin).When(stored),
 		shell.Act("Archive, or bring back", common.Archive).When(stored),
 		shell.Act("Show all its changes", func() { p.links.ShowDiff(0, "") }, shell.CtrlShift(fyne.KeyD)).When(withTurns),
 		shell.Act("Fork from the turn on view", func() { p.links.Fork(p.turnOnView()) }).When(withTurns),
@@ -78,6 +113,13 @@ func (p *Pane) conversationActions(common shell.Common) []*shell.Action {
 
 func (p *Pane) turnActions() []*shell.Action {
 	withTurns, asked := p.while(hasStoredTurns), p.while(awaitsApproval)
+	onLastQueued := func(use func(client.Queued)) func() {
+		return func() {
+			if queue := p.state().Queue; len(queue) > 0 {
+				use(queue[len(queue)-1])
+			}
+		}
+	}
 	decide := func(decision control.Decision) func() { return func() { p.form.card.decide(decision) } }
 	return []*shell.Action{
 		shell.Act("Send prompt", p.send, shell.Ctrl(fyne.KeyReturn), shell.Ctrl(fyne.KeyEnter)),
@@ -85,6 +127,8 @@ func (p *Pane) turnActions() []*shell.Action {
 		shell.Act("Steer this turn", p.steer, shell.CtrlShift(fyne.KeyReturn), shell.CtrlShift(fyne.KeyEnter)),
 		shell.Act("Cancel turn", p.cancel, shell.Ctrl(fyne.KeyPeriod)).When(p.while(conversation.State.CanCancel)),
 		shell.Act("Send the prompts that wait", p.sendQueue).When(p.canSendQueue),
+		shell.Act("Edit the last prompt that waits…", onLastQueued(p.editQueued)).When(func() bool { return hasQueue(p.state()) && p.state().Stored }),
+		shell.Act("Take back the last prompt that waits", onLastQueued(p.takeBack)).When(p.while(hasQueue)),
 		shell.Separator(),
 		shell.Act("Add an image…", p.pickImage, shell.Ctrl(fyne.KeyI)).When(p.takesImages),
 		shell.Act("Show this turn's changes", func() { p.links.ShowDiff(p.turnOnView(), "") }, shell.Ctrl(fyne.KeyD)).When(withTurns),
@@ -92,17 +136,12 @@ func (p *Pane) turnActions() []*shell.Action {
 		shell.Separator(),
 		shell.Act("Allow once", decide(control.Allow), allowKey).When(asked),
 		shell.Act("Allow in this conversation", decide(control.AllowAlways), allowAlwaysKey).When(asked),
-		shell.Act("Deny", decide(control.Deny), denyKey).When(asked),
+		shell.Act("Deny…", decide(control.Deny), denyKey).When(asked),
 		shell.Act("Go ahead with the plan", p.form.plan.goAhead).When(p.while(awaitsVerdict)),
+		shell.Act("Ask for changes to the plan", func() { p.services.Focus.Set(p.form.plan.changes) }).When(p.while(awaitsVerdict)),
 		shell.Separator(),
 		shell.Act("Continue unfinished turn", p.continueTurn).When(p.canContinue),
 		shell.Act("Resend unfinished turn", p.resendTurn).When(p.canResend),
-		shell.Separator(),
-		shell.Act("Model…", p.pickModel, modelKey).When(p.canPickModel),
-		shell.Act("Compact", p.compact).When(p.canCompact),
-		shell.Act("Reload agent", p.reload, shell.CtrlShift(fyne.KeyR)),
-		shell.Act("End session", p.end).When(p.while(conversation.State.CanEnd)),
-		shell.Act("Disconnect immediately", p.disconnect).When(p.while(conversation.State.CanDisconnect)),
 	}
 }
 
@@ -112,10 +151,11 @@ func (p *Pane) editActions() []*shell.Action {
 		shell.Act("Copy", r.CopySelection, shell.CtrlShift(fyne.KeyC)).When(r.HasSelection),
 		shell.Act("Copy answer as Markdown", func() { shell.Copy(r.LastSpot().Markdown()) }, shell.CtrlShift(fyne.KeyM)),
 		shell.Act("Copy turn", func() { shell.Copy(r.LastSpot().TurnText()) }),
-		shell.Act("Quote in prompt", p.quoteSelection).When(r.HasSelection),
+		shell.Act("Quote in prompt", p.quoteSelection, shell.CtrlShift(fyne.KeyI)).When(r.HasSelection),
+		shell.Act("Open the chip at the caret", p.editor.OpenChipAtCaret).When(func() bool { return len(p.conversation.Draft().Chips) > 0 }),
 		shell.Separator(),
 		shell.Act("Select all history", r.SelectAll, shell.CtrlShift(fyne.KeyA)),
-		shell.Act("Close find, or clear selection", func() { r.Escape() }, shell.Bare(fyne.KeyEscape)),
+		shell.Act("Close find, or clear selection", p.escape, shell.Bare(fyne.KeyEscape)),
 	}
 }
 
@@ -133,11 +173,12 @@ func (p *Pane) contextMenu(spot history.Spot) []*shell.Action {
 	return append(actions, shell.Separator(), shell.Act(fmt.Sprint("Fork after turn ", spot.Turn), func() { p.links.Fork(spot.Turn) }))
 }
 
-func (p *Pane) quoteSelection() {
-	text := strings.Trim(p.reader.History().Selection(), "\n")
-	if text == "" {
-		return
+func (p *Pane) quoteSelection() { p.Quote(p.reader.History().Selection()) }
+
+// Quote puts a text into the prompt, as a quotation.
+func (p *Pane) Quote(text string) {
+	if text = strings.Trim(text, "\n"); text != "" {
+		p.editor.PasteLines("> " + strings.ReplaceAll(text, "\n", "\n> ") + "\n\n")
+		p.focusPrompt()
 	}
-	p.editor.PasteLines("> " + strings.ReplaceAll(text, "\n", "\n> ") + "\n\n")
-	p.services.Focus.GoHome()
 }

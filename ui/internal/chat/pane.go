@@ -3,16 +3,21 @@ package chat
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"image"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
 
 	"turnview/ptyhost/history"
 	"turnview/session/client"
 	"turnview/session/control"
+	"turnview/session/settings"
 	"turnview/ui/internal/composer"
 	"turnview/ui/internal/conversation"
 	"turnview/ui/internal/reader"
@@ -22,7 +27,9 @@ import (
 
 // Links is what the pane asks of others, about the conversation that it shows.
 type Links struct {
-	NewConversation func()
+	NewConversation, Import func()
+	// ToggleTerminal shows or hides the conversation's own terminal.
+	ToggleTerminal func()
 	// BeginTrial replaces a trial with one of other choices.
 	BeginTrial func(client.Setup)
 	// Menu returns what can be done with the conversation as a whole.
@@ -46,36 +53,43 @@ type Pane struct {
 	content  fyne.CanvasObject
 
 	conversation *conversation.Conversation
-	// afterImages is what the person has asked for while images were on their way to the draft.
-	afterImages func()
-	// sentTooEarly is set by Enter during a turn.
+	// early waits until the pane IsSettled.
+	early []earlyPrompt
+	// sentTooEarly is set by Enter during a trial's turn.
 	sentTooEarly bool
+	// escaped is when Escape was last pressed with nothing to close.
+	escaped time.Time
+	search  agentSearch
+	trust   *trustLookup
 	// thumbnails holds those of the history that have been asked for. One that is being read, or cannot be, is nil.
 	thumbnails map[thumbnailKey]image.Image
 
-	agents   *agents
-	reader   *reader.Reader
-	editor   *composer.Editor
-	header   *header
-	setup    *setupScreen
-	form     *form
-	question *questionDialog
+	agents      *agents
+	reader      *reader.Reader
+	editor      *composer.Editor
+	header      *header
+	start       *startScreen
+	suggestions *widgets.Column
+	form        *form
+	question    *questionDialog
 }
 
 // New returns a Pane that needs a conversation before it is shown. The offers are the agents that can be chosen.
 func New(services shell.Services, offers []client.Setup, links Links) *Pane {
 	p := &Pane{services: services, links: links, agents: newAgents(services.Tasks, offers)}
 	project := func() string { return p.options().Project }
-	p.reader = reader.New(services, reader.Config{Folder: project, Menu: p.contextMenu, RunInTerminal: links.RunInTerminal, Page: true})
+	p.editor = composer.New(services, composer.Config{
+		OnEnter: services.Keys.Guarded(p.send), OnPasteImage: p.pasteImage, Commands: p.commands, Project: project,
+		OpenImage: p.showImage, OpenFile: func(path string) { p.reader.OpenFile(path) },
+	})
+	p.reader = reader.New(services, reader.Config{Folder: project, Menu: p.contextMenu, RunInTerminal: links.RunInTerminal, Form: p.editor.Field, Page: true})
 	p.reader.View.OnAction = p.takeAction
 	p.reader.View.Thumbnail = p.thumbnail
-	p.editor = composer.New(services, composer.Config{
-		OnEnter: services.Keys.Guarded(p.send), OnPasteImage: p.pasteImage, ImageChip: p.imageChip, Commands: p.commands, Project: project,
-	})
 	p.header = newHeader(p)
-	p.setup = newSetupScreen(p)
+	p.start = newStartScreen(p)
 	p.form = newForm(p)
-	p.content = p.reader.Frame(p.header.Container, widgets.Inset(p.form.Container, 8, 8), p.setup.Container, p.editor.Suggestions)
+	p.suggestions = widgets.NewColumn(p.editor.Suggestions)
+	p.content = p.reader.Frame(p.header.Container, p.form.Container, p.start.Container, container.NewVBox(layout.NewSpacer(), p.suggestions.Container))
 	return p
 }
 
@@ -84,12 +98,16 @@ func (p *Pane) Show(c *conversation.Conversation) {
 	if c == p.conversation {
 		return
 	}
+	p.search.moveTo(c)
 	p.conversation = c
-	p.afterImages = nil
+	p.early = nil
 	p.sentTooEarly = false
+	p.escaped = time.Time{}
+	p.trust = nil
+	p.services.Remarks.Drop()
 	p.thumbnails = map[thumbnailKey]image.Image{}
 	p.agents.forgetWaiting()
-	p.setup.forgetProjects()
+	p.start.forgetProjects()
 	p.editor.SetModel(c)
 	p.reader.Show(c, c.History(), nil)
 }
@@ -113,7 +131,9 @@ func (p *Pane) Content() fyne.CanvasObject { return p.content }
 func (p *Pane) Title() string { return p.state().Title() }
 
 // Home implements [shell.Pane].
-func (p *Pane) Home() fyne.Focusable { return p.editor.Entry }
+func (p *Pane) Home() fyne.Focusable { return p.editor.Field }
+
+func (p *Pane) focusPrompt() { p.services.Focus.Set(p.editor.Field) }
 
 // TypingTarget implements [shell.Pane].
 func (p *Pane) TypingTarget() fyne.Focusable { return p.reader.TypingTarget(p.Home()) }
@@ -121,8 +141,29 @@ func (p *Pane) TypingTarget() fyne.Focusable { return p.reader.TypingTarget(p.Ho
 // LinesAdded implements [shell.Pane].
 func (p *Pane) LinesAdded() int { return p.reader.LinesAdded() }
 
-// Drop attaches images, and writes other paths into the prompt, relative to the project if they are in it.
+// Drop takes a folder as a new conversation's project. It attaches images, and puts other files into the prompt.
 func (p *Pane) Drop(files []fyne.URI) {
+	p.focusPrompt()
+	if len(files) != 1 || !isNew(p.state()) || !takesProject(p.conversation.Setup()) || looksLikeImage(files[0].Path()) {
+		p.dropFiles(files)
+		return
+	}
+	droppedOn := p.conversation
+	p.services.Tasks.Go(func(_ context.Context, c *client.Client) func() {
+		folder, err := c.CanonicalFolder(files[0].Path())
+		return func() {
+			switch {
+			case droppedOn != p.conversation:
+			case err == nil && (p.options().Project == "" || !p.hasDraft()):
+				p.chooseFolder(folder)
+			default:
+				p.dropFiles(files)
+			}
+		}
+	})
+}
+
+func (p *Pane) dropFiles(files []fyne.URI) {
 	for _, file := range files {
 		path := file.Path()
 		if looksLikeImage(path) && p.takesImages() {
@@ -134,15 +175,23 @@ func (p *Pane) Drop(files []fyne.URI) {
 		}
 		p.editor.PastePath(path)
 	}
-	p.services.Focus.GoHome()
+}
+
+// IsSettled reports whether all that a prompt depends on is known: its images, its agent, and what trust would load.
+func (p *Pane) IsSettled() bool {
+	p.lookUpTrust()
+	state := p.state()
+	return state.Attaching == 0 && !state.Changing && !p.isLookingForAgent() && p.trust.done
 }
 
 // Update implements [shell.Pane].
 func (p *Pane) Update() {
-	if then := p.afterImages; then != nil && p.state().Attaching == 0 {
-		p.afterImages = nil
-		then()
+	if isNew(p.state()) {
+		p.start.update()
 	}
+	p.updateSearch(p.state())
+	p.lookUpTrust()
+	p.sendEarlyPrompts()
 	state := p.state()
 	p.sentTooEarly = p.sentTooEarly && state.Phase == conversation.Busy && p.hasDraft()
 	h, match := p.conversation.TakeMatch()
@@ -153,24 +202,24 @@ func (p *Pane) Update() {
 	p.reader.Update()
 	p.editor.Update()
 	p.agents.noteAllowance(p.options().Agent, state)
-	if isNew(state) {
-		p.setup.update()
-	}
 	p.form.card.update(state)
 	p.updateQuestion(state)
 }
 
-// isNew reports whether the set-up screen takes the history's place.
+// isNew reports whether the start screen takes the history's place.
 func isNew(state conversation.State) bool { return !state.HasTurns && !state.InTurn() }
 
 // Draw implements [shell.Pane].
 func (p *Pane) Draw() {
 	state, setup := p.state(), p.conversation.Setup()
 	problem := errors.Join(p.services.Preferences.Problem, cmp.Or(p.links.Problem(), state.Unsaved))
-	p.setup.draw(state, setup)
+	p.start.draw(state, setup)
 	p.header.draw(state, setup)
 	var relayout widgets.Relayout
-	relayout.Note(p.editor.Draw())
+	width := widgets.PageWidth * p.services.Preferences.PageScale()
+	relayout.Note(width != p.form.Width)
+	p.form.Width, p.suggestions.Width = width, width
+	relayout.Note(p.editor.Draw(p.placeholder(state, setup)))
 	relayout.Note(p.form.draw(state, setup, problem))
 	if relayout.Needed {
 		p.form.Refresh()
@@ -179,7 +228,20 @@ func (p *Pane) Draw() {
 	p.reader.Draw()
 }
 
-// aside is what takes the place of the status line's text for a moment.
+func (p *Pane) placeholder(state conversation.State, setup client.Setup) string {
+	switch {
+	case state.InTurn() && state.Stored:
+		return "Write a prompt for after this turn"
+	case p.services.Preferences.Enter != settings.EnterSends:
+		return "Write a prompt. " + shell.CtrlName() + "+Enter sends it"
+	case setup.Options.Project != "":
+		return "Write a prompt. @ for files, / for commands"
+	default:
+		return "Write a prompt. / for commands"
+	}
+}
+
+// aside is what follows the status for a moment.
 func (p *Pane) aside(state conversation.State) string {
 	switch aside := p.reader.Aside(); {
 	case aside != "":
@@ -188,8 +250,6 @@ func (p *Pane) aside(state conversation.State) string {
 		return "Adding the image…"
 	case p.agents.isWaitedFor():
 		return "Asking " + p.conversation.Setup().Title + " for its models…"
-	case p.reader.TypedInView():
-		return "You are in the history. " + shell.CtrlName() + "+L goes to the prompt."
 	default:
 		return ""
 	}
@@ -198,7 +258,7 @@ func (p *Pane) aside(state conversation.State) string {
 func (p *Pane) takeAction(spot history.Spot) {
 	switch action, subject, _ := strings.Cut(spot.Action, ":"); action {
 	case control.ShowImage:
-		p.showImage(subject)
+		p.showImage(subject, nil)
 	case control.ShowDiff:
 		p.links.ShowDiff(spot.Turn, subject)
 	case control.Undo:

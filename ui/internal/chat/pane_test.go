@@ -1,7 +1,11 @@
 package chat
 
 import (
+	"bytes"
+	"image"
+	"image/jpeg"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -56,11 +60,11 @@ func (p person) shows(c *conversation.Conversation) {
 func TestThePaneAloneHoldsAConversation(t *testing.T) {
 	asked := 0
 	p := open(t, Links{NewConversation: func() { asked++ }})
-	p.Sees("Choose how to work")
+	p.Sees("Give me the tour")
 	p.Sends("hello")
 	p.Reads("You asked: hello")
-	p.Sees("Ready · turn 2")
-	p.SeesNo("Choose how to work")
+	p.Sees("Ready")
+	p.SeesNo("Give me the tour")
 	p.Sends("/new")
 	if p.HasPrompt(""); asked != 1 {
 		t.Errorf("a new conversation was asked for %d times", asked)
@@ -102,20 +106,70 @@ func TestATrialQueuesInTheWindow(t *testing.T) {
 	p.shows(p.set.BeginTrial(setup))
 	p.Sends(demo.HoldInAnswer)
 	p.Reads("You asked")
-	p.Types("later")
-	p.Taps("Send after this turn")
+	p.Sends("later")
+	p.Sees("not sent")
+	p.HasPrompt("later")
+	p.Taps("Send next")
 	p.Sees("After this turn:  later")
-	p.Taps("Cancel turn")
+	p.Taps("Cancel")
 	p.HasPrompt("later")
 	p.SeesNo("After this turn")
 }
 
-func TestTheHeaderHasTheTightestLimit(t *testing.T) {
+func TestTheStatusLineHasTheTightestLimit(t *testing.T) {
 	now := time.Date(2026, 3, 1, 9, 0, 0, 0, time.Local)
 	a := allowance{limits: []control.Limit{{Left: 20, Minutes: 300, Resets: now.Unix() + 3600}, {Left: 70, Minutes: 10080, Resets: now.Unix() + 48*3600}}}
 	for hours, want := range map[time.Duration]string{0: "20% of 5-hour limit left, resets 10:00", 2: "70% of 7-day limit left, resets 3 Mar 09:00", 49: ""} {
 		if got := strings.Join(a.parts(now.Add(hours*time.Hour)), ""); got != want {
 			t.Errorf("after %d h: %q", hours, got)
+		}
+	}
+}
+
+func TestAPhotoIsShownUpright(t *testing.T) {
+	var photo bytes.Buffer
+	testkit.Check(t, jpeg.Encode(&photo, image.NewGray(image.Rect(0, 0, 40, 20)), nil))
+	const turnedRight = "\xFF\xE1\x00\x22Exif\x00\x00MM\x00\x2A\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00\x06\x00\x00\x00\x00\x00\x00"
+	shown, err := scaleDown(slices.Insert(photo.Bytes(), 2, []byte(turnedRight)...), fyne.NewSize(100, 100))
+	if testkit.Check(t, err); shown.image.Bounds().Size() != image.Pt(20, 40) {
+		t.Errorf("it is shown as %v", shown.image.Bounds())
+	}
+}
+
+func TestEscapeTwiceCancels(t *testing.T) {
+	p := open(t, Links{})
+	p.Sends(demo.HoldInAnswer)
+	p.Reads("You asked")
+	p.Presses(shell.Ctrl(fyne.KeyF))
+	p.Presses(panetest.Escape) // which only closes the find bar
+	p.Presses(panetest.Escape)
+	if p.Sees("Escape again cancels"); p.set.Current().State().Phase != conversation.Busy {
+		t.Fatal("one Escape has cancelled the turn")
+	}
+	p.Presses(panetest.Escape)
+	p.Reads("Cancelled")
+}
+
+func TestTheStatusIsNeverHiddenByARemarkOrALink(t *testing.T) {
+	p := open(t, Links{})
+	p.View().OnHover("https://example.com")
+	p.Sends(demo.HoldInAnswer)
+	p.Sees("Working · ")
+	p.Shell.Remarks.Say("Turn 1 is undone.")
+	p.Shell.Tasks.Refresh()
+	if !p.Shows("Working · ") || !p.Shows("undone") {
+		t.Error("the status and the remark are not both on view")
+	}
+	if p.begins(); p.Shows("undone") || p.Shows("example.com") || !p.Shows("Ready") {
+		t.Error("another conversation has the last one's status")
+	}
+}
+
+func TestTheCardNamesWhatWouldChange(t *testing.T) {
+	const first, second = "--- a.go\n+++ a.go\n@@ -1 +1 @@\n+++ no header\n", "--- gone.go\n+++ /dev/null\n"
+	for diff, want := range map[string]string{first: "a.go", second: "gone.go", first + second: "a.go and 1 other file", "": "these files"} {
+		if got := filesIn(diff); got != want {
+			t.Errorf("%q is called %q", diff, got)
 		}
 	}
 }

@@ -19,7 +19,7 @@ type planBar struct {
 	*fyne.Container
 	pane     *Pane
 	changes  *widgets.Entry
-	sendBack *widget.Button
+	sendBack *widgets.Button
 }
 
 func newPlanBar(p *Pane) *planBar {
@@ -33,13 +33,13 @@ func newPlanBar(p *Pane) *planBar {
 		}
 		return widgets.IsEnter(name)
 	}
-	goAhead := s.Button("Go ahead", theme.ConfirmIcon(), b.goAhead)
+	goAhead := s.Button("Go ahead", nil, b.goAhead)
 	goAhead.Importance = widget.HighImportance
 	leave := s.Button("Not now", nil, func() { b.answer(control.Deny, "") })
 	title := widgets.NewLine(theme.SizeNameText)
 	title.Set(widgets.Bold("Go ahead with this plan?"))
 	row := container.NewBorder(nil, nil, container.NewHBox(goAhead, leave), b.sendBack, b.changes)
-	b.Container = container.NewStack(widgets.NewSwatch(5, widgets.ColorNotice), widgets.Inset(container.NewVBox(title, row), 8, 8))
+	b.Container = widgets.Card(widgets.ColorWaiting, widgets.Padded(widgets.SpacedColumn(8, title, row), 10, 12))
 	b.Hide()
 	return b
 }

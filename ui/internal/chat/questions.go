@@ -7,7 +7,6 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/widget"
 
 	"turnview/session/agent"
 	"turnview/session/client"
@@ -20,7 +19,7 @@ import (
 // typingPause is how long the person must have stopped typing before a dialog takes the keys.
 const typingPause = time.Second
 
-// A questionDialog asks what is no approval. It has no default answer, so Enter does nothing but in its own field.
+// A questionDialog asks what is no approval. It has no default answer, so Enter does nothing but in its own field, or after Left or Right.
 type questionDialog struct {
 	*shell.Dialog
 	conversation *conversation.Conversation
@@ -34,7 +33,8 @@ func (p *Pane) updateQuestion(state conversation.State) {
 		d.Hide()
 	}
 	i := slices.IndexFunc(state.Questions, func(q *conversation.Question) bool { return !q.IsApproval() && !q.IsAboutPlan() })
-	if i < 0 || p.services.Dialogs.IsOpen() {
+	// Somebody in the terminal has the status line, and gets the dialog on leaving it.
+	if i < 0 || p.services.Dialogs.IsOpen() || p.services.Focus.IsInDock() {
 		return
 	}
 	if p.editor.SinceTyping() < typingPause && p.hasDraft() {
@@ -59,20 +59,25 @@ func (p *Pane) askQuestion(q *conversation.Question) {
 	case agent.Tell:
 		verb, dismiss = " says", "Close"
 	}
-	if len(options) > 0 {
-		content.Add(d.optionButtons(options))
+	confirms := agent.Form(q.Form) == agent.Confirm
+	if len(options) > 0 && !confirms {
+		content.Add(widgets.Padded(d.optionButtons(options), 0, 7))
 	}
 	var field *widgets.Entry
 	if agent.Form(q.Form) == agent.Input || q.Other {
 		field = d.newField(p.services.Keys)
-		button := widget.NewButton("Answer", func() { d.allow(field.Text) })
-		content.Add(container.NewBorder(nil, nil, nil, container.NewVBox(button), field))
+		content.Add(widgets.Padded(field, 0, 7))
 	}
 
 	p.question = d
 	d.Dialog = p.services.Dialogs.Show(cmp.Or(client.NameFrom(q.Asker), p.conversation.Setup().Title, "The agent")+verb, dismiss, content)
+	if confirms {
+		d.AddButton("Yes    "+shell.Ctrl(shell.Digits[0]).String(), func() { d.allow(options[0]) })
+	} else if field != nil {
+		d.AddButton("Answer", func() { d.allow(field.Text) })
+	}
 	if q.Waits() {
-		d.OnEnter = nil
+		d.IgnoreEnter()
 	}
 	d.OnKey = func(key shell.Key) {
 		if i := slices.Index(shell.Digits, key.Name); i >= 0 && i < len(options) && key == shell.Ctrl(key.Name) {
@@ -106,7 +111,7 @@ func (d *questionDialog) optionButtons(options []string) fyne.CanvasObject {
 		if i < len(shell.Digits) {
 			label += "    " + shell.Ctrl(shell.Digits[i]).String()
 		}
-		buttons.Add(widget.NewButton(label, func() { d.allow(option) }))
+		buttons.Add(widgets.NewButton(label, nil, func() { d.allow(option) }))
 	}
 	scroll := container.NewVScroll(buttons)
 	scroll.SetMinSize(fyne.NewSize(0, min(buttons.MinSize().Height, 260)))

@@ -1,15 +1,19 @@
 package chat
 
 import (
+	"image/color"
 	"slices"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
-	"fyne.io/fyne/v2/widget"
 
 	"turnview/session/client"
+	"turnview/ui/internal/composer"
 	"turnview/ui/internal/conversation"
+	"turnview/ui/internal/draft"
+	"turnview/ui/internal/shell"
 	"turnview/ui/internal/widgets"
 	"turnview/ui/internal/words"
 )
@@ -23,12 +27,12 @@ type queueList struct {
 	pane   *Pane
 	rows   *fyne.Container
 	scroll *container.Scroll
-	send   *widget.Button
+	send   *widgets.Button
 	shown  []client.Queued
 }
 
 func newQueueList(p *Pane) *queueList {
-	l := &queueList{pane: p, rows: container.NewVBox(), send: p.services.Button("Send", theme.MailSendIcon(), p.sendQueue)}
+	l := &queueList{pane: p, rows: container.NewVBox(), send: p.services.Button("Send", nil, p.sendQueue)}
 	l.scroll = container.NewVScroll(l.rows)
 	l.Container = container.NewBorder(nil, nil, nil, container.NewVBox(l.send), l.scroll)
 	l.Hide()
@@ -77,7 +81,51 @@ func (l *queueList) newRow(q client.Queued) fyne.CanvasObject {
 	}
 	text := widgets.NewLine(theme.SizeNameText)
 	text.Set(widgets.Quiet(label), widgets.Plain(client.NameFrom(words.FirstLine(q.Text))), images)
-	back := l.pane.services.Button("Take back", theme.ContentUndoIcon(), func() { l.pane.takeBack(q) })
-	back.Importance = widget.LowImportance
-	return container.NewStack(widgets.NewSwatch(5, paper), container.NewBorder(nil, nil, nil, back, widgets.Inset(text, 0, 0)))
+	p := l.pane
+	flat := func(label string, use func(client.Queued)) *widgets.Button {
+		return widgets.FlatButton(label, nil, func() { p.services.AndGoHome(func() { use(q) }) })
+	}
+	edit := flat("Edit", p.editQueued)
+	widgets.SetVisible(edit, p.state().Stored && !q.Compact)
+	return container.NewStack(widgets.NewSwatch(6, paper), widgets.Bar(widgets.Padded(text, 0, 14), widgets.SpacedRow(0, edit, flat("Take back", p.takeBack))))
+}
+
+// A queuedText is the [composer.Model] of a queued prompt that is being edited.
+type queuedText struct{ doc draft.Document }
+
+func (t *queuedText) Draft() draft.Document           { return t.doc }
+func (t *queuedText) SetDraft(doc draft.Document)     { t.doc = doc }
+func (*queuedText) Recall(int) (draft.Document, bool) { return draft.Document{}, false }
+
+// editQueued leaves the prompt its place in the queue, and its images. Nothing of the queue is sent meanwhile.
+func (p *Pane) editQueued(q client.Queued) {
+	text, owner := &queuedText{draft.Typing(q.Text)}, p.conversation
+	owner.HoldQueue()
+	var dialog *shell.Dialog
+	saved := false
+	save := func() {
+		saved = true
+		dialog.Hide()
+	}
+	editor := composer.New(p.services, composer.Config{OnEnter: save})
+	editor.SetModel(text)
+	editor.Draw("")
+	room := canvas.NewRectangle(color.Transparent)
+	room.SetMinSize(editor.Field.LargestSize())
+	card := widgets.Card(theme.ColorNameSeparator, widgets.Padded(container.NewStack(room, editor.Field), 3, 3))
+	dialog = p.services.Dialogs.Show("Edit the prompt that waits", "Cancel", widgets.Padded(card, 4, 7))
+	dialog.AddButton("Save", save)
+	dialog.MakeStrong(1)
+	dialog.SetOnClosed(func() {
+		notChanged := p.complain("The prompt was not changed, and your text is in the form")
+		switch {
+		case !saved && !dialog.Displaced():
+			owner.EditQueued(q, q.Text, notChanged)
+		case text.doc.IsBlank():
+			owner.TakeBack(q, p.complain("The prompt was not taken back"))
+		default:
+			owner.EditQueued(q, text.doc.Text(), notChanged)
+		}
+	})
+	p.services.Focus.Set(editor.Field)
 }

@@ -44,7 +44,7 @@ func (p *Pane) commands() []agent.Command {
 // runCommand reports whether the draft holds a command that is not simply to be sent. It may ask whether to send it all the same.
 func (p *Pane) runCommand(send func()) bool {
 	doc := p.conversation.Draft()
-	found := slashCommand.FindStringSubmatch(strings.TrimSpace(doc.Typed))
+	found := slashCommand.FindStringSubmatch(strings.TrimSpace(doc.Text()))
 	if found == nil {
 		return false
 	}

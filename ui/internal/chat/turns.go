@@ -2,23 +2,76 @@ package chat
 
 import (
 	"slices"
+	"time"
 
 	"turnview/session/client"
 	"turnview/ui/internal/conversation"
+	"turnview/ui/internal/draft"
 )
 
 func (p *Pane) hasDraft() bool { return !p.conversation.Draft().IsBlank() }
 
-// withDraft calls use once the draft has its images, unless it holds a command of ours.
+// An earlyPrompt is the part of the draft that the person sent before the pane was settled. It stays there until then.
+type earlyPrompt struct {
+	doc draft.Document
+	use func()
+}
+
+// withDraft calls use once the pane is settled, unless the draft holds a command of ours or there is something to ask first.
+// What is typed meanwhile is no part of the prompt.
 func (p *Pane) withDraft(use func()) {
-	if p.state().Attaching > 0 {
-		p.afterImages = func() { p.withDraft(use) }
-	} else if p.hasDraft() && !p.runCommand(use) {
-		use()
+	doc := p.conversation.Draft()
+	for _, earlier := range p.early {
+		doc, _ = doc.CutPrefix(earlier.doc)
+	}
+	if !doc.IsBlank() {
+		p.early = append(p.early, earlyPrompt{doc, use})
+		p.sendEarlyPrompts()
 	}
 }
 
-func (p *Pane) send() { p.withDraft(p.sendAsItIs) }
+func (p *Pane) sendEarlyPrompts() {
+	for len(p.early) > 0 && p.IsSettled() && !p.services.Dialogs.IsOpen() {
+		next := p.early[0]
+		p.early = p.early[1:]
+		use := func() { p.withOnly(next.doc, next.use) }
+		trusting := func() {
+			if !p.askAboutTrust(use) {
+				use()
+			}
+		}
+		p.withOnly(next.doc, func() {
+			if !p.runCommand(trusting) {
+				trusting()
+			}
+		})
+	}
+}
+
+// withOnly has the draft hold nothing but its start while it runs use. If it no longer starts so, the person has changed their mind.
+func (p *Pane) withOnly(start draft.Document, use func()) {
+	c := p.conversation
+	rest, ok := c.Draft().CutPrefix(start)
+	switch {
+	case !ok:
+		p.early = nil
+	case rest.Typed == "":
+		use()
+	default:
+		c.SetDraft(start)
+		use()
+		c.SetDraft(c.Draft().Join(rest))
+	}
+}
+
+// send queues the prompt during a turn, which a trial refuses to.
+func (p *Pane) send() {
+	if p.state().Stored {
+		p.sendAfterTurn()
+	} else {
+		p.withDraft(p.sendAsItIs)
+	}
+}
 
 func (p *Pane) sendAsItIs() {
 	p.sentTooEarly = p.state().Phase == conversation.Busy
@@ -26,7 +79,15 @@ func (p *Pane) sendAsItIs() {
 }
 
 // sendAfterTurn simply sends between turns.
-func (p *Pane) sendAfterTurn() { p.withDraft(p.conversation.SendAfterTurn) }
+func (p *Pane) sendAfterTurn() {
+	p.withDraft(func() {
+		if p.state().InTurn() {
+			p.conversation.SendAfterTurn()
+		} else {
+			p.conversation.Send()
+		}
+	})
+}
 
 // steer simply sends between turns.
 func (p *Pane) steer() {
@@ -46,6 +107,24 @@ func (p *Pane) cancel()     { p.conversation.Cancel() }
 func (p *Pane) end()        { p.conversation.End() }
 func (p *Pane) disconnect() { p.conversation.Disconnect() }
 func (p *Pane) compact()    { p.conversation.Compact() }
+
+// secondEscape is how soon it has to follow the first.
+const secondEscape = 2 * time.Second
+
+// escape closes what is open. With nothing to close, two in a row cancel the turn.
+func (p *Pane) escape() {
+	first := p.escaped
+	p.escaped = time.Time{}
+	switch {
+	case p.reader.Escape() || !p.state().CanCancel():
+	case time.Since(first) < secondEscape:
+		p.services.Remarks.Drop()
+		p.cancel()
+	default:
+		p.escaped = time.Now()
+		p.services.Remarks.SayFor("Escape again cancels the turn.", secondEscape)
+	}
+}
 
 func (p *Pane) sendQueue() { p.conversation.SendQueue(p.complain("The prompts were not sent")) }
 

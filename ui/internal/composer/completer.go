@@ -2,20 +2,18 @@ package composer
 
 import (
 	"context"
-	"path"
 	"strings"
 	"time"
 	"unicode"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
 
 	"turnview/session/client"
+	"turnview/ui/internal/draft"
 	"turnview/ui/internal/shell"
 	"turnview/ui/internal/widgets"
-	"turnview/ui/internal/words"
 )
 
 const (
@@ -24,12 +22,12 @@ const (
 	listingAge = 10 * time.Second
 )
 
-// A completer suggests commands after a slash and paths after an at sign. It lies over the history, and leaves the focus in the entry.
+// A completer suggests commands after a slash and paths after an at sign. It lies over the history, and leaves the focus in the field.
 type completer struct {
 	*fyne.Container
 	services shell.Services
 	config   Config
-	entry    *widgets.Entry
+	editor   *Editor
 	rows     []*suggestionRow
 
 	// word is the text before the cursor that is being completed, and dismissed one for which that is not wanted.
@@ -46,24 +44,22 @@ type completer struct {
 
 type suggestion struct{ text, note string }
 
-type listedPath struct{ path, lower string }
-
 type suggestionRow struct {
 	*fyne.Container
 	paper *widgets.Swatch
 	line  *widgets.Line
 }
 
-func newCompleter(services shell.Services, config Config, entry *widgets.Entry) *completer {
-	c := &completer{services: services, config: config, entry: entry}
+func newCompleter(e *Editor) *completer {
+	c := &completer{services: e.services, config: e.config, editor: e}
 	column := widgets.TightColumn()
 	for i := range maxSuggestions {
-		row := &suggestionRow{paper: widgets.NewSwatch(0, widgets.ColorNone), line: widgets.NewLine(theme.SizeNameText)}
+		row := &suggestionRow{paper: widgets.NewSwatch(5, widgets.ColorNone), line: widgets.NewLine(theme.SizeNameText)}
 		row.Container = container.NewStack(row.paper, widgets.Inset(row.line, 4, 4), widgets.NewTapArea(func() { c.accept(i) }))
 		c.rows = append(c.rows, row)
 		column.Add(row.Container)
 	}
-	c.Container = container.NewVBox(layout.NewSpacer(), container.NewStack(widgets.NewSwatch(0, theme.ColorNameOverlayBackground), column))
+	c.Container = widgets.Card(theme.ColorNameSeparator, widgets.Padded(column, 4, 4))
 	c.Hide()
 	return c
 }
@@ -82,13 +78,17 @@ func (c *completer) setSuggestions(found []suggestion) {
 	}
 }
 
+func isInWord(r rune) bool { return !unicode.IsSpace(r) && string(r) != draft.Mark }
+
 func (c *completer) wordAtCursor() string {
-	if !strings.ContainsAny(c.entry.Text, "/@") || !c.services.Focus.Is(c.entry) {
+	f := c.editor.Field
+	// A click on a suggestion takes the focus from the field before it lands.
+	hasKeys := c.services.Focus.Is(f) || c.services.Focus.IsLost()
+	if !hasKeys || f.hasSelection() || c.config.Commands == nil {
 		return ""
 	}
-	text := []rune(c.entry.Text)
-	before := string(text[:min(c.entry.CursorTextOffset(), len(text))])
-	word := before[len(strings.TrimRightFunc(before, func(r rune) bool { return !unicode.IsSpace(r) })):]
+	before := f.doc.Typed[:f.caret]
+	word := before[len(strings.TrimRightFunc(before, isInWord)):]
 	isPath := strings.HasPrefix(word, "@") && c.config.Project() != ""
 	isCommand := strings.HasPrefix(word, "/") && word == before
 	if isPath || isCommand {
@@ -109,11 +109,11 @@ func (c *completer) update() {
 	case word == c.dismissed:
 		c.setSuggestions(nil)
 	case word[0] == '/':
-		c.setSuggestions(c.commandsLike(word[1:]))
+		c.setSuggestions(commandsLike(c.config.Commands(), word[1:]))
 	case word != c.word || c.stale:
 		c.listPaths()
 		c.stale = false
-		c.setSuggestions(c.pathsLike(word[1:]))
+		c.setSuggestions(pathsLike(c.paths, word[1:]))
 	}
 	c.word = word
 }
@@ -135,15 +135,6 @@ func (c *completer) draw() bool {
 		}
 	}
 	return relayout.Needed
-}
-
-func (c *completer) commandsLike(start string) (found []suggestion) {
-	for _, command := range c.config.Commands() {
-		if strings.HasPrefix(command.Name, start) {
-			found = append(found, suggestion{"/" + command.Name, words.FirstLine(command.Description)})
-		}
-	}
-	return found
 }
 
 // listPaths has the project listed again, unless that has just been done.
@@ -171,31 +162,12 @@ func (c *completer) listPaths() {
 	})
 }
 
-// pathsLike puts those whose own name starts with the text first.
-func (c *completer) pathsLike(text string) []suggestion {
-	text = strings.ToLower(text)
-	var best, others []suggestion
-	for _, p := range c.paths {
-		isTypedFolder := p.lower == text && strings.HasSuffix(text, "/")
-		switch {
-		case len(best) == maxSuggestions:
-			return best
-		case !strings.Contains(p.lower, text) || isTypedFolder:
-		case strings.HasPrefix(path.Base(p.lower), text) || strings.HasPrefix(p.lower, text):
-			best = append(best, suggestion{text: "@" + p.path})
-		case len(others) < maxSuggestions:
-			others = append(others, suggestion{text: "@" + p.path})
-		}
-	}
-	return append(best, others...)
-}
-
 // takeKey reports whether the key was the completer's.
 func (c *completer) takeKey(name fyne.KeyName) bool {
 	c.update() // the last key may not have been followed by one yet
 	count := len(c.suggestions)
 	if count == 0 {
-		return false
+		return name == fyne.KeyTab && c.word != "" // it was meant to complete, and not as a character
 	}
 	isTypedOut := c.suggestions[c.selected].text == c.word
 	switch {
@@ -218,21 +190,19 @@ func (c *completer) accept(index int) {
 	if index >= len(c.suggestions) { // a click on a row that was about to go
 		return
 	}
-	text := c.suggestions[index].text
-	for range []rune(c.word) {
-		c.entry.Edit(fyne.KeyBackspace)
-	}
+	f, text := c.editor.Field, c.suggestions[index].text
+	completed := draft.Typing(text)
+	switch {
+	case text[0] == '/':
+		completed = draft.Typing(text + " ")
 	// After a folder the completion goes on, unless its name needs quotes.
-	if !strings.HasSuffix(text, "/") || strings.Contains(text, " ") {
-		text = text[:1] + quoted(text[1:]) + " "
+	case !strings.HasSuffix(text, "/") || strings.Contains(text, " "):
+		completed = fileChip("@" + quoted(text[1:]))
 	}
-	c.entry.Insert(text)
-	c.services.Focus.Set(c.entry)
-}
-
-func quoted(name string) string {
-	if strings.ContainsFunc(name, unicode.IsSpace) {
-		return `"` + name + `"`
+	if strings.HasSuffix(f.doc.Typed[:f.caret], c.word) {
+		after := strings.TrimLeftFunc(f.doc.Typed[f.caret:], isInWord)
+		f.replace(f.caret-len(c.word), len(f.doc.Typed)-len(after), completed, single)
 	}
-	return name
+	c.services.Focus.Set(f)
+	c.editor.edited()
 }

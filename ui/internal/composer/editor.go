@@ -2,89 +2,63 @@
 package composer
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/theme"
-	"fyne.io/fyne/v2/widget"
-	"github.com/clipperhouse/displaywidth"
 
 	"turnview/session/agent"
 	"turnview/session/settings"
 	"turnview/ui/internal/draft"
 	"turnview/ui/internal/shell"
 	"turnview/ui/internal/widgets"
-	"turnview/ui/internal/words"
-)
-
-const (
-	minRows, maxRows = 3, 10
-	// maxPaste is the size from which a paste becomes a chip.
-	maxPaste = 4 << 10
 )
 
 // A Model owns the prompt. The editor only shows it, and tells it of each change.
 type Model interface {
 	Draft() draft.Document
 	SetDraft(draft.Document)
-	RemoveChip(*draft.Chip)
 	// Recall returns the prompt that is so many back. With 0 it returns the empty one.
 	Recall(back int) (doc draft.Document, ok bool)
 }
 
-// Config is what the editor needs of the pane that it is in.
+// Config is what the editor needs of the pane that it is in. Only OnEnter is a must.
 type Config struct {
 	// OnEnter is called for an Enter that sends, and OnPasteImage for a paste with no text.
 	OnEnter, OnPasteImage func()
-	// ImageChip returns what shows an image of the prompt.
-	ImageChip func(name string, remove func()) fyne.CanvasObject
+	// OpenImage shows an image, over a button that takes it out of the prompt. OpenFile opens a file by its path.
+	OpenImage func(name string, remove func())
+	OpenFile  func(path string)
 	// Commands lists what a slash may start, and Project names the folder whose paths an at sign may start.
 	Commands func() []agent.Command
 	Project  func() string
 }
 
-// An Editor has three parts for its pane to place: the entry, the row of chips, and the suggestions.
+// An Editor has two parts for its pane to place: the field, and the suggestions.
 type Editor struct {
-	Entry       *widgets.Entry
-	Chips       *container.Scroll
+	Field       *Field
 	Suggestions fyne.CanvasObject
 
 	services  shell.Services
 	config    Config
 	model     Model
 	completer *completer
-	chipRow   *fyne.Container
-	// shownChips are those that chipRow has. chipsChanged is set until the next Draw.
-	shownChips   []*draft.Chip
-	chipsChanged bool
-	rows         int
-	// showing is set while the entry is given the model's text, which is no edit.
-	showing bool
+	// copied is what was copied here last, whose chips a paste brings back.
+	copied draft.Document
 	// recalled is how many prompts back the one on show is.
 	recalled  int
 	lastTyped time.Time
+	// drawnHeight is the field's at the last Draw, and drawnImages were its images.
+	drawnHeight float32
+	drawnImages []string
 }
 
 // New returns an Editor that needs a Model before its first use.
 func New(services shell.Services, config Config) *Editor {
-	e := &Editor{services: services, config: config, chipRow: container.NewHBox(), Entry: widgets.NewEntry(services.Keys, "")}
-	e.completer = newCompleter(services, config, e.Entry)
+	e := &Editor{services: services, config: config}
+	e.Field = newField(e)
+	e.completer = newCompleter(e)
 	e.Suggestions = e.completer.Container
-	e.Entry.MultiLine = true
-	e.Entry.Wrapping = fyne.TextWrapWord
-	e.Entry.OnKey = e.takeKey
-	e.Entry.OnPaste = e.Paste
-	e.Entry.OnPasteImage = config.OnPasteImage
-	e.Entry.TakesTab = e.completer.Visible
-	e.Entry.OnCursorChanged = services.Tasks.RefreshSoon
-	e.Entry.OnChanged = e.edited
-	e.Chips = container.NewHScroll(e.chipRow)
-	e.Chips.Hide()
-	e.grow()
 	return e
 }
 
@@ -92,59 +66,84 @@ func New(services shell.Services, config Config) *Editor {
 func (e *Editor) SetModel(model Model) {
 	e.model = model
 	e.recalled = 0
+	if len(e.copied.Images()) > 0 { // they are stored with the other conversation
+		e.copied = draft.Document{}
+	}
 	e.completer.reset()
-	e.setText("")
-	e.show(model.Draft())
+	doc := model.Draft()
+	e.Field.buffer = buffer{snapshot: snapshot{doc, len(doc.Typed), len(doc.Typed)}}
+	e.show()
 }
 
 // SinceTyping returns how long ago the person last changed the text.
 func (e *Editor) SinceTyping() time.Duration { return time.Since(e.lastTyped) }
 
-func (e *Editor) edited(text string) {
-	if e.showing {
-		return
+// edited follows whatever the person does in the field.
+func (e *Editor) edited() {
+	f := e.Field
+	f.column = -1
+	if !f.doc.Equal(e.model.Draft()) || f.composition != "" {
+		e.lastTyped = time.Now()
+		e.model.SetDraft(f.doc)
 	}
-	e.lastTyped = time.Now()
-	doc := e.model.Draft()
-	doc.Typed = text
-	e.model.SetDraft(doc)
+	e.show()
+	e.services.Tasks.RefreshSoon()
+}
+
+func (e *Editor) show() {
+	e.Field.revealCaret()
+	e.Field.Refresh()
+}
+
+// catchUp takes changes to the model that were not typed.
+func (e *Editor) catchUp() {
+	if doc := e.model.Draft(); !doc.Equal(e.Field.doc) {
+		e.Field.adopt(doc)
+		e.show()
+	}
 }
 
 func (e *Editor) enterSends() bool { return e.services.Preferences.Enter == settings.EnterSends }
 
-func (e *Editor) takeKey(name fyne.KeyName, shifted bool) bool {
+func (e *Editor) press(key shell.Key) {
+	f := e.Field
 	switch {
-	case shifted:
-		return false
-	case e.completer.takeKey(name):
-		return true
-	case !widgets.IsEnter(name):
-		return e.recall(name)
-	case e.enterSends():
+	case key.Modifier == 0 && (e.completer.takeKey(key.Name) || e.recall(key.Name)):
+	case widgets.IsEnter(key.Name) && key.Modifier == 0 && e.enterSends():
 		e.config.OnEnter()
-		return true
-	default:
-		return false
+	case widgets.IsEnter(key.Name) && key.Modifier&^fyne.KeyModifierShift == 0:
+		f.TypedRune('\n')
+	case key == shell.Bare(fyne.KeyTab):
+		f.TypedRune('\t')
+	case f.edit(systemKeys, key):
+		column := f.column
+		e.edited()
+		if key.Name == fyne.KeyUp || key.Name == fyne.KeyDown {
+			f.column = column
+		}
+	case !e.runCommand(key):
+		e.services.Keys.Press(key)
 	}
+	e.catchUp()
 }
 
 // recall steps through earlier prompts, unless that would replace something that was typed.
 func (e *Editor) recall(name fyne.KeyName) bool {
+	f := e.Field
 	if name != fyne.KeyUp && name != fyne.KeyDown {
 		return false
 	}
-	current := e.model.Draft()
-	if current.Equal(draft.Document{}) {
+	if f.doc.Typed == "" {
 		e.recalled = 0
 	}
-	if shown, _ := e.model.Recall(e.recalled); !shown.Equal(current) {
+	if shown, _ := e.model.Recall(e.recalled); !shown.Equal(f.doc) {
 		return false
 	}
-	// The cursor at the very end is where recalling leaves it. Elsewhere the arrows move it.
-	atEnd := e.Entry.CursorTextOffset() == len([]rune(e.Entry.Text))
+	// The caret at the very end is where recalling leaves it. Elsewhere the arrows move it.
+	atEnd := f.caret == len(f.doc.Typed)
 	back := e.recalled
 	switch {
-	case name == fyne.KeyUp && (atEnd || e.Entry.CursorRow == 0):
+	case name == fyne.KeyUp && (atEnd || rowStart(f) == 0):
 		back++
 	case name == fyne.KeyDown && back > 0 && atEnd:
 		back--
@@ -153,115 +152,35 @@ func (e *Editor) recall(name fyne.KeyName) bool {
 	}
 	if doc, ok := e.model.Recall(back); ok {
 		e.recalled = back
-		e.model.SetDraft(doc)
-		e.show(doc)
+		f.replace(0, len(f.doc.Typed), doc, single)
+		e.edited()
 	}
 	return true
 }
 
-// Paste puts text at the cursor, or as a chip if the entry would grow slow with it.
-func (e *Editor) Paste(text string) {
-	if text == "" {
-		return
-	}
-	if len(text) < maxPaste && len(e.Entry.Text)+len(text) <= draft.MaxTyped {
-		e.Entry.Insert(text)
-		return
-	}
-	e.model.SetDraft(e.model.Draft().With(&draft.Chip{Text: text}))
-}
-
-// PasteLines is Paste for text that has to start on a line of its own.
-func (e *Editor) PasteLines(text string) {
-	if e.Entry.CursorColumn > 0 {
-		text = "\n" + text
-	}
-	e.Paste(text)
-}
-
-// PastePath writes a path as a word of its own.
-func (e *Editor) PastePath(path string) {
-	if e.Entry.CursorColumn > 0 && !strings.HasSuffix(e.Entry.Text, " ") {
-		e.Entry.Insert(" ")
-	}
-	e.Paste(quoted(path) + " ")
-}
-
 // Update takes up changes to the model that were not typed, and finds suggestions.
 func (e *Editor) Update() {
-	e.show(e.model.Draft())
+	e.catchUp()
 	e.completer.update()
 }
 
-func (e *Editor) show(doc draft.Document) {
-	if doc.Typed != e.Entry.Text {
-		e.setText(doc.Typed)
-	}
-	if slices.Equal(doc.Chips, e.shownChips) {
-		return
-	}
-	e.shownChips = doc.Chips
-	e.chipsChanged = true
-	e.chipRow.Objects = nil
-	for _, chip := range doc.Chips {
-		e.chipRow.Add(e.newChip(chip))
-	}
-}
-
-// setText ends any selection first, which would otherwise swallow the next key. It leaves the cursor at the end.
-func (e *Editor) setText(text string) {
-	e.showing = true
-	e.Entry.Edit(fyne.KeyPageDown)
-	e.Entry.SetText(text)
-	e.Entry.Edit(fyne.KeyPageDown)
-	e.showing = false
-}
-
-func (e *Editor) newChip(chip *draft.Chip) fyne.CanvasObject {
-	remove := func() {
-		e.model.RemoveChip(chip)
-		e.services.Focus.GoHome()
-		e.services.Tasks.Refresh()
-	}
-	if chip.Image != "" {
-		return e.config.ImageChip(chip.Image, remove)
-	}
-	label := fmt.Sprintf("Pasted text · %s · %s", words.Lines(chip.Text), words.Bytes(len(chip.Text)))
-	return container.NewCenter(&widget.Button{Text: label, Icon: theme.CancelIcon(), IconPlacement: widget.ButtonIconTrailingText, OnTapped: remove})
-}
-
 // Draw reports whether its pane has to be laid out again.
-func (e *Editor) Draw() (relayout bool) {
-	placeholder := "Write a prompt. " + shell.CtrlName() + "+Enter sends it."
-	if e.enterSends() {
-		placeholder = "Write a prompt. Enter sends it; Shift+Enter starts a new line."
+func (e *Editor) Draw(placeholder string) (relayout bool) {
+	f, preferences := e.Field, e.services.Preferences
+	room, _ := e.services.Dialogs.Room()
+	next := f.look
+	next.zoom = preferences.PageScale()
+	next.monospace = preferences.Monospace
+	next.maxRows = min(max(int(room.Height/3/(lineHeight*next.zoom)), 2), maxRows)
+	// An image that has been stored meanwhile has a name now.
+	if images := f.doc.Images(); next != f.look || placeholder != f.placeholder || !slices.Equal(images, e.drawnImages) {
+		e.drawnImages = images
+		f.placeholder = placeholder
+		f.setLook(next)
+		e.show()
 	}
-	if e.Entry.PlaceHolder != placeholder {
-		e.Entry.SetPlaceHolder(placeholder)
-	}
-	e.grow()
-	relayout = e.completer.draw() || e.chipsChanged
-	if e.chipsChanged {
-		e.chipsChanged = false
-		widgets.SetVisible(e.Chips, len(e.shownChips) > 0)
-		e.Chips.Refresh()
-	}
+	height := f.MinSize().Height
+	relayout = e.completer.draw() || height != e.drawnHeight
+	e.drawnHeight = height
 	return relayout
-}
-
-// grow fits the entry to its text. Fyne does not tell how many rows it has
-// wrapped that into, so this goes by the usual width of a letter and by the cursor.
-func (e *Editor) grow() {
-	const sample = "the quick brown fox jumps over a lazy dog "
-	letter := fyne.MeasureText(sample, theme.TextSize(), fyne.TextStyle{}).Width / float32(len(sample))
-	perRow := max(int(e.Entry.Size().Width/letter)-6, 20)
-	rows := 0
-	for line := range strings.SplitSeq(e.Entry.Text, "\n") {
-		rows += 1 + displaywidth.String(line)/perRow
-	}
-	rows = min(max(rows, e.Entry.CursorRow+1, minRows), maxRows)
-	if rows != e.rows {
-		e.rows = rows
-		e.Entry.SetMinRowsVisible(rows)
-	}
 }

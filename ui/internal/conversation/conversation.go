@@ -203,6 +203,7 @@ func (c *Conversation) Close() {
 	giveUp.Stop()
 	c.abandon()
 	c.save()
+	c.removeUnsentImages()
 }
 
 // Resize passes on the size of the view.

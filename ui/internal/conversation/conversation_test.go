@@ -57,7 +57,7 @@ func send(c *Conversation, text string) {
 
 func draftOf(c *Conversation) string {
 	c.Settle()
-	return c.Draft().Typed
+	return c.Draft().Text()
 }
 
 func awaitOffline(t *testing.T, c *Conversation) State {

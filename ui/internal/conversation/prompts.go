@@ -1,7 +1,6 @@
 package conversation
 
 import (
-	"context"
 	"errors"
 	"slices"
 
@@ -24,7 +23,9 @@ type prompts struct {
 	runningTurn int
 	// attaching counts the images that are on their way to the draft.
 	attaching int
-	recall    recall
+	// added holds the images that this window has stored.
+	added  []string
+	recall recall
 }
 
 type outgoing struct {
@@ -233,44 +234,5 @@ func (c *Conversation) Steer() {
 		c.connection.child.steered = true
 		p.recall.add(p.draft)
 		p.draft = draft.Document{}
-	})
-}
-
-// AddImage stores an image with the conversation, and then adds it to the draft.
-func (c *Conversation) AddImage(load func(context.Context, *client.Client) (client.Image, error), done func(error)) {
-	c.change(func() {
-		c.prompts.attaching++
-		c.inOrder(func() func() {
-			image, err := load(c.ctx, c.config.Client)
-			if err == nil {
-				err = c.config.Client.AddImage(c.ID(), image)
-			}
-			return func() {
-				c.change(func() {
-					p := &c.prompts
-					p.attaching--
-					if err == nil && !slices.Contains(p.draft.Images(), image.Name) {
-						p.draft = p.draft.With(&draft.Chip{Image: image.Name})
-					}
-				})
-				done(err)
-			}
-		})
-	})
-}
-
-// RemoveChip takes a chip out of the draft, and leaves nothing on disk of an image that was never sent.
-func (c *Conversation) RemoveChip(chip *draft.Chip) {
-	c.change(func() {
-		p := &c.prompts
-		p.draft = p.draft.Without(chip)
-		hasImage := func(doc draft.Document) bool { return slices.Contains(doc.Images(), chip.Image) }
-		if chip.Image == "" || hasImage(p.withReturned()) || slices.ContainsFunc(p.recall.prompts, hasImage) {
-			return
-		}
-		c.inOrder(func() func() {
-			_ = c.config.Client.RemoveImage(c.ID(), chip.Image) // what stays goes with the conversation
-			return nil
-		})
 	})
 }

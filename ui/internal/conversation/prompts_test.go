@@ -21,11 +21,13 @@ func gatedPi(t *testing.T) *testkit.Home {
 }
 
 func sendWithImage(t *testing.T, c *Conversation, text string) {
-	c.AddImage(func(_ context.Context, cl *client.Client) (client.Image, error) {
+	chip := &draft.Chip{Kind: draft.Image}
+	c.SetDraft(draft.Of(chip))
+	c.AddImage(chip, func(_ context.Context, cl *client.Client) (client.Image, error) {
 		return cl.NewImage("a.png", []byte(testkit.PNG(4, 4)))
 	}, func(err error) { testkit.Check(t, err) })
 	testkit.Eventually(t, "the image", func() bool { return draftOf(c) == "" && len(c.Draft().Images()) == 1 })
-	c.SetDraft(draft.Document{Typed: text, Chips: c.Draft().Chips})
+	c.SetDraft(draft.Typing(text).Join(c.Draft()))
 	c.Send()
 }
 
@@ -154,7 +156,8 @@ func TestATurnCanBeCancelledWhenNoViewerStays(t *testing.T) {
 	home.Write("broken", "")
 	home.Kill("turnview-cli agent")
 	testkit.Eventually(t, "the cause", func() bool {
-		return strings.Contains(c.State().String(), "Working · turn 1 · it shows when it has ended")
+		status := c.State().String()
+		return strings.HasPrefix(status, "Working · ") && strings.Contains(status, " s · it shows when it has ended")
 	})
 	c.Cancel()
 	testkit.Eventually(t, "the turn to show", func() bool {

@@ -45,6 +45,45 @@ func (c *Conversation) TakeBack(q client.Queued, done func(error)) {
 	})
 }
 
+// HoldQueue keeps the stored prompts that wait from being sent, while one of them is edited.
+func (c *Conversation) HoldQueue() {
+	c.change(func() {
+		c.inOrder(func() func() {
+			_ = c.config.Client.HoldQueue(c.ID()) // if the prompt goes after all, saving the edit says so
+			c.Sync()
+			return nil
+		})
+	})
+}
+
+// EditQueued gives a stored prompt that waits another text. If that cannot be done, the text goes into the draft.
+// Otherwise the queue goes on, unless the prompt was held already or its turn has not completed.
+func (c *Conversation) EditQueued(q client.Queued, text string, done func(error)) {
+	c.change(func() {
+		limits := c.setup.Limits
+		c.inOrder(func() func() {
+			err := limits.CheckPrompt(text)
+			if err == nil && text != q.Text {
+				err = c.config.Client.EditQueued(c.ID(), q.Operation, text)
+			}
+			if err != nil {
+				c.change(func() { c.prompts.returned = append(c.prompts.returned, draft.FromPrompt(text, nil)) })
+			} else if !q.Held {
+				c.resumeQueue()
+			}
+			c.Sync()
+			return func() { done(err) }
+		})
+	})
+}
+
+func (c *Conversation) resumeQueue() {
+	row, err := c.config.Client.Get(c.ID())
+	if err == nil && (row.Last == client.Running || row.Last == client.Completed) {
+		_ = c.config.Client.SendQueue(c.ctx, c.ID()) // a queue that stays held is on view, with its button
+	}
+}
+
 // takeBackStored has the store move the text in one step, so that a crash finds it in the queue or in the draft.
 func (c *Conversation) takeBackStored(q client.Queued) error {
 	c.saving.Lock()

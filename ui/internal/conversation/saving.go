@@ -24,7 +24,7 @@ type savedState struct {
 }
 
 func sameDraft(a, b client.Draft) bool {
-	sameContent := a.Typed == b.Typed && slices.Equal(a.Pastes, b.Pastes) && slices.Equal(a.Images, b.Images)
+	sameContent := a.Typed == b.Typed && slices.Equal(a.Pastes, b.Pastes) && slices.Equal(a.Images, b.Images) && slices.Equal(a.Chips, b.Chips)
 	blank := a.Typed == "" && len(a.Pastes)+len(a.Images) == 0
 	return sameContent && (blank || a.Operation == b.Operation)
 }

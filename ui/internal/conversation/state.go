@@ -36,6 +36,10 @@ type State struct {
 	Trusted bool
 	// Turn is the running or the next turn.
 	Turn, TurnLimit int
+	// Began is when the running turn did.
+	Began time.Time
+	// Folder is where the agent works.
+	Folder string
 	// TurnsEnded counts the turns of all connections that have had an outcome.
 	TurnsEnded int
 	// Outcome is that of the last turn, until another is accepted.
@@ -96,6 +100,10 @@ func (c *Conversation) currentState() State {
 	s.Name = c.row.Name
 	s.Trusted = c.row.Trusted
 	s.Goal = c.row.Goal
+	s.Folder = c.row.Folder
+	if c.row.Last == client.Running && c.row.Turns == s.Turn && (s.Began.IsZero() || c.row.Updated.Before(s.Began)) {
+		s.Began = c.row.Updated // the turn may be older than the window
+	}
 	s.Stored = !c.trial
 	s.HasTurns = c.turns.ended > 0 || c.row.Turns > 0 || n.busy
 	s.Queue = c.waitingPrompts()
@@ -182,18 +190,16 @@ func (s State) String() string {
 	if s.Waiting {
 		parts[0] = "Waiting for you"
 	}
+	if s.Phase == Busy && !s.Began.IsZero() {
+		parts = append(parts, words.Duration(time.Since(s.Began)))
+	}
 	if s.TurnLimit > 0 {
 		parts = append(parts, fmt.Sprintf("turn %d of %d", s.Turn, s.TurnLimit))
-	} else if s.Turn > 0 {
-		parts = append(parts, fmt.Sprint("turn ", s.Turn))
 	}
-	switch {
-	case note != "":
+	if note != "" {
 		parts = append(parts, note)
-	case s.Phase == Busy && s.Occupation != "":
+	} else if s.Phase == Busy && s.Occupation != "" {
 		parts = append(parts, s.Occupation)
-	case s.Phase == Ready && s.Outcome != "":
-		parts = append(parts, "last turn "+string(s.Outcome))
 	}
 	return strings.Join(parts, " · ")
 }

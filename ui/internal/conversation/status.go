@@ -136,6 +136,7 @@ func (c *Conversation) turnBegan(k *child, turn int) {
 	c.connection.busy = true
 	s := &c.state
 	s.Turn = turn
+	s.Began = k.began
 	s.Outcome = ""
 	s.Occupation = ""
 	s.Unfinished = nil
@@ -166,4 +167,5 @@ func (c *Conversation) countEndedTurn(turn int, outcome control.Outcome) {
 		c.state.TurnsEnded++
 	}
 	c.state.Outcome = outcome
+	c.state.Began = time.Time{}
 }

@@ -1,64 +1,133 @@
-// Package draft is a prompt as a document: typed text, with large pastes and images beside it as chips.
+// Package draft is a prompt as a document: typed text, with large pastes, files and images as chips in their places.
 package draft
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"turnview/session/client"
 )
 
-// MaxTyped is how many bytes of pasted text an editor takes as typed. Fyne's Entry wraps all its text on each key.
-const MaxTyped = 12 << 10
+// Mark stands in the typed text for a chip. It is Unicode's character for that purpose.
+const Mark = "\uFFFC"
 
-// A Document is a value: no method changes it.
+// A Document is a value: no method changes it. Its offsets count bytes of Typed.
 type Document struct {
+	// Typed has a Mark for each of the Chips, in their order.
 	Typed string
 	Chips []*Chip
 }
 
-// A Chip is a paste, or an image by the name of its attachment.
-type Chip struct{ Text, Image string }
+// A Chip is one piece of a prompt that is not edited letter by letter.
+type Chip struct {
+	Kind Kind
+	// Text is what a Paste or a File is sent as.
+	Text string
+	// Image is the name of an attachment. It is empty until the image has been stored, and stays so if that has Failed.
+	Image  string
+	Failed bool
+}
 
-// FromStored makes a chip of a text that would slow the editor down.
-func FromStored(stored client.Draft) Document {
-	d := Document{Typed: stored.Typed}
-	if len(stored.Typed) > 2*MaxTyped {
-		d = Document{Chips: []*Chip{{Text: stored.Typed}}}
-	}
-	for _, text := range stored.Pastes {
-		d.Chips = append(d.Chips, &Chip{Text: text})
-	}
-	for _, name := range stored.Images {
-		d.Chips = append(d.Chips, &Chip{Image: name})
+// A Kind says what a [Chip] is.
+type Kind int
+
+// The kinds.
+const (
+	Paste Kind = iota
+	File
+	Image
+)
+
+// Of returns a Document that is one chip.
+func Of(chip *Chip) Document { return Document{Mark, []*Chip{chip}} }
+
+// Typing returns a Document of plain text. A Mark that is in the text becomes a chip that is sent as one.
+func Typing(text string) Document {
+	d := Document{Typed: text}
+	for range strings.Count(text, Mark) {
+		d.Chips = append(d.Chips, &Chip{Text: Mark})
 	}
 	return d
 }
 
+// maxRecalledText is the size from which an earlier prompt comes back as a chip.
+const maxRecalledText = 128 << 10
+
 // FromPrompt returns the Document of a prompt that was sent or queued.
 func FromPrompt(text string, images []string) Document {
-	return FromStored(client.Draft{Typed: text, Images: images})
+	d := Typing(text)
+	if len(text) > maxRecalledText {
+		d = Of(&Chip{Text: text})
+	}
+	for i, name := range images {
+		chip, label := Of(&Chip{Kind: Image, Image: name}), imageLabel(i+1)
+		if at := strings.Index(d.Typed, label); at >= 0 {
+			d = d.Replace(at, at+len(label), chip)
+		} else {
+			d = d.Join(chip)
+		}
+	}
+	return d
 }
 
-// Stored returns the Document as the store keeps it, to be sent under an operation id.
-func (d Document) Stored(operation string) client.Draft {
-	return client.Draft{Operation: operation, Typed: d.Typed, Pastes: d.Pastes(), Images: d.Images()}
+// Join returns d with another Document straight after it.
+func (d Document) Join(next Document) Document {
+	return Document{d.Typed + next.Typed, slices.Concat(d.Chips, next.Chips)}
 }
 
-// Then returns d followed by another Document.
+// Then is Join with a blank line between the two.
 func (d Document) Then(next Document) Document {
 	if d.Typed != "" && next.Typed != "" {
 		d.Typed += "\n\n"
 	}
-	return Document{d.Typed + next.Typed, slices.Concat(d.Chips, next.Chips)}
+	return d.Join(next)
 }
 
-// With returns d with one more chip.
-func (d Document) With(chip *Chip) Document { return d.Then(Document{Chips: []*Chip{chip}}) }
+// ChipsBefore counts the chips before an offset.
+func (d Document) ChipsBefore(offset int) int {
+	if len(d.Chips) == 0 {
+		return 0
+	}
+	return strings.Count(d.Typed[:offset], Mark)
+}
+
+// Slice returns the part between two offsets.
+func (d Document) Slice(from, to int) Document {
+	return Document{d.Typed[from:to], d.Chips[d.ChipsBefore(from):d.ChipsBefore(to)]}
+}
+
+// Replace returns d with another Document in place of the part between two offsets.
+func (d Document) Replace(from, to int, with Document) Document {
+	return d.Slice(0, from).Join(with).Join(d.Slice(to, len(d.Typed)))
+}
+
+// CutPrefix returns what follows another Document at d's start. If that is not there, it returns d and false.
+func (d Document) CutPrefix(start Document) (rest Document, found bool) {
+	if !strings.HasPrefix(d.Typed, start.Typed) || !d.Slice(0, len(start.Typed)).Equal(start) {
+		return d, false
+	}
+	return d.Slice(len(start.Typed), len(d.Typed)), true
+}
+
+// Find returns the offset of a chip's Mark, or -1.
+func (d Document) Find(chip *Chip) int {
+	at := -len(Mark)
+	for _, other := range d.Chips {
+		at += len(Mark)
+		at += strings.Index(d.Typed[at:], Mark)
+		if other == chip {
+			return at
+		}
+	}
+	return -1
+}
 
 // Without returns d with a chip taken out.
 func (d Document) Without(chip *Chip) Document {
-	d.Chips = slices.DeleteFunc(slices.Clone(d.Chips), func(other *Chip) bool { return other == chip })
+	for at := d.Find(chip); at >= 0; at = d.Find(chip) {
+		d = d.Replace(at, at+len(Mark), Document{})
+	}
 	return d
 }
 
@@ -68,17 +137,7 @@ func (d Document) Equal(other Document) bool {
 }
 
 // IsBlank reports whether there is nothing to send.
-func (d Document) IsBlank() bool { return len(d.Chips) == 0 && strings.TrimSpace(d.Typed) == "" }
-
-// Pastes returns the texts of the chips that are no images.
-func (d Document) Pastes() (texts []string) {
-	for _, chip := range d.Chips {
-		if chip.Image == "" {
-			texts = append(texts, chip.Text)
-		}
-	}
-	return texts
-}
+func (d Document) IsBlank() bool { return strings.TrimSpace(d.Typed) == "" }
 
 // Images returns the name of each image once.
 func (d Document) Images() (names []string) {
@@ -90,27 +149,47 @@ func (d Document) Images() (names []string) {
 	return names
 }
 
-const gap = "\n\n"
-
-func (d Document) texts() []string {
-	if strings.TrimSpace(d.Typed) == "" {
-		return d.Pastes()
+// texts returns the pieces of Text. Images go beside a prompt's text, so if one stands amid the words, each is named in its place.
+func (d Document) texts() (texts []string) {
+	typed := strings.Split(d.Typed, Mark)
+	var images []string
+	if d.hasImageAmidText(typed) {
+		images = d.Images()
 	}
-	return append([]string{d.Typed}, d.Pastes()...)
+	for i, chip := range d.Chips {
+		texts = append(texts, typed[i], chip.Text)
+		if number := slices.Index(images, chip.Image) + 1; number > 0 {
+			texts = append(texts, imageLabel(number))
+		}
+	}
+	return append(texts, typed[len(d.Chips)])
 }
 
-// Text is the prompt that is sent: the typed text, and then each paste whole.
-func (d Document) Text() string { return strings.Join(d.texts(), gap) }
+func imageLabel(number int) string { return fmt.Sprintf("[image %d]", number) }
+
+func (d Document) hasImageAmidText(typed []string) bool {
+	var textSeen, imageAfterText bool
+	for i, text := range typed {
+		isImage := i < len(d.Chips) && d.Chips[i].Kind == Image
+		hasText := strings.TrimSpace(text) != "" || i < len(d.Chips) && !isImage
+		if hasText && imageAfterText {
+			return true
+		}
+		textSeen = textSeen || hasText
+		imageAfterText = imageAfterText || isImage && textSeen
+	}
+	return false
+}
+
+// Text is the prompt that is sent: what was typed, with each paste whole in its place.
+func (d Document) Text() string { return strings.Join(d.texts(), "") }
 
 // Size returns the size of Text as the limit counts it, and that limit. It copies no paste.
 func (d Document) Size(limits client.Limits) (size, limit int) {
-	for i, text := range d.texts() {
+	for _, text := range d.texts() {
 		var part int
 		part, limit = limits.PromptSize(text)
 		size += part
-		if i > 0 {
-			size += len(gap)
-		}
 	}
 	return size, limit
 }

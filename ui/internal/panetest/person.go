@@ -151,14 +151,28 @@ func (p Person) Entry(placeholder string) *widgets.Entry {
 	return await(p, "the entry "+placeholder, func(e *widgets.Entry) bool { return hasStart(e.PlaceHolder, placeholder) })
 }
 
-// Prompt returns the entry in which prompts are written.
-func (p Person) Prompt() *widgets.Entry {
-	p.T.Helper()
-	return p.Entry("Write a prompt")
+// A Prompt is the field in which prompts are written.
+type Prompt interface {
+	fyne.CanvasObject
+	fyne.Focusable
+	Text() string
 }
 
-// HasPrompt waits until that entry holds a text.
+// Prompt returns the one on view.
+func (p Person) Prompt() Prompt {
+	p.T.Helper()
+	return await(p, "the prompt's field", func(Prompt) bool { return true })
+}
+
+// HasPrompt waits until that would send a text.
 func (p Person) HasPrompt(want string) {
 	p.T.Helper()
-	p.Until("the form to hold "+client.Shorten(want, 200), func() bool { return p.Prompt().Text == want })
+	p.Until("the form to hold "+client.Shorten(want, 200), func() bool { return p.Prompt().Text() == want })
+}
+
+// ClearsPrompt erases all of the prompt.
+func (p Person) ClearsPrompt() {
+	p.Canvas().Focus(p.Prompt())
+	p.Presses(shell.Ctrl(fyne.KeyA))
+	p.Presses(shell.Bare(fyne.KeyBackspace))
 }

@@ -19,9 +19,7 @@ func textOf(object fyne.CanvasObject) (text string, isLeaf bool) {
 	switch o := object.(type) {
 	case *widget.Label:
 		return o.Text, true
-	case *widget.Button:
-		return o.Text, true
-	case *widget.Check:
+	case *widgets.Button:
 		return o.Text, true
 	case *widget.Select:
 		return o.Selected, true
@@ -31,8 +29,6 @@ func textOf(object fyne.CanvasObject) (text string, isLeaf bool) {
 		return o.String(), true
 	case *widgets.Line:
 		return o.String(), true
-	case *widgets.Toggle:
-		return o.Text, true
 	case *widgets.Entry, *termview.View:
 		return "", true
 	default:
@@ -123,7 +119,7 @@ func (p Person) Answers(text string, key shell.Key) {
 	p.Shell.Keys.Press(key)
 }
 
-// Taps waits for an enabled button or check box, and clicks it. An exact label is preferred to one that only starts so.
+// Taps waits for an enabled button, and clicks it. An exact label is preferred to one that only starts so.
 func (p Person) Taps(label string) {
 	p.T.Helper()
 	p.Until(label+" to be on offer", func() bool {
@@ -157,14 +153,6 @@ func (p Person) tappable(fits func(label string) bool) fyne.Tappable {
 	return nil
 }
 
-// Chooses waits for a drop-down list that has an option, perhaps with a description after it, and chooses that.
-func (p Person) Chooses(option string) {
-	p.T.Helper()
-	fits := func(label string) bool { return label == option || strings.HasPrefix(label, option+": ") }
-	list := await(p, "the option "+option, func(s *widget.Select) bool { return slices.ContainsFunc(s.Options, fits) })
-	list.SetSelectedIndex(slices.IndexFunc(list.Options, fits))
-}
-
 // MenuItem returns one of the menu bar's.
 func (p Person) MenuItem(label string) *fyne.MenuItem {
 	p.T.Helper()
@@ -186,13 +174,14 @@ func (p Person) Picks(label string) {
 	p.MenuItem(label).Action()
 }
 
-// PicksFromPopUp clicks an item of the pop-up menu that is open.
+// PicksFromPopUp waits for a pop-up menu, and clicks an item, which may have a description after its label.
 func (p Person) PicksFromPopUp(label string) {
 	p.T.Helper()
+	await(p, "a menu", func(*widget.PopUpMenu) bool { return true })
 	for _, menu := range All[*widget.PopUpMenu](p) {
 		for _, item := range menu.Items {
 			// Fyne does not export an item's type, but its label is the first text that it draws.
-			if firstTextIn(item) == label {
+			if text := firstTextIn(item); text == label || strings.HasPrefix(text, label+": ") {
 				test.Tap(item.(fyne.Tappable))
 				return
 			}

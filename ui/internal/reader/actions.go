@@ -18,15 +18,27 @@ func (r *Reader) takeKey(event *fyne.KeyEvent) {
 		keys.Guarded(func() { r.scroll(1) })()
 	case fyne.KeyHome, fyne.KeyEnd:
 		keys.Press(shell.Ctrl(event.Name))
+	case fyne.KeyBackspace:
+		if form := r.config.Form; form != nil {
+			r.services.Focus.Set(form)
+			form.TypedKey(event)
+		}
 	default:
 		keys.TypedKey(event.Name)
 	}
 }
 
 func (r *Reader) takeShortcut(shortcut fyne.Shortcut) {
-	if _, all := shortcut.(*fyne.ShortcutSelectAll); all {
+	_, selectsAll := shortcut.(*fyne.ShortcutSelectAll)
+	key, isKey := shortcut.(fyne.KeyboardShortcut)
+	pastes := isKey && key.Key() == fyne.KeyV && key.Mod()&fyne.KeyModifierShortcutDefault != 0
+	switch form := r.config.Form; {
+	case selectsAll:
 		r.services.Keys.Press(shell.CtrlShift(fyne.KeyA))
-	} else {
+	case pastes && form != nil:
+		r.services.Focus.Set(form)
+		form.TypedShortcut(shortcut)
+	default:
 		r.services.Keys.TypedShortcut(shortcut)
 	}
 }

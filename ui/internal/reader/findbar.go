@@ -15,7 +15,9 @@ import (
 )
 
 // countWidth is fixed so that the buttons hold still while the count grows.
-const countWidth = 150
+const countWidth = 120
+
+const leastQueryWidth, mostQueryWidth = 100, 320
 
 // A findBar sits under the header.
 type findBar struct {
@@ -23,7 +25,7 @@ type findBar struct {
 	reader                        *Reader
 	query                         *widgets.Entry
 	count                         *widgets.Caption
-	previous, next                *widget.Button
+	previous, next                *widgets.Button
 	matchCase, wholeWord, pattern *widgets.Toggle
 	// complaint hangs under the bar while the pattern is bad.
 	complaint *fyne.Container
@@ -51,13 +53,30 @@ func newFindBar(r *Reader) *findBar {
 	f.previous = widgets.IconButton(theme.MoveUpIcon(), func() { f.step(-1) })
 	f.next = widgets.IconButton(theme.MoveDownIcon(), func() { f.step(1) })
 	count := container.NewCenter(container.NewGridWrap(fyne.NewSize(countWidth, f.count.MinSize().Height), f.count))
-	controls := container.NewHBox(count, f.previous, f.next, f.matchCase, f.wholeWord, f.pattern, widgets.IconButton(theme.CancelIcon(), f.close))
-	f.Container = widgets.TightColumn(widgets.Inset(container.NewBorder(nil, nil, nil, controls, f.query), 4, 4), widget.NewSeparator())
+	controls := widgets.SpacedRow(2, count, f.previous, f.next, f.matchCase.Button, f.wholeWord.Button, f.pattern.Button)
+	bar := container.New(findLayout{}, f.query, controls, widgets.IconButton(theme.CancelIcon(), f.close))
+	f.Container = widgets.TightColumn(widgets.Inset(bar, 4, 4), widget.NewSeparator())
 	f.Hide()
 
 	f.complaint = container.NewVBox(container.NewStack(widgets.NewSwatch(0, widgets.ColorWarningNotice), widgets.Inset(f.reason, 0, 0)))
 	f.complaint.Hide()
 	return f
+}
+
+// findLayout keeps the controls beside the query, and the button that closes the bar at the far end.
+type findLayout struct{}
+
+func (findLayout) MinSize(objects []fyne.CanvasObject) fyne.Size {
+	return fyne.NewSize(leastQueryWidth+objects[1].MinSize().Width+objects[2].MinSize().Width, objects[0].MinSize().Height)
+}
+
+func (findLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) {
+	query, controls, closer := objects[0], objects[1], objects[2]
+	controls.Resize(fyne.NewSize(controls.MinSize().Width, size.Height))
+	closer.Resize(fyne.NewSize(closer.MinSize().Width, size.Height))
+	closer.Move(fyne.NewPos(size.Width-closer.Size().Width, 0))
+	query.Resize(fyne.NewSize(min(closer.Position().X-controls.Size().Width, mostQueryWidth), size.Height))
+	controls.Move(fyne.NewPos(query.Size().Width, 0))
 }
 
 func (f *findBar) takeKey(name fyne.KeyName, shifted bool) bool {
@@ -124,7 +143,11 @@ func (f *findBar) hide() {
 func (f *findBar) close() {
 	f.hide()
 	f.reader.services.Tasks.Refresh()
-	f.reader.services.Focus.GoHome()
+	if form := f.reader.config.Form; form != nil {
+		f.reader.services.Focus.Set(form)
+	} else {
+		f.reader.services.Focus.Set(f.reader.View)
+	}
 }
 
 func (f *findBar) asked() history.Query {

@@ -60,10 +60,18 @@ type Config struct {
 	Menu func(history.Spot) []*shell.Action
 	// RunInTerminal opens a terminal for an editor that needs one.
 	RunInTerminal RunInTerminal
+	// Form, if set, gets what is typed or pasted while the view has the focus.
+	Form Form
 	// Static is for a History that never grows, and so needs no button for its latest text.
 	Static bool
 	// Page sets the History as a page, where otherwise it is a grid.
 	Page bool
+}
+
+// A Form is where a pane takes text.
+type Form interface {
+	fyne.Focusable
+	fyne.Shortcutable
 }
 
 // An Owner is a pane that has a Reader.
@@ -81,13 +89,13 @@ type Reader struct {
 
 	find   *findBar
 	links  *links
-	latest *widget.Button
+	latest *widgets.Button
+	// latestBox keeps the text from showing through that button.
+	latestBox, latestCorner *fyne.Container
 	// content is the whole pane.
 	content fyne.CanvasObject
 	// hovered is the target of the link under the pointer.
 	hovered string
-	// typedInView is set by a key that was meant for somewhere else.
-	typedInView bool
 }
 
 // New returns a Reader of an empty History.
@@ -98,7 +106,9 @@ func New(services shell.Services, config Config) *Reader {
 	r.find = newFindBar(r)
 	r.links = &links{services: services, folder: config.Folder, runInTerminal: config.RunInTerminal}
 	r.latest = services.Button("", theme.MoveDownIcon(), func() { r.source.GoToEnd() })
-	r.latest.Hide()
+	r.latestBox = container.NewStack(widgets.NewSwatch(6, widgets.ColorPanel), r.latest)
+	r.latestBox.Hide()
+	r.latestCorner = container.NewVBox(layout.NewSpacer(), container.NewHBox(layout.NewSpacer(), r.latestBox))
 	r.connectView()
 	return r
 }
@@ -118,9 +128,11 @@ func (r *Reader) connectView() {
 		s.Focus.ResumeTypingAfterClick()
 	}
 	v.OnFold = s.Focus.ResumeTypingAfterClick
-	v.OnRune = func(rune) {
-		r.typedInView = true
-		s.Tasks.Refresh()
+	v.OnRune = func(typed rune) {
+		if form := r.config.Form; form != nil {
+			s.Focus.Set(form)
+			form.TypedRune(typed)
+		}
 	}
 	v.OnHover = func(target string) {
 		r.hovered = target
@@ -136,18 +148,17 @@ func (r *Reader) connectView() {
 
 // Frame lays a pane out: its header, the view, and its bottom. The overlays lie over the view, the last on top.
 func (r *Reader) Frame(header, bottom fyne.CanvasObject, overlays ...fyne.CanvasObject) fyne.CanvasObject {
-	corner := container.NewVBox(layout.NewSpacer(), container.NewHBox(layout.NewSpacer(), r.latest))
-	middle := container.NewStack(r.View, r.find.complaint, widgets.Inset(widgets.Inset(corner, 0, 0), 0, 10))
+	middle := container.NewStack(r.View, r.find.complaint, widgets.Padded(r.latestCorner, 8, 24))
 	middle.Objects = append(middle.Objects, overlays...)
 	r.content = widgets.Stacked(
-		widgets.TightColumn(widgets.Inset(header, 6, 6), widget.NewSeparator(), r.find.Container),
+		widgets.TightColumn(widgets.Inset(header, 5, 5), widget.NewSeparator(), r.find.Container),
 		middle,
-		widgets.TightColumn(widget.NewSeparator(), bottom))
+		bottom)
 	return r.content
 }
 
 // FindButton returns a button for a header, which opens the find bar.
-func (r *Reader) FindButton() *widget.Button {
+func (r *Reader) FindButton() *widgets.Button {
 	return widgets.IconButton(theme.SearchIcon(), r.find.open)
 }
 
@@ -197,7 +208,7 @@ func (r *Reader) TypingTarget(home fyne.Focusable) fyne.Focusable {
 	return home
 }
 
-// Aside returns what takes the place of the status line's text for a moment, if anything.
+// Aside returns what follows the status line's text for a moment, if anything.
 func (r *Reader) Aside() string {
 	if remark := r.services.Remarks.Current(); remark != "" {
 		return remark
@@ -208,14 +219,14 @@ func (r *Reader) Aside() string {
 	return ""
 }
 
-// TypedInView reports whether the person is typing while the view has the focus.
-func (r *Reader) TypedInView() bool { return r.typedInView && r.services.Focus.Is(r.View) }
+// OpenFile opens a file of the folder in the person's editor.
+func (r *Reader) OpenFile(name string) { r.links.openFile(name) }
+
+// Owns reports whether a widget is the view or the find bar's entry.
+func (r *Reader) Owns(w fyne.Focusable) bool { return w == r.View || w == r.find.query }
 
 // Update implements a part of [shell.Pane].
-func (r *Reader) Update() {
-	r.typedInView = r.TypedInView()
-	r.find.update()
-}
+func (r *Reader) Update() { r.find.update() }
 
 // Draw implements a part of [shell.Pane].
 func (r *Reader) Draw() {
@@ -241,10 +252,10 @@ func (r *Reader) drawLatest(extent conversation.Extent) {
 	} else if newLines > 0 {
 		text = words.Plural(newLines, "new line")
 	}
-	if visible && text != r.latest.Text {
-		r.latest.SetText(text)
+	if visible && r.latest.SetText(text) {
+		r.latestCorner.Refresh()
 	}
-	if widgets.SetVisible(r.latest, visible) {
+	if widgets.SetVisible(r.latestBox, visible) {
 		r.content.Refresh() // a hidden button has had no place in the layout
 	}
 }

@@ -46,7 +46,7 @@ type Pane struct {
 	reader   *reader.Reader
 	header   *widgets.Header
 	status   *widgets.StatusLine
-	undo     *widget.Button
+	undo     *widgets.Button
 
 	subject Subject
 	// turn is 0 for the whole conversation.
@@ -66,7 +66,7 @@ func New(services shell.Services, links Links) *Pane {
 	p.header = widgets.NewHeader(p.reader.FindButton(), more)
 	p.undo = widgets.FlatButton("Undo this turn's changes…", theme.ContentUndoIcon(), keys.Guarded(p.undoShown))
 	p.status = widgets.NewStatusLine(p.undo, widgets.FlatButton("Back to the conversation", theme.NavigateBackIcon(), keys.Guarded(links.Leave)))
-	p.content = p.reader.Frame(p.header.Container, widgets.Inset(p.status.Container, 2, 2))
+	p.content = p.reader.Frame(p.header.Container, widgets.TightColumn(widget.NewSeparator(), widgets.Padded(p.status.Container, 3, 4)))
 	return p
 }
 
@@ -217,9 +217,8 @@ func (p *Pane) Draw() {
 	}
 	keys := widgets.Quiet(shell.Ctrl(fyne.KeyF).String() + " finds, " + shell.Alt(fyne.KeyDown).String() + " goes to the next file, Escape goes back")
 	if state.Waiting {
-		p.status.Set(keys, widgets.ColorWaiting, "The agent is waiting for you in the conversation")
-	} else {
-		p.status.Set(keys, theme.ColorNameDisabled, p.reader.Aside())
+		keys = widgets.Run{Text: "The agent is waiting for you in the conversation", Color: widgets.ColorWaiting}
 	}
+	p.status.Set(keys, p.reader.Aside(), "")
 	p.reader.Draw()
 }

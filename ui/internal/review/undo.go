@@ -9,7 +9,6 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
-	"fyne.io/fyne/v2/widget"
 
 	"turnview/session/client"
 	"turnview/ui/internal/shell"
@@ -51,7 +50,7 @@ func (p *Pane) OfferUndo(subject Subject, turn int) {
 			case anyActs(preview.Redo):
 				p.confirmRedo(id, preview)
 			default:
-				dialogs.Show(nothingToUndo, "Close", stepList(preview.Undo))
+				dialogs.Show(nothingToUndo, "Close", p.stepList(preview.Undo))
 			}
 		}
 	})
@@ -61,20 +60,18 @@ func (p *Pane) confirmUndo(id string, preview client.UndoPreview) {
 	const warning = "Anything that you changed while the turn ran is among these. " +
 		"Git's index and commits stay as they are, the agent is not told, and you can take this back."
 	notes := strings.Join(append(slices.Clone(preview.Notes), warning), "\n")
-	content := container.NewVBox(stepList(preview.Undo), shell.ScrollingText(notes))
+	content := container.NewVBox(p.stepList(preview.Undo), shell.ScrollingText(notes))
+	choices := []shell.Labelled{{Label: "Cancel"}, {Label: "Undo", Run: func() { p.apply(id, preview.Turn, false) }}}
 	if anyActs(preview.Redo) {
-		content.Add(widget.NewButtonWithIcon("Redo what has been undone instead…", theme.ContentRedoIcon(), func() { p.confirmRedo(id, preview) }))
+		choices = slices.Insert(choices, 0, shell.Labelled{Label: "Redo instead…", Run: func() { p.confirmRedo(id, preview) }})
 	}
-	p.services.Dialogs.Confirm(shell.Confirmation{
-		Title: fmt.Sprintf("Undo the changes of turn %d?", preview.Turn), Yes: "Undo", Content: content,
-		Then: func() { p.apply(id, preview.Turn, false) },
-	})
+	p.services.Dialogs.Offer(fmt.Sprintf("Undo the changes of turn %d?", preview.Turn), content, choices...)
 }
 
 func (p *Pane) confirmRedo(id string, preview client.UndoPreview) {
 	note := shell.ScrollingText("They have been undone. This brings the files back to how the turn left them.")
 	p.services.Dialogs.Confirm(shell.Confirmation{
-		Title: fmt.Sprintf("Make the changes of turn %d again?", preview.Turn), Yes: "Redo", Content: container.NewVBox(stepList(preview.Redo), note),
+		Title: fmt.Sprintf("Make the changes of turn %d again?", preview.Turn), Yes: "Redo", Content: container.NewVBox(p.stepList(preview.Redo), note),
 		Then: func() { p.apply(id, preview.Turn, true) },
 	})
 }
@@ -90,7 +87,7 @@ func (p *Pane) apply(id string, turn int, redo bool) {
 			case err != nil:
 				s.Dialogs.Tell("Nothing was changed", words.Sentence(err.Error())+".")
 			case slices.ContainsFunc(left, func(step client.UndoStep) bool { return step.Effect == client.UndoFailed }):
-				s.Dialogs.Show("Some files could not be changed", "Close", stepList(left))
+				s.Dialogs.Show("Some files could not be changed", "Close", p.stepList(left))
 			case redo:
 				s.Remarks.Say(fmt.Sprintf("The changes of turn %d are back, in %s.", turn, files))
 			default:
@@ -101,14 +98,13 @@ func (p *Pane) apply(id string, turn int, redo bool) {
 }
 
 // stepList puts first what is left alone, which must not be missed.
-func stepList(steps []client.UndoStep) fyne.CanvasObject {
+func (p *Pane) stepList(steps []client.UndoStep) fyne.CanvasObject {
 	acting, leaving := divide(steps)
 	steps = slices.Concat(leaving, acting)
 	newRow := func() fyne.CanvasObject { return widgets.Inset(widgets.NewLine(theme.SizeNameText), 2, 2) }
-	list := widget.NewList(func() int { return len(steps) }, newRow, func(i int, row fyne.CanvasObject) {
+	list := widgets.NewList(p.services.Keys, func() int { return len(steps) }, newRow, func(i int, row fyne.CanvasObject) {
 		row.(*fyne.Container).Objects[0].(*widgets.Line).Set(describe(steps[i])...)
 	})
-	list.HideSeparators = true
 	list.OnSelected = func(int) { list.UnselectAll() }
 	rowHeight := newRow().MinSize().Height + theme.Padding()
 	room := container.NewGridWrap(fyne.NewSize(0, rowHeight*float32(min(len(steps), maxStepsOnView))), widgets.NewTapArea(func() {}))

@@ -22,6 +22,8 @@ type Action struct {
 	// quits keeps Fyne from adding a Quit of its own, which would not ask.
 	quits bool
 	item  *fyne.MenuItem
+	// shownKey is the one that its menu shows, if any.
+	shownKey Key
 }
 
 // Act returns an Action that always applies.
@@ -112,7 +114,9 @@ func (k *Keys) newKeymap(menus []Menu) *keymap {
 		items := fyne.NewMenu(menu.Label)
 		for _, a := range menu.Actions {
 			a.item = k.newItem(a)
-			if key, shown := menu.shownKey(a); shown && nativeMenus {
+			key, shown := menu.shownKey(a)
+			a.shownKey = key
+			if shown && nativeMenus {
 				a.item.Shortcut = key.shortcut()
 			} else if shown {
 				a.item.Label = menu.labelWithKey(a.label, key)
@@ -175,7 +179,14 @@ func (k *Keys) PopUpAt(at fyne.Position, actions []*Action) {
 	widget.ShowPopUpMenuAtPosition(k.popUp(actions), k.window.Canvas(), at)
 }
 
-// PopUpUnder shows actions as a menu that hangs from a button.
+// PopUpUnder shows actions as a menu that hangs from a button, or stands on it if there is no room below.
 func (k *Keys) PopUpUnder(button fyne.CanvasObject, actions []*Action) {
-	widget.ShowPopUpMenuAtRelativePosition(k.popUp(actions), k.window.Canvas(), fyne.NewPos(0, button.Size().Height), button)
+	menu := widget.NewPopUpMenu(k.popUp(actions), k.window.Canvas())
+	at := fyne.CurrentApp().Driver().AbsolutePositionForObject(button)
+	if height := menu.MinSize().Height; at.Y+button.Size().Height+height > k.window.Canvas().Size().Height {
+		at.Y = max(at.Y-height-2, 0)
+	} else {
+		at.Y += button.Size().Height
+	}
+	menu.ShowAtPosition(at)
 }

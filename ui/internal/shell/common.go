@@ -5,18 +5,21 @@ import "fyne.io/fyne/v2"
 // Common is what the window as a whole can do. Each pane places these among its own actions.
 type Common struct {
 	NewConversation, NewTerminal func()
-	SearchAll, PickConversation  func()
+	SearchAll, ShowPalette       func()
+	// NextWaiting goes to a conversation that needs the person.
+	NextWaiting func()
 	// Step goes down the sidebar's list, or up for a negative direction.
 	Step          func(direction int)
 	ToggleSidebar func()
 	// SignIns has a label and what it does for each agent that has a sign-in.
-	SignIns                    []Labelled
-	Settings, Quit             func()
-	ShowLog, ShowAbout         func()
-	Zoom                       func(direction int)
-	Import                     func()
-	Rename, Archive, Delete    func()
-	ExportMarkdown, ExportJSON func()
+	SignIns                      []Labelled
+	Settings, Quit               func()
+	ShowLog, ShowAbout           func()
+	Zoom                         func(direction int)
+	Import                       func()
+	Rename, Pin, Archive, Delete func()
+	ToggleArchived               func()
+	ExportMarkdown, ExportJSON   func()
 }
 
 // Labelled is something that can be done, with its label.
@@ -38,7 +41,8 @@ func (c Common) AppActions() (actions []*Action) {
 // ListActions go to other conversations.
 func (c Common) ListActions() []*Action {
 	return []*Action{
-		Act("Conversation by name…", c.PickConversation, Ctrl(fyne.KeyK), CtrlShift(fyne.KeyK)),
+		Act("Go to, or do…", c.ShowPalette, Ctrl(fyne.KeyK), CtrlShift(fyne.KeyK)),
+		Act("Next that waits for you", c.NextWaiting, Bare(fyne.KeyF8), CtrlShift(fyne.KeyF8)),
 		Act("Next conversation", func() { c.Step(1) }, NextTab),
 		Act("Previous conversation", func() { c.Step(-1) }, PreviousTab),
 		Separator(),
@@ -49,6 +53,7 @@ func (c Common) ListActions() []*Action {
 func (c Common) ViewMenu(own ...*Action) Menu {
 	return NewMenu("View", own, []*Action{
 		Act("Show or hide the list", c.ToggleSidebar, Ctrl(fyne.KeyB), CtrlShift(fyne.KeyB)),
+		Act("Show or hide what is archived", c.ToggleArchived),
 		Separator(),
 		// Plus is its own key on some layouts, and Shift with Equal on others.
 		Act("Larger text", func() { c.Zoom(1) }, Ctrl(fyne.KeyPlus), Ctrl(fyne.KeyEqual), CtrlShift(fyne.KeyEqual)),

@@ -3,14 +3,31 @@ package shell
 import (
 	"time"
 
+	"turnview/ui/internal/ime"
+	"turnview/ui/internal/widgets"
+	"turnview/ui/termview"
+
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/widget"
 )
 
 // Focus says which widget gets the keys.
 type Focus struct {
 	canvas fyne.Canvas
-	pane   func() Pane
+	shell  *Shell
+	// composing is the widget that shows an input method's composition, if any does.
+	composing ime.Target
+}
+
+// IsInDock reports whether one of the dock's widgets has the focus. After a click elsewhere none has, so that no prompt is typed into a shell.
+func (f *Focus) IsInDock() bool {
+	return f.shell.DockIsShown() && f.shell.dock.Owns(f.canvas.Focused())
+}
+
+func (f *Focus) pane() Pane {
+	if f.IsInDock() {
+		return f.shell.dock
+	}
+	return f.shell.pane
 }
 
 // Set gives a widget the focus.
@@ -25,8 +42,56 @@ func (f *Focus) Is(target fyne.Focusable) bool { return f.canvas.Focused() == ta
 // IsLost reports whether nothing has the focus, and no menu or dialog is open.
 func (f *Focus) IsLost() bool { return f.canvas.Focused() == nil && f.canvas.Overlays().Top() == nil }
 
-// GoHome gives the focus to the pane on view.
+// GoHome gives the focus to the pane on view, or to the dock if that has it already.
 func (f *Focus) GoHome() { f.Set(f.pane().Home()) }
+
+// textTarget returns the widget with the focus if that takes text, or else where typing would go. It may be nil.
+func (f *Focus) textTarget() ime.Target {
+	candidates := []fyne.Focusable{f.canvas.Focused()}
+	if f.canvas.Overlays().Top() == nil {
+		candidates = append(candidates, f.pane().TypingTarget())
+	}
+	for _, candidate := range candidates {
+		if target, ok := candidate.(ime.Target); ok {
+			if _, height := target.Caret(); height > 0 {
+				return target
+			}
+		}
+	}
+	return nil
+}
+
+// Compose implements [platform.Typing].
+func (f *Focus) Compose(text string, caret int) {
+	var target ime.Target
+	if text != "" {
+		target = f.textTarget()
+	}
+	if f.composing != nil && f.composing != target {
+		f.composing.Compose("", 0)
+	}
+	f.composing = target
+	if target != nil {
+		f.Set(target)
+		target.Compose(text, caret)
+	}
+}
+
+// IgnoresRepeat implements [platform.Typing]. A held key must not answer the dialog that it has opened, nor count as two Escapes.
+func (f *Focus) IgnoresRepeat(name fyne.KeyName) bool {
+	_, inTerminal := f.textTarget().(*termview.View)
+	return f.shell.Dialogs.IsOpen() || name == fyne.KeyEscape && !inTerminal
+}
+
+// Caret implements [platform.Typing].
+func (f *Focus) Caret() (top fyne.Position, height float32) {
+	target := f.textTarget()
+	if target == nil {
+		return top, 0
+	}
+	top, height = target.Caret()
+	return top.Add(fyne.CurrentApp().Driver().AbsolutePositionForObject(target)), height
+}
 
 // ResumeTyping gives the focus to where typing goes, and returns that.
 func (f *Focus) ResumeTyping() fyne.Focusable {
@@ -50,8 +115,8 @@ func (s Services) AndGoHome(action func()) {
 }
 
 // Button returns a button whose action is run by AndGoHome.
-func (s Services) Button(text string, icon fyne.Resource, action func()) *widget.Button {
-	return widget.NewButtonWithIcon(text, icon, func() { s.AndGoHome(action) })
+func (s Services) Button(text string, icon fyne.Resource, action func()) *widgets.Button {
+	return widgets.NewButton(text, icon, func() { s.AndGoHome(action) })
 }
 
 // Copy puts text on the clipboard, unless it is empty.
@@ -64,7 +129,7 @@ func Copy(text string) {
 // remarkTime is how long a remark stays.
 const remarkTime = 4 * time.Second
 
-// Remarks holds the passing remark that takes the place of the status line's text.
+// Remarks holds the passing remark that follows the status line's text.
 type Remarks struct {
 	tasks *Tasks
 	text  string
@@ -72,11 +137,17 @@ type Remarks struct {
 }
 
 // Say shows a remark for a few seconds.
-func (r *Remarks) Say(text string) {
+func (r *Remarks) Say(text string) { r.SayFor(text, remarkTime) }
+
+// SayFor shows a remark for as long as it holds.
+func (r *Remarks) SayFor(text string, d time.Duration) {
 	r.text = text
-	r.until = time.Now().Add(remarkTime)
-	time.AfterFunc(remarkTime, r.tasks.DrawSoon)
+	r.until = time.Now().Add(d)
+	time.AfterFunc(d, r.tasks.DrawSoon)
 }
+
+// Drop ends the remark, which is about something that is no longer on view or no longer true.
+func (r *Remarks) Drop() { r.until = time.Time{} }
 
 // Current returns the remark, or "" if there is none.
 func (r *Remarks) Current() string {

@@ -46,18 +46,16 @@ func (d *Dialogs) ShowLog(path string) {
 	}
 	end := string(data[max(len(data)-shownLog, 0):])
 	text := widgets.Paragraph(client.Labelled(strings.TrimSpace(end)))
-	text.Selectable = true
 	text.SizeName = theme.SizeNameCaptionText
 	text.TextStyle.Monospace = true
 	where := widgets.NewLine(theme.SizeNameCaptionText)
 	where.Set(widgets.Quiet(words.ShortPath(path)))
-	open := widget.NewButtonWithIcon("Open the file", theme.FileTextIcon(), func() {
+	open := func() {
 		address := &url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
 		d.Complain("The log was not opened", fyne.CurrentApp().OpenURL(address))
-	})
-	copyAll := widget.NewButtonWithIcon("Copy all", theme.ContentCopyIcon(), func() { Copy(string(data)) })
+	}
 	scroll := container.NewVScroll(text)
-	bottom := container.NewBorder(nil, nil, nil, container.NewHBox(copyAll, open), where)
-	d.enlarge(d.Show("The log", "Close", container.NewBorder(nil, bottom, nil, nil, scroll)))
+	d.Enlarge(d.Offer("The log", container.NewBorder(nil, widgets.Padded(where, 0, 7), nil, nil, scroll),
+		Labelled{"Copy all", func() { Copy(string(data)) }}, Labelled{"Open the file", open}, Labelled{Label: "Close"}))
 	scroll.ScrollToBottom()
 }

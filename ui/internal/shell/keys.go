@@ -45,6 +45,9 @@ var (
 	PreviousTab = Key{fyne.KeyTab, fyne.KeyModifierControl | fyne.KeyModifierShift}
 )
 
+// DockKey shows and hides the dock, whose program therefore does not get it.
+var DockKey = Ctrl(fyne.KeyJ)
+
 // Digits are the keys that, with Ctrl, pick a dialog's answers.
 var Digits = []fyne.KeyName{fyne.Key1, fyne.Key2, fyne.Key3, fyne.Key4, fyne.Key5, fyne.Key6, fyne.Key7, fyne.Key8, fyne.Key9}
 
@@ -102,13 +105,23 @@ type Keys struct {
 	window  fyne.Window
 	tasks   *Tasks
 	dialogs *Dialogs
-	current *keymap
+	focus   *Focus
+	// current is the pane's, and docked the dock's, which takes its place while the dock has the focus.
+	current, docked *keymap
 }
 
 func newKeys(window fyne.Window, tasks *Tasks, dialogs *Dialogs, focus *Focus) *Keys {
-	k := &Keys{window: window, tasks: tasks, dialogs: dialogs, current: &keymap{}}
+	k := &Keys{window: window, tasks: tasks, dialogs: dialogs, focus: focus, current: &keymap{}, docked: &keymap{}}
 	canvas := window.Canvas()
 	k.listenFor(&fyne.ShortcutCopy{})
+	canvas.AddShortcut(&fyne.ShortcutPaste{}, func(paste fyne.Shortcut) {
+		if canvas.Overlays().Top() != nil {
+			return
+		}
+		if target, ok := focus.ResumeTyping().(fyne.Shortcutable); ok {
+			target.TypedShortcut(paste)
+		}
+	})
 	for _, digit := range Digits { // they answer a dialog, in which nothing may have the focus
 		k.listenFor(Ctrl(digit).shortcut())
 	}
@@ -141,6 +154,9 @@ func (k *Keys) Press(key Key) bool {
 		return false
 	}
 	action := k.current.byKey[key]
+	if k.focus.IsInDock() {
+		action = k.docked.byKey[key]
+	}
 	if action != nil {
 		k.perform(action)
 	}

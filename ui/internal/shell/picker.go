@@ -1,13 +1,13 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
-	"fyne.io/fyne/v2/widget"
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
@@ -20,7 +20,7 @@ type Picker struct {
 	*Dialog
 	Query *widgets.Entry
 
-	list     *widget.List
+	list     *widgets.List
 	summary  *widgets.Caption
 	picks    []Pick
 	selected int
@@ -34,6 +34,8 @@ type Picker struct {
 type Pick struct {
 	Title, Detail []widgets.Run
 	Mark          fyne.ThemeColorName
+	// Note stands at the right.
+	Note string
 	// Choose is nil for the heading of the picks that follow.
 	Choose func()
 	// Key finds the selected Pick again when more have come.
@@ -47,7 +49,7 @@ func (d *Dialogs) NewPicker(title, placeholder string, filters ...fyne.CanvasObj
 	p := &Picker{summary: widgets.NewCaption().Truncated(), Query: widgets.NewLineEntry(d.router, placeholder)}
 	p.Query.Icon = theme.SearchIcon()
 	p.Query.OnKey = p.takeKey
-	p.list = widget.NewList(
+	p.list = widgets.NewList(d.router,
 		func() int { return len(p.picks) },
 		func() fyne.CanvasObject {
 			row := widgets.NewRow()
@@ -59,13 +61,15 @@ func (d *Dialogs) NewPicker(title, placeholder string, filters ...fyne.CanvasObj
 			row.OnTap = func() { p.choose(i) }
 			row.Title.Set(p.picks[i].Title...)
 			row.Detail.Set(p.picks[i].Detail...)
-			row.Mark.Set(p.picks[i].Mark)
+			row.Note.Set(widgets.Quiet(p.picks[i].Note))
+			row.Mark.Set(cmp.Or(p.picks[i].Mark, widgets.ColorNone))
 			widgets.SetVisible(row.Detail, p.hasDetails())
+			row.Refresh()
 		})
-	p.list.HideSeparators = true
 	p.list.OnSelected = func(i int) { p.selected = i }
-	p.Dialog = d.enlarge(d.Show(title, "Close", container.NewBorder(container.NewBorder(nil, nil, nil, container.NewHBox(filters...), p.Query), p.summary, nil, nil, p.list)))
-	p.OnEnter = nil
+	top := container.NewBorder(nil, nil, nil, container.NewHBox(filters...), p.Query)
+	p.Dialog = d.Enlarge(d.Show(title, "Close", container.NewBorder(widgets.Padded(top, 0, 7), p.summary, nil, nil, widgets.Padded(p.list, 0, 7))))
+	p.IgnoreEnter()
 	d.focus.Set(p.Query)
 	return p
 }
@@ -145,6 +149,8 @@ func (p *Picker) SetPicks(picks []Pick, summary widgets.Run, partial bool) {
 type Entry struct {
 	ID, Name, Detail string
 	Mark             fyne.ThemeColorName
+	// Note is a word or an age, for a list with rows of one line.
+	Note string
 }
 
 // PickByName offers the entries that have all the words that are typed, in their name or detail.

@@ -55,6 +55,9 @@ func (p *Preferences) EditorCommand() string {
 	return p.Editor
 }
 
+// PageScale is how much larger than usual the history's page is.
+func (p *Preferences) PageScale() float32 { return p.TextSize / termview.DefaultTextSize }
+
 // A Typeface remembers the font of one view, since setting that is costly.
 type Typeface struct{ font string }
 

@@ -7,8 +7,6 @@ package shell
 
 import (
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/widget"
 
 	"turnview/assets"
 	"turnview/session/client"
@@ -41,6 +39,13 @@ type Pane interface {
 	LinesAdded() int
 }
 
+// A Dock is a Pane that can be shown under another.
+type Dock interface {
+	Pane
+	// Owns reports whether a widget is one of its own.
+	Owns(fyne.Focusable) bool
+}
+
 // Services is all that a pane knows of the window.
 type Services struct {
 	Tasks       *Tasks
@@ -64,19 +69,24 @@ type Shell struct {
 	OnUpdate func()
 	Common   Common
 
-	sidebar     Part
-	sidebarSlot *fyne.Container
-	pane        Pane
-	paneSlot    *fyne.Container
-	keymaps     map[Pane]*keymap
+	// Sizes may be set before the window is shown. OnResized, if set, is called when the person has changed them.
+	Sizes     Sizes
+	OnResized func()
+
+	frame   *frame
+	sidebar Part
+	pane    Pane
+	dock    Dock
+	keymaps map[Pane]*keymap
 }
 
 // New returns a Shell whose window is empty, and not yet shown.
 func New(app fyne.App, c *client.Client, file settings.File) *Shell {
 	app.SetIcon(Icon)
-	s := &Shell{Window: app.NewWindow("Turnview"), sidebarSlot: container.NewStack(), paneSlot: container.NewStack(), keymaps: map[Pane]*keymap{}}
+	s := &Shell{Window: app.NewWindow("Turnview"), Sizes: Sizes{SidebarWidth: usualSidebar, DockHeight: usualDock}, keymaps: map[Pane]*keymap{}}
+	s.frame = newFrame(&s.Sizes, s.resized)
 	s.Tasks = newTasks(c, s.update, s.draw)
-	s.Focus = &Focus{canvas: s.Window.Canvas(), pane: func() Pane { return s.pane }}
+	s.Focus = &Focus{canvas: s.Window.Canvas(), shell: s}
 	s.Dialogs = &Dialogs{window: s.Window, tasks: s.Tasks, focus: s.Focus}
 	s.Keys = newKeys(s.Window, s.Tasks, s.Dialogs, s.Focus)
 	s.Dialogs.router = s.Keys
@@ -85,20 +95,50 @@ func New(app fyne.App, c *client.Client, file settings.File) *Shell {
 
 	s.Window.SetOnDropped(s.drop)
 	s.Window.SetPadded(false)
-	s.Window.SetContent(container.New(besideLayout{}, s.sidebarSlot, widget.NewSeparator(), s.paneSlot))
+	s.Window.SetContent(s.frame.Container)
 	return s
 }
 
 // SetSidebar puts a Part beside the panes.
 func (s *Shell) SetSidebar(sidebar Part) {
 	s.sidebar = sidebar
-	s.sidebarSlot.Objects = []fyne.CanvasObject{sidebar.Content()}
+	s.frame.sidebar.Objects = []fyne.CanvasObject{sidebar.Content()}
 }
 
 // ToggleSidebar shows or hides it.
 func (s *Shell) ToggleSidebar() {
-	widgets.SetVisible(s.sidebarSlot, !s.sidebarSlot.Visible())
-	s.Window.Content().Refresh()
+	s.Sizes.SidebarHidden = !s.Sizes.SidebarHidden
+	s.frame.Refresh()
+	s.resized()
+}
+
+func (s *Shell) resized() {
+	s.Focus.GoHome()
+	if s.OnResized != nil {
+		s.OnResized()
+	}
+}
+
+// SetDock gives the window its Dock, hidden. It needs Common.
+func (s *Shell) SetDock(dock Dock) {
+	s.dock = dock
+	s.Keys.docked = s.Keys.newKeymap(dock.Menus(s.Common))
+	s.frame.dock.Objects = []fyne.CanvasObject{dock.Content()}
+}
+
+// DockIsShown reports whether the Dock is under the pane.
+func (s *Shell) DockIsShown() bool { return s.frame.dock.Visible() }
+
+// ShowDock shows or hides it. It does not take the focus, and gives that up when it is hidden.
+func (s *Shell) ShowDock(shown bool) {
+	hadFocus := s.Focus.IsInDock()
+	if !widgets.SetVisible(s.frame.dock, shown) {
+		return
+	}
+	s.frame.Refresh()
+	if hadFocus {
+		s.Focus.GoHome()
+	}
 }
 
 // Pane returns the one on view.
@@ -109,21 +149,22 @@ func (s *Shell) Show(pane Pane) {
 	if pane != s.pane {
 		s.Window.Canvas().Unfocus()
 		s.pane = pane
+		s.Remarks.Drop()
 		if s.keymaps[pane] == nil {
 			s.keymaps[pane] = s.Keys.newKeymap(pane.Menus(s.Common))
 		}
 		s.Keys.use(s.keymaps[pane])
-		s.paneSlot.Objects = []fyne.CanvasObject{pane.Content()}
+		s.frame.pane.Objects = []fyne.CanvasObject{pane.Content()}
 		s.Tasks.Refresh()
 		s.Window.Content().Refresh()
 	}
 	s.Tasks.Refresh()
-	s.Focus.GoHome()
+	s.Focus.Set(pane.Home())
 }
 
 func (s *Shell) drop(_ fyne.Position, files []fyne.URI) {
 	if !s.Dialogs.IsOpen() {
-		s.pane.Drop(files)
+		s.Focus.pane().Drop(files)
 		s.Tasks.Refresh()
 	}
 }
@@ -136,6 +177,9 @@ func (s *Shell) update() {
 		s.OnUpdate()
 	}
 	s.pane.Update()
+	if s.DockIsShown() {
+		s.dock.Update()
+	}
 	if s.sidebar != nil {
 		s.sidebar.Update()
 	}
@@ -147,6 +191,11 @@ func (s *Shell) draw() (linesAdded int) {
 	}
 	s.recoverFromPause()
 	s.pane.Draw()
+	linesAdded = s.pane.LinesAdded()
+	if s.DockIsShown() {
+		s.dock.Draw()
+		linesAdded += s.dock.LinesAdded()
+	}
 	if s.sidebar != nil {
 		s.sidebar.Draw()
 	}
@@ -154,7 +203,7 @@ func (s *Shell) draw() (linesAdded int) {
 	if title := "Turnview · " + client.Shorten(s.pane.Title(), 48); s.Window.Title() != title {
 		s.Window.SetTitle(title)
 	}
-	return s.pane.LinesAdded()
+	return linesAdded
 }
 
 // recoverFromPause makes a window paint again after the process has been suspended for a minute. By then

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -32,14 +31,7 @@ func (s *Sidebar) export(id string, format client.Format) {
 	dialogs := s.services.Dialogs
 	dialogs.AskForPath(shell.PathQuestion{
 		Title: "Export the conversation", Verb: "Export", Note: "The file has every prompt, answer and tool output.",
-		Browse: func(done func(string)) {
-			dialogs.BrowseFolders(func(folder string) {
-				if folder != "" {
-					folder = filepath.Join(folder, name)
-				}
-				done(folder)
-			})
-		},
+		NewFile: name,
 		Use: func(c *client.Client, path string) (func(), error) {
 			err := c.Export(id, format, path, false)
 			if errors.Is(err, fs.ErrExist) {
@@ -47,7 +39,7 @@ func (s *Sidebar) export(id string, format client.Format) {
 			}
 			return func() { s.tellOfExport(path) }, err
 		},
-	}, words.LongPath(filepath.Join("~", name)))
+	}, "")
 }
 
 func (s *Sidebar) askToReplace(id string, format client.Format, path string) {
@@ -58,7 +50,7 @@ func (s *Sidebar) askToReplace(id string, format client.Format, path string) {
 		return func() { s.tellOfExport(path) }
 	}
 	s.services.Dialogs.Confirm(shell.Confirmation{
-		Title: "Replace the file?", Yes: "Replace", Text: words.ShortPath(path) + " exists already.", Dangerous: true, NeedsClick: true,
+		Title: "Replace the file?", Yes: "Replace", Text: words.ShortPath(path) + " exists already.", Cautious: true,
 		Then: func() { s.services.Tasks.Go(replace) },
 	})
 }

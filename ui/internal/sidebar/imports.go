@@ -9,7 +9,6 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
 	"turnview/session/client"
@@ -17,25 +16,6 @@ import (
 	"turnview/ui/internal/widgets"
 	"turnview/ui/internal/words"
 )
-
-// importOffered is the name under which the store remembers that the first run has been.
-const importOffered = "import offered"
-
-// OfferImportOnce is for the first run, and says nothing if there is nothing to bring.
-func (s *Sidebar) OfferImportOnce() {
-	s.services.Tasks.Go(func(_ context.Context, c *client.Client) func() {
-		if c.Recall(importOffered) != "" {
-			return nil
-		}
-		projects, _ := c.Discover() // Import tells of what cannot be read
-		c.Remember(importOffered, "yes")
-		return func() {
-			if len(projects) > 0 && !s.services.Dialogs.IsOpen() {
-				s.showSessions(projects, nil)
-			}
-		}
-	})
-}
 
 // OfferImport lists the sessions that the person's agents have kept.
 func (s *Sidebar) OfferImport() {
@@ -53,48 +33,47 @@ func (s *Sidebar) showSessions(projects []client.Sessions, problem error) {
 	if problem != nil {
 		intro += "\n\n" + problem.Error()
 	}
-	fromFile := container.NewHBox(widget.NewButtonWithIcon("From a file…", theme.FileIcon(), s.askForFile))
+	fromFile := shell.Labelled{Label: "From a file…", Run: s.askForFile}
 	if len(projects) == 0 {
-		s.services.Dialogs.Show("Import sessions", "Close", container.NewVBox(widgets.Paragraph(intro), fromFile))
+		s.services.Dialogs.Offer("Import sessions", widgets.Paragraph(intro), shell.Labelled{Label: "Close"}, fromFile)
 		return
 	}
-	checks := make([]*widget.Check, len(projects))
+	checks := make([]*widgets.Check, len(projects))
 	rows := container.NewVBox()
 	for i, project := range projects {
-		checks[i] = widget.NewCheck("", func(bool) { s.services.Focus.Clear() }) // so that Enter and Escape reach the dialog
-		checks[i].Checked = project.New > 0
+		checks[i] = widgets.NewCheck(s.services.Keys, project.New > 0)
 		rows.Add(projectRow(project, checks[i]))
 	}
 	scroll := container.NewVScroll(rows)
 	scroll.SetMinSize(fyne.NewSize(0, min(rows.MinSize().Height, 280)))
-	s.services.Dialogs.Confirm(shell.Confirmation{
-		Title: "Import your earlier sessions?", Yes: "Import", No: "Not now", Content: container.NewVBox(widgets.Paragraph(intro), scroll, fromFile),
-		Then: func() {
-			var files []string
-			for i, project := range projects {
-				if checks[i].Checked {
-					files = append(files, project.Files...)
-				}
+	importChecked := func() {
+		var files []string
+		for i, project := range projects {
+			if checks[i].Checked {
+				files = append(files, project.Files...)
 			}
-			s.importFiles(files)
-		},
-	})
+		}
+		s.importFiles(files)
+	}
+	s.services.Dialogs.Offer("Import your earlier sessions?", container.NewVBox(widgets.Paragraph(intro), scroll),
+		fromFile, shell.Labelled{Label: "Not now"}, shell.Labelled{Label: "Import", Run: importChecked})
 }
 
-func projectRow(project client.Sessions, check *widget.Check) fyne.CanvasObject {
+func projectRow(project client.Sessions, check *widgets.Check) fyne.CanvasObject {
 	detail := words.Plural(len(project.Files), "session")
 	if imported := len(project.Files) - project.New; imported > 0 {
 		detail += fmt.Sprintf(", %d imported", imported)
 	}
 	r := widgets.NewRow()
 	r.Set(filepath.Base(project.Folder), detail+" · "+words.ShortPath(project.Folder), widgets.ColorNone)
+	r.Mark.Hide()
 	r.OnTap = func() { check.SetChecked(!check.Checked) }
 	return container.NewBorder(nil, nil, check, nil, r)
 }
 
 func (s *Sidebar) askForFile() {
 	s.services.Dialogs.AskForPath(shell.PathQuestion{
-		Title: "Import a file", Verb: "Import", Note: "A session file of Pi's or Codex's, or a JSON export.", Browse: s.services.Dialogs.BrowseFiles,
+		Title: "Import a file", Verb: "Import", Note: "A session file of Pi's or Codex's, or a JSON export.",
 		Use: func(c *client.Client, path string) (func(), error) {
 			return func() { s.importFiles([]string{path}) }, c.CheckPath(path)
 		},

@@ -25,7 +25,11 @@ func (s *Sidebar) Menu(id string) []*shell.Action {
 	if c.Archived {
 		archive = "Unarchive"
 	}
-	actions := []*shell.Action{act("Rename…", s.Rename).If(stored), act(archive, s.ToggleArchived).If(stored)}
+	pin := "Pin"
+	if c.Pinned {
+		pin = "Unpin"
+	}
+	actions := []*shell.Action{act("Rename…", s.Rename).If(stored), act(pin, s.TogglePinned).If(stored), act(archive, s.ToggleArchived).If(stored)}
 	if offer := s.offerFor(c); offer.Can.OpenOwnUI {
 		actions = append(actions, act("Open in "+offer.Title+"'s own UI", s.links.OpenOwnUI).If(c.Prompted && c.Last != client.Running))
 	}
@@ -92,6 +96,14 @@ func (s *Sidebar) rename(id, name string) {
 	})
 }
 
+// TogglePinned keeps a conversation at the top of the list, or lets it go.
+func (s *Sidebar) TogglePinned(id string) {
+	c, _ := s.Stored(id)
+	s.change(func(_ context.Context, cl *client.Client) error { return cl.SetPinned(id, !c.Pinned) }, func(err error) {
+		s.services.Dialogs.Complain("The conversation was not changed", err)
+	})
+}
+
 // ToggleArchived puts a conversation away, or brings it back.
 func (s *Sidebar) ToggleArchived(id string) {
 	c, stored := s.Stored(id)
@@ -122,7 +134,7 @@ func (s *Sidebar) AskToDelete(id string) {
 		text += " The running turn is cancelled."
 	}
 	s.services.Dialogs.Confirm(shell.Confirmation{
-		Title: "Delete this conversation?", Yes: "Delete", No: "Keep it", Text: text, Dangerous: true, Then: func() { s.delete(id, open.Trial) },
+		Title: "Delete this conversation?", Yes: "Delete", No: "Keep it", Text: text, Then: func() { s.delete(id, open.Trial) },
 	})
 }
 

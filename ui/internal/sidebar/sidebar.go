@@ -3,16 +3,20 @@
 package sidebar
 
 import (
+	"fmt"
+	"path/filepath"
 	"slices"
+	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
-	"fyne.io/fyne/v2/widget"
 
 	"turnview/session/client"
 	"turnview/ui/internal/shell"
 	"turnview/ui/internal/widgets"
+	"turnview/ui/internal/words"
 )
 
 // Links is what the sidebar asks of others.
@@ -25,21 +29,23 @@ type Links struct {
 	// Leave shows another conversation if this one is on view.
 	Leave func(id string)
 	// Close lets go of a conversation that is open, and returns what ends when that is done. It is nil if none is open.
-	Close                        func(id string) <-chan struct{}
-	NewConversation, NewTerminal func()
-	ShowChanges, OpenOwnUI       func(id string)
+	Close           func(id string) <-chan struct{}
+	NewConversation func()
+	// NewConversationIn takes a project.
+	NewConversationIn      func(folder string)
+	ShowChanges, OpenOwnUI func(id string)
 	// TerminalMenu returns nil for an id that is no terminal's.
 	TerminalMenu func(id string) []*shell.Action
 	// Selection returns the text that is selected in the pane on view.
 	Selection func() string
 }
 
-// A Sidebar lists the terminals, and then the conversations, the most recently used first.
+// A Sidebar lists the terminals, and then the conversations by project, the most recently used first.
 type Sidebar struct {
 	services shell.Services
 	links    Links
 	content  *fyne.Container
-	list     *widget.List
+	list     *widgets.List
 	archived *widgets.Toggle
 	empty    *widgets.Caption
 
@@ -50,6 +56,11 @@ type Sidebar struct {
 	// rows is what the list has, and selected the index of the one on view, or -1.
 	rows     []row
 	selected int
+	// unfolded has the keys of the groups that list all their conversations.
+	unfolded map[string]bool
+	// aged is when the ages on view were worked out, and ageing draws the list again when they are a minute old.
+	aged   time.Time
+	ageing *time.Timer
 	// outdated is set until rows has been made again, and undrawn from then until the list has been refreshed.
 	outdated, undrawn bool
 	// revealing is set while the list has yet to scroll to the row on view.
@@ -62,33 +73,66 @@ type Sidebar struct {
 
 // New returns an empty Sidebar. The offers are the agents that can be chosen.
 func New(services shell.Services, offers []client.Setup, links Links) *Sidebar {
-	s := &Sidebar{services: services, links: links, offers: offers, selected: -1, empty: widgets.NewCaption().Centred()}
-	s.list = widget.NewList(func() int { return len(s.rows) }, func() fyne.CanvasObject { return widgets.NewRow() }, s.drawRow)
-	s.list.HideSeparators = true
-	s.list.OnSelected = func(i int) {
-		if i != s.selected {
-			links.GoTo(s.idOf(s.rows[i]))
-		}
+	s := &Sidebar{services: services, links: links, offers: offers, selected: -1, unfolded: map[string]bool{}, empty: widgets.NewCaption().Centred()}
+	newRow := func() fyne.CanvasObject {
+		row := widgets.NewRow()
+		row.Detail.Hide()
+		return row
 	}
+	s.list = widgets.NewList(services.Keys, func() int { return len(s.rows) }, newRow, s.drawRow)
 	s.archived = widgets.NewToggle("Archived", func() { services.AndGoHome(func() { s.outdated = true }) })
 	s.empty.Set("Nothing is archived.", widgets.ColorQuietText)
-	button := func(text string, icon fyne.Resource, run func()) *widget.Button {
-		return widgets.FlatButton(text, icon, services.Keys.Guarded(run))
+	button := func(text string, icon fyne.Resource, run func()) *widgets.Button {
+		b := widgets.FlatButton(text, icon, services.Keys.Guarded(run))
+		b.Leading = true
+		return b
 	}
-	top := container.NewGridWithColumns(2, button("New", theme.ContentAddIcon(), links.NewConversation), button("Search", theme.SearchIcon(), s.SearchAll))
-	bottom := container.NewGridWithColumns(3, button("Terminal", nil, links.NewTerminal), s.archived, button("Import…", nil, s.OfferImport))
-	s.content = widgets.Stacked(
-		widgets.TightColumn(widgets.Inset(top, 6, 6), widget.NewSeparator()),
-		container.NewStack(container.NewPadded(s.list), container.NewVBox(s.empty)),
-		widgets.Inset(bottom, 6, 8))
+	top := widgets.SpacedColumn(2, button("New conversation", theme.ContentAddIcon(), links.NewConversation), button("Search all", theme.SearchIcon(), s.SearchAll))
+	settings := widgets.FlatButton("Settings", theme.SettingsIcon(), services.Keys.Guarded(services.Preferences.Edit))
+	bottom := container.NewHBox(settings, layout.NewSpacer(), s.archived.Button)
+	s.content = container.NewStack(widgets.NewSwatch(0, widgets.ColorPanel), widgets.Stacked(
+		widgets.Inset(top, 8, 8),
+		container.NewStack(widgets.Padded(s.list, 0, 8), container.NewVBox(s.empty)),
+		widgets.Inset(bottom, 4, 3)))
 	return s
 }
 
 func (s *Sidebar) drawRow(i int, object fyne.CanvasObject) {
-	e, shown := s.entryOf(s.rows[i]), object.(*widgets.Row)
-	shown.OnTap = s.services.Keys.Guarded(func() { s.links.GoTo(e.ID) })
-	shown.OnMenu = func(at fyne.Position) { s.services.Keys.PopUpAt(at, s.Menu(e.ID)) }
-	shown.Set(e.Name, e.Detail, e.Mark)
+	r, shown, keys := s.rows[i], object.(*widgets.Row), s.services.Keys
+	e := shell.Entry{Mark: widgets.ColorNone}
+	shown.OnMenu = nil
+	shown.OnTap = s.services.Focus.GoHome
+	switch {
+	case r.heading != "":
+		shown.Title.Set(widgets.Run{Text: r.heading, Color: widgets.ColorQuietText, Bold: true})
+		if filepath.IsAbs(r.group) {
+			begin := shell.Act("New conversation in "+words.ShortPath(r.group), func() { s.links.NewConversationIn(r.group) })
+			shown.OnMenu = func(at fyne.Position) { keys.PopUpAt(at, []*shell.Action{begin}) }
+		}
+	case r.more != 0:
+		label := fmt.Sprint(r.more, " more")
+		if r.more < 0 {
+			label = "Fewer"
+		}
+		shown.Title.Set(widgets.Quiet(label))
+		shown.OnTap = func() {
+			s.unfolded[r.group] = r.more > 0
+			s.services.AndGoHome(func() { s.outdated = true })
+		}
+	default:
+		e = s.entryOf(r)
+		shown.Title.Set(widgets.Plain(e.Name))
+		shown.OnTap = keys.Guarded(func() { s.links.GoTo(e.ID) })
+		shown.OnMenu = func(at fyne.Position) { keys.PopUpAt(at, s.Menu(e.ID)) }
+	}
+	note := widgets.Quiet(e.Note)
+	if e.Mark == widgets.ColorWaiting {
+		note.Color = e.Mark
+	}
+	shown.Note.Set(note)
+	shown.Mark.Set(e.Mark)
+	widgets.SetVisible(shown.Mark, r.heading == "")
+	shown.Refresh()
 }
 
 // SetList takes the store's conversations, the most recently used first.
@@ -133,10 +177,15 @@ func (s *Sidebar) Update() {
 
 // Draw implements [shell.Part].
 func (s *Sidebar) Draw() {
-	if !s.undrawn {
+	if !s.undrawn && time.Since(s.aged) < time.Minute {
 		return
 	}
 	s.undrawn = false
+	s.aged = time.Now()
+	if s.ageing != nil {
+		s.ageing.Stop()
+	}
+	s.ageing = time.AfterFunc(time.Minute, s.services.Tasks.DrawSoon)
 	widgets.SetVisible(s.empty, len(s.rows) == 0 && s.archived.On())
 	s.list.Refresh()
 	// The list scrolls to what it selects, which must not happen under somebody who is browsing it.
@@ -154,43 +203,11 @@ func (s *Sidebar) Draw() {
 }
 
 func (s *Sidebar) makeRows() {
-	s.rows = s.rowsOf(s.archived.On())
-	s.selected = slices.IndexFunc(s.rows, func(r row) bool { return s.idOf(r) == s.live.Shown })
+	s.rows = s.rowsOf(s.groupsOf(s.archived.On()))
+	s.selected = slices.IndexFunc(s.rows, func(r row) bool { return r.isEntry() && s.idOf(r) == s.live.Shown })
 	s.outdated = false
 	s.undrawn = true
 }
 
-// Step goes down the list, or up for a negative direction, and round.
-func (s *Sidebar) Step(direction int) {
-	count := len(s.rows)
-	if count == 0 {
-		return
-	}
-	from := s.selected
-	if from < 0 && direction < 0 {
-		from = 0
-	}
-	s.links.GoTo(s.idOf(s.rows[(from+direction+count)%count]))
-}
-
-// Entries returns what the list shows.
-func (s *Sidebar) Entries() (entries []shell.Entry) {
-	for _, r := range s.rows {
-		entries = append(entries, s.entryOf(r))
-	}
-	return entries
-}
-
-// PickConversation goes to a conversation by words of its name or folder.
-func (s *Sidebar) PickConversation() {
-	var entries []shell.Entry
-	for _, r := range s.rowsOf(false) {
-		entries = append(entries, s.entryOf(r))
-	}
-	for _, r := range s.rowsOf(true) {
-		e := s.entryOf(r)
-		e.Detail = "Archived · " + e.Detail
-		entries = append(entries, e)
-	}
-	s.services.Dialogs.PickByName("Go to a conversation", "conversation", entries, s.links.GoTo)
-}
+// ShowOrHideArchived switches between the two lists.
+func (s *Sidebar) ShowOrHideArchived() { s.archived.Flip() }

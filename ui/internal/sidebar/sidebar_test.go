@@ -1,7 +1,9 @@
 package sidebar
 
 import (
+	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -10,6 +12,7 @@ import (
 	"turnview/session/client"
 	"turnview/ui/internal/panetest"
 	"turnview/ui/internal/shell"
+	"turnview/ui/internal/widgets"
 )
 
 func TestMain(m *testing.M) { os.Exit(testkit.Run(m)) }
@@ -42,9 +45,9 @@ func TestEachStateHasItsWord(t *testing.T) {
 		{ID: "f", Opening: "half a thought", Updated: now},
 		{ID: "g", Name: "put away", Updated: now, Archived: true},
 	})
-	*live = Live{Unseen: []string{"e"}, Terminals: []shell.Entry{{ID: "t", Name: "sh", Detail: "Terminal"}}}
+	*live = Live{Unseen: []string{"e"}, Terminals: []shell.Entry{{ID: "t", Name: "sh", Note: "home"}}}
 	p.Shell.Tasks.Refresh()
-	for _, want := range []string{"sh\nTerminal", "asks\nNeeds an answer", "works\nWorking", "failed\nFailed", "held\n2 prompts not sent", "ended unseen\nWaiting for you", "Draft: half a thought"} {
+	for _, want := range []string{"Terminals\nsh\nhome", "asks\nasks", "works\nworks", "failed\nfailed", "held\nnot sent", "ended unseen\ndone", "Draft: half a thought\nnow"} {
 		if !p.Shows(want) {
 			t.Errorf("the list lacks %q", want)
 		}
@@ -81,5 +84,34 @@ func TestRenamingAndDeletingChangeTheStore(t *testing.T) {
 	p.Until("the list to be empty", func() bool { return len(s.Entries()) == 0 })
 	if _, err := p.Client.Get(id); err == nil {
 		t.Error("the conversation is still stored")
+	}
+}
+
+func TestTheListIsByProject(t *testing.T) {
+	p, s, live := open(t)
+	var list []client.Conversation
+	for i := range 9 {
+		list = append(list, client.Conversation{ID: fmt.Sprint(i), Name: fmt.Sprint("task ", i), Updated: time.Now().Add(-49 * time.Hour), Choices: client.Choices{Project: "/a/app"}})
+	}
+	list[1].Project = "/b/app"
+	list[2].Pinned = true
+	list = append(list, client.Conversation{ID: "late", Name: "late"}, client.Conversation{ID: "asking", Name: "old", Waiting: "May I?"})
+	list[9].Project, list[10].Project = "/a/app", "/a/app"
+	s.SetList(list)
+	p.Shell.Tasks.Refresh()
+	const want = "Pinned\ntask 2\n2d\na/app\ntask 0\n2d\ntask 3\n2d\ntask 4\n2d\ntask 5\n2d\ntask 6\n2d\ntask 7\n2d\nold\nasks\n2 more\nb/app\ntask 1"
+	if !p.Shows(want) {
+		t.Fatal("the list is not as it should be")
+	}
+	rows := panetest.All[*widgets.Row](p)
+	rows[slices.IndexFunc(rows, func(r *widgets.Row) bool { return r.Title.String() == "2 more" })].OnTap()
+	p.Sees("task 8")
+
+	live.Unseen = []string{"0"}
+	for _, next := range []string{"asking", "0", "asking"} {
+		p.Shell.Tasks.Refresh()
+		if s.NextWaiting(); live.Shown != next {
+			t.Errorf("the next that waits is %s, want %s", live.Shown, next)
+		}
 	}
 }

@@ -18,12 +18,13 @@ func (p *Pane) Menus(common shell.Common) []shell.Menu {
 			shell.Act("New conversation", common.NewConversation, either(fyne.KeyN)...),
 			shell.Separator(),
 			shell.Act("Reset its modes", func() { p.shown.terminal.ResetModes() }).When(p.isRunning),
-			shell.Act("Close terminal", func() { p.askToClose(p.shown) }, either(fyne.KeyW)...),
+			shell.Act("Close terminal", func() { p.askToClose(p.shown) }, either(fyne.KeyW)...).When(func() bool { return p.shown != nil }),
 			shell.Separator(),
 		}, common.AppActions()),
 		shell.NewMenu("Edit", []*shell.Action{
 			shell.Act("Copy", r.CopySelection, either(fyne.KeyC)...).When(r.HasSelection),
 			shell.Act("Paste", p.paste, append(either(fyne.KeyV), shell.Shift(fyne.KeyInsert))...).When(p.isRunning),
+			shell.Act("Quote in prompt", p.quoteSelection, shell.CtrlShift(fyne.KeyI)).When(r.HasSelection),
 			shell.Separator(),
 			shell.Act("Select all history", r.SelectAll, either(fyne.KeyA)...),
 			shell.Act("Close find, or clear selection", func() { r.Escape() }, shell.Bare(fyne.KeyEscape)),
@@ -36,10 +37,16 @@ func (p *Pane) Menus(common shell.Common) []shell.Menu {
 	for i := range menus {
 		menus[i].ReservedKeysOnly = true
 	}
+	if p.isDock() {
+		menus = append(menus, shell.NewMenu("Dock", []*shell.Action{
+			shell.Act("Show or hide the terminal", p.links.Hide, shell.DockKey, shell.CtrlShift(shell.DockKey.Name)),
+			shell.Act("Prompt", p.links.GoToPrompt, shell.CtrlShift(fyne.KeyL)),
+		}))
+	}
 	return menus
 }
 
-func (p *Pane) isRunning() bool { return p.shown.running() }
+func (p *Pane) isRunning() bool { return p.shown != nil && p.shown.running() } // a menu may outlast its terminal
 
 func (p *Pane) paste() {
 	text := fyne.CurrentApp().Clipboard().Content()
@@ -54,6 +61,7 @@ func (p *Pane) contextMenu(history.Spot) []*shell.Action {
 	return []*shell.Action{
 		shell.Act("Paste", p.paste).When(p.isRunning),
 		shell.Act("Select all", p.reader.SelectAll),
+		shell.Act("Quote in prompt", p.quoteSelection).When(p.reader.HasSelection),
 		p.reader.FindSelectionAction(),
 	}
 }

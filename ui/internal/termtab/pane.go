@@ -2,6 +2,7 @@
 package termtab
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
 
 	"turnview/ptyhost/history"
 	"turnview/session/client"
@@ -22,6 +24,8 @@ import (
 
 // A Launch says what a terminal runs.
 type Launch struct {
+	// ID is made up if it is empty.
+	ID string
 	// Label is its name. Without one it has the program's title.
 	Label string
 	// Folder is the home folder if it is empty or gone, and Command the person's shell if it is empty.
@@ -37,6 +41,10 @@ type Launch struct {
 type Links struct {
 	// Show puts this pane on view. Leave is called when the terminal on view has been closed.
 	Show, Leave func()
+	// Quote puts a text into the prompt.
+	Quote func(text string)
+	// Hide and GoToPrompt are set for a pane that is a [shell.Dock].
+	Hide, GoToPrompt func()
 }
 
 // A Pane holds every terminal of a window.
@@ -47,6 +55,7 @@ type Pane struct {
 	reader   *reader.Reader
 	header   *widgets.Header
 	status   *widgets.StatusLine
+	quote    *widgets.Button
 
 	tabs []*tab
 	// shown is the one that the reader has, or nil.
@@ -60,11 +69,25 @@ func New(services shell.Services, links Links) *Pane {
 	p.reader = reader.New(services, reader.Config{Folder: p.Folder, Menu: p.contextMenu, RunInTerminal: p.RunEditor})
 	more := widgets.IconButton(theme.MoreHorizontalIcon(), nil)
 	more.OnTapped = func() { keys.PopUpUnder(more, p.Menu(p.shown.id)) }
-	p.header = widgets.NewHeader(p.reader.FindButton(), more)
 	p.status = widgets.NewStatusLine(widgets.FlatButton("Close terminal", nil, keys.Guarded(func() { p.askToClose(p.shown) })))
-	p.content = p.reader.Frame(p.header.Container, widgets.Inset(p.status.Container, 2, 2))
+	p.quote = widgets.FlatButton("Quote in prompt", nil, keys.Guarded(p.quoteSelection))
+	buttons := []fyne.CanvasObject{p.quote, p.reader.FindButton(), more}
+	bottom := widgets.TightColumn(widget.NewSeparator(), widgets.Padded(p.status.Container, 3, 4))
+	if p.isDock() {
+		buttons = append(buttons, widgets.IconButton(theme.CancelIcon(), keys.Guarded(links.Hide)))
+		bottom = widgets.TightColumn()
+	}
+	p.header = widgets.NewHeader(buttons...)
+	p.content = p.reader.Frame(p.header.Container, bottom)
 	return p
 }
+
+func (p *Pane) isDock() bool { return p.links.Hide != nil }
+
+func (p *Pane) quoteSelection() { p.links.Quote(p.reader.History().Selection()) }
+
+// Owns implements [shell.Dock].
+func (p *Pane) Owns(w fyne.Focusable) bool { return p.reader.Owns(w) }
 
 // Open shows a new terminal at once, so that it takes the keys. Its program starts once its folder has been found.
 func (p *Pane) Open(launch Launch) {
@@ -72,7 +95,7 @@ func (p *Pane) Open(launch Launch) {
 		launch.Command = terminal.Shell(p.services.Env)
 	}
 	program := terminal.New(terminal.Config{Command: launch.Command, Env: p.services.Env, OnChange: p.services.Tasks.RefreshSoon})
-	t := &tab{Whole: reader.Whole{History: program.History}, services: p.services, terminal: program, id: client.NewID(), launch: launch}
+	t := &tab{Whole: reader.Whole{History: program.History}, services: p.services, terminal: program, id: cmp.Or(launch.ID, client.NewID()), launch: launch}
 	p.tabs = append(p.tabs, t)
 	p.services.Tasks.Go(func(_ context.Context, c *client.Client) func() {
 		folder, err := c.CanonicalFolder(launch.Folder)
@@ -106,9 +129,35 @@ func (p *Pane) Select(id string) bool {
 	return t != nil
 }
 
+// Close ends the terminal with an id, if there is one, without asking.
+func (p *Pane) Close(id string) {
+	if t := p.find(id); t != nil {
+		p.close(t)
+	}
+}
+
+// HasEnded reports whether there is a terminal with an id, whose program has exited.
+func (p *Pane) HasEnded(id string) bool {
+	t := p.find(id)
+	return t != nil && !t.running()
+}
+
+// HandOver moves the terminal with an id, if there is one, to another pane. It gets a new id there.
+func (p *Pane) HandOver(id string, to *Pane) {
+	t := p.find(id)
+	if t == nil {
+		return
+	}
+	p.tabs = slices.DeleteFunc(slices.Clone(p.tabs), func(other *tab) bool { return other == t })
+	t.id = client.NewID()
+	to.tabs = append(to.tabs, t)
+}
+
 func (p *Pane) show(t *tab) {
-	p.shown = t
-	p.reader.Show(t, t.History, t)
+	if p.shown != t {
+		p.shown = t
+		p.reader.Show(t, t.History, t)
+	}
 	p.links.Show()
 }
 
@@ -116,7 +165,12 @@ func (p *Pane) show(t *tab) {
 func (p *Pane) ShownID() string { return p.shown.id }
 
 // Folder returns the folder of the terminal that was shown last.
-func (p *Pane) Folder() string { return p.shown.launch.Folder }
+func (p *Pane) Folder() string {
+	if p.shown == nil {
+		return ""
+	}
+	return p.shown.launch.Folder
+}
 
 // Entries lists the terminals, the newest first.
 func (p *Pane) Entries() (entries []shell.Entry) {
@@ -242,7 +296,7 @@ func (p *Pane) Drop(files []fyne.URI) {
 func (p *Pane) Update() {
 	p.reader.Update()
 	// A click on a bare part of the window leaves nothing focused, and Ctrl+C must still reach the program.
-	if p.services.Focus.IsLost() {
+	if p.services.Focus.IsLost() && !p.isDock() {
 		p.services.Focus.ResumeTyping()
 	}
 }
@@ -250,27 +304,30 @@ func (p *Pane) Update() {
 // Draw implements [shell.Pane].
 func (p *Pane) Draw() {
 	t := p.shown
-	p.header.Set(t.name(), "Terminal · "+words.ShortPath(t.launch.Folder))
-	aside := p.reader.Aside()
-	if aside == "" {
-		aside = t.note
+	aside, status := cmp.Or(p.reader.Aside(), t.note), describe(t.terminal.Status())
+	details := words.ShortPath(t.launch.Folder)
+	if p.isDock() { // which has no status line
+		details = cmp.Or(t.note, words.Sentence(cmp.Or(t.terminal.Status().Ending, details)))
 	}
-	status, light := describe(t.terminal.Status())
-	p.status.Set(status, light, aside)
+	p.header.Set(t.name(), details)
+	p.status.Set(status, aside, "")
+	if widgets.SetVisible(p.quote, p.reader.HasSelection()) {
+		p.header.Refresh()
+	}
 	p.reader.Draw()
 }
 
-func describe(state terminal.State) (status widgets.Run, light fyne.ThemeColorName) {
+func describe(state terminal.State) widgets.Run {
 	if state.Failed {
-		return widgets.Run{Text: words.Sentence(state.Ending), Color: theme.ColorNameError}, theme.ColorNameError
+		return widgets.Run{Text: words.Sentence(state.Ending), Color: theme.ColorNameError}
 	}
 	if state.Ending != "" {
-		return widgets.Quiet(words.Sentence(state.Ending)), theme.ColorNameDisabled
+		return widgets.Quiet(words.Sentence(state.Ending))
 	}
 	key := func(name fyne.KeyName) string { return shell.CtrlShift(name).String() }
 	text := "Running · " + key(fyne.KeyF) + " finds, " + key(fyne.KeyC) + " copies, " + key(fyne.KeyV) + " pastes"
 	if state.Mouse {
 		text += " · Shift+drag selects"
 	}
-	return widgets.Quiet(text), theme.ColorNameSuccess
+	return widgets.Quiet(text)
 }

@@ -66,7 +66,7 @@ func TestATerminalOutOfSightRingsAndEnds(t *testing.T) {
 	editor := pane.ShownID()
 	run(p, pane, Launch{Label: "other"}, "touch ring; exit 3")
 	p.Sees("exited with status 3")
-	p.Until("the bell", func() bool { return strings.HasPrefix(pane.Entries()[1].Detail, "Rang its bell") })
+	p.Until("the bell", func() bool { return pane.Entries()[1].Note == "rang" })
 	pane.Select(editor)
 	p.Presses(panetest.Enter)
 	p.Until("the editor to close", func() bool { return len(pane.Entries()) == 1 })

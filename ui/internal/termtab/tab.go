@@ -43,11 +43,11 @@ func (t *tab) name() string {
 }
 
 func (t *tab) entry() shell.Entry {
-	e := shell.Entry{ID: t.id, Name: t.name(), Detail: "Terminal · " + filepath.Base(words.ShortPath(t.launch.Folder)), Mark: widgets.ColorNone}
+	e := shell.Entry{ID: t.id, Name: t.name(), Note: filepath.Base(words.ShortPath(t.launch.Folder)), Mark: widgets.ColorNone}
 	if !t.running() {
-		e.Detail = "Exited · " + e.Detail
+		e.Note = "exited"
 	} else if t.rangUnseen {
-		e.Detail = "Rang its bell · " + e.Detail
+		e.Note = "rang"
 		e.Mark = theme.ColorNameSuccess
 	}
 	return e
@@ -74,7 +74,8 @@ func (t *tab) Claims(name fyne.KeyName, modifier fyne.KeyModifier) bool {
 		t.services.Keys.Press(key)
 		return true
 	}
-	return key.Reserved() && t.services.Keys.Press(key)
+	isOurs := key.Reserved() || key == shell.DockKey && t.services.Focus.IsInDock()
+	return isOurs && t.services.Keys.Press(key)
 }
 
 func (t *tab) Key(key vt.Key, held vt.Modifiers) {

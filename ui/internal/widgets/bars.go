@@ -6,7 +6,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 )
 
-// A Header is the top of a pane: a title over details, with buttons beside them.
+// A Header is the top of a pane: a title and its details, with buttons beside them.
 type Header struct {
 	*fyne.Container
 	title, details *Line
@@ -14,36 +14,58 @@ type Header struct {
 
 // NewHeader returns one with no text.
 func NewHeader(buttons ...fyne.CanvasObject) *Header {
-	h := &Header{title: NewLine(theme.SizeNameText), details: NewLine(theme.SizeNameCaptionText)}
-	h.Container = container.New(headerLayout{}, Inset(TightColumn(h.title, h.details), 0, 0), container.NewHBox(buttons...))
+	h := &Header{title: NewLine(theme.SizeNameText), details: NewLine(theme.SizeNameText)}
+	h.Container = Bar(Padded(ShrinkingRow(12, h.title, h.details), 0, 6), SpacedRow(2, buttons...))
 	return h
 }
 
 // Set changes the texts.
 func (h *Header) Set(title, details string) {
+	changed := title != h.title.String() || details != h.details.String()
 	h.title.Set(Bold(title))
 	h.details.Set(Quiet(details))
+	if changed {
+		h.Refresh()
+	}
 }
 
-// A StatusLine is a light and one line of text, with buttons beside them.
+// A StatusLine is one line of text and a note at its right, with buttons beside them.
 type StatusLine struct {
 	*fyne.Container
-	text  *Caption
-	light *Swatch
+	text, note *Line
 }
 
 // NewStatusLine returns one with no text.
 func NewStatusLine(buttons ...fyne.CanvasObject) *StatusLine {
-	s := &StatusLine{text: NewCaption().Truncated(), light: NewSwatch(4, ColorNone)}
-	s.Container = container.NewBorder(nil, nil, container.NewCenter(s.light), container.NewHBox(buttons...), s.text)
+	s := &StatusLine{text: NewLine(theme.SizeNameCaptionText), note: NewLine(theme.SizeNameCaptionText)}
+	s.Container = Bar(Padded(container.New(endsLayout{}, s.text, s.note), 0, 12), SpacedRow(0, buttons...))
 	return s
 }
 
-// Set shows a status. An aside, unless it is empty, takes the place of its text.
-func (s *StatusLine) Set(status Run, light fyne.ThemeColorName, aside string) {
+// Set shows a status. A passing remark follows it, and takes the note's place but never the status's.
+func (s *StatusLine) Set(status Run, aside, note string) {
 	if aside != "" {
-		status = Plain(aside)
+		aside, note = "    "+aside, ""
 	}
-	s.text.Set(status.Text, status.Color)
-	s.light.Set(light)
+	changed := s.text.String() != status.Text+aside || s.note.String() != note
+	s.text.Set(status, Plain(aside))
+	s.note.Set(Quiet(note))
+	if changed {
+		s.Refresh()
+	}
+}
+
+// endsLayout sets one Line at each end. The left comes first where they do not fit.
+type endsLayout struct{}
+
+func (endsLayout) MinSize(objects []fyne.CanvasObject) fyne.Size { return objects[0].MinSize() }
+
+func (endsLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) {
+	const gap, leastWorthShowing = 16, 60
+	left, right := objects[0].(*Line), objects[1].(*Line)
+	left.Resize(size)
+	width := min(right.FullWidth()+1, size.Width-left.FullWidth()-gap)
+	right.Hidden = width < min(leastWorthShowing, right.FullWidth())
+	right.Move(fyne.NewPos(size.Width-width, 0))
+	right.Resize(fyne.NewSize(width, size.Height))
 }

@@ -1,11 +1,15 @@
 package widgets
 
 import (
+	"strings"
+	"unicode/utf8"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
+	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
-	"turnview/ui/internal/clipboard"
+	"turnview/ui/internal/ime"
 	"turnview/ui/internal/platform"
 	"turnview/ui/internal/words"
 )
@@ -23,18 +27,18 @@ type Entry struct {
 	OnKey func(name fyne.KeyName, shifted bool) bool
 	// OnPaste gets pasted text, and inserts it unless it is changed.
 	OnPaste func(text string)
-	// OnPasteImage, if set, gets a paste when the clipboard has no text.
-	OnPasteImage func()
-	// TakesTab, if set, reports whether Tab is a key for OnKey, and does not move the focus.
-	TakesTab func() bool
+	// TakesTab makes Tab a key for OnKey, where otherwise it moves the focus.
+	TakesTab bool
 
-	router  Router
-	shifted bool
+	placeholder string
+	router      Router
+	shifted     bool
+	composition *ime.Label
 }
 
 // NewEntry returns an empty one.
 func NewEntry(router Router, placeholder string) *Entry {
-	e := &Entry{router: router}
+	e := &Entry{router: router, placeholder: placeholder, composition: ime.NewLabel()}
 	e.OnPaste = e.Insert
 	e.PlaceHolder = placeholder
 	e.ExtendBaseWidget(e)
@@ -51,6 +55,14 @@ func NewLineEntry(router Router, placeholder string) *Entry {
 // IsShift reports whether a key is either Shift.
 func IsShift(key fyne.KeyName) bool {
 	return key == desktop.KeyShiftLeft || key == desktop.KeyShiftRight
+}
+
+// ShiftIsDown asks the driver, since a widget may get the focus after Shift has gone down. A driver that cannot tell leaves it to what the widget has seen.
+func ShiftIsDown(seen bool) bool {
+	if driver, ok := fyne.CurrentApp().Driver().(desktop.Driver); ok {
+		return driver.CurrentKeyModifiers()&fyne.KeyModifierShift != 0
+	}
+	return seen
 }
 
 // IsEnter reports whether a key is either Enter.
@@ -74,12 +86,40 @@ func (e *Entry) FocusLost() {
 	e.Entry.FocusLost()
 }
 
-// AcceptsTab lets Tab move on to the buttons.
-func (e *Entry) AcceptsTab() bool { return e.TakesTab != nil && e.TakesTab() }
+// AcceptsTab implements [fyne.Tabbable].
+func (e *Entry) AcceptsTab() bool { return e.TakesTab }
+
+// CreateRenderer implements [fyne.Widget].
+func (e *Entry) CreateRenderer() fyne.WidgetRenderer {
+	return e.composition.Over(e.Entry.CreateRenderer())
+}
+
+// Compose implements [ime.Target].
+func (e *Entry) Compose(text string, _ int) {
+	if e.Password {
+		text = strings.Repeat("•", utf8.RuneCountInString(text))
+	}
+	// The placeholder would show beside the composition.
+	e.PlaceHolder = e.placeholder
+	if text != "" {
+		e.PlaceHolder = ""
+	}
+	e.composition.Set(text, theme.TextSize(), e)
+}
+
+// Caret implements [ime.Target].
+func (e *Entry) Caret() (top fyne.Position, height float32) {
+	top = e.CursorPosition().AddXY(1, 1)
+	if e.Icon != nil {
+		top.X += theme.IconInlineSize() + theme.LineSpacing()
+	}
+	top.X = min(top.X, e.Size().Width)
+	return top, fyne.MeasureText("M", theme.TextSize(), fyne.TextStyle{}).Height
+}
 
 // TypedKey implements [fyne.Focusable].
 func (e *Entry) TypedKey(event *fyne.KeyEvent) {
-	if e.OnKey != nil && e.OnKey(event.Name, e.shifted) {
+	if e.OnKey != nil && e.OnKey(event.Name, ShiftIsDown(e.shifted)) {
 		return
 	}
 	if !e.router.TypedKey(event.Name) {
@@ -91,7 +131,7 @@ func (e *Entry) TypedKey(event *fyne.KeyEvent) {
 func (e *Entry) TypedShortcut(shortcut fyne.Shortcut) {
 	switch shortcut := shortcut.(type) {
 	case *fyne.ShortcutPaste:
-		e.paste(shortcut.Clipboard.Content())
+		e.OnPaste(shortcut.Clipboard.Content())
 		return
 	case *fyne.ShortcutCopy:
 		if e.SelectedText() != "" {
@@ -101,14 +141,6 @@ func (e *Entry) TypedShortcut(shortcut fyne.Shortcut) {
 	}
 	if !e.router.TypedShortcut(shortcut) {
 		e.Entry.TypedShortcut(shortcut)
-	}
-}
-
-func (e *Entry) paste(text string) {
-	if e.OnPasteImage != nil && !clipboard.IsText(text) {
-		e.OnPasteImage()
-	} else {
-		e.OnPaste(text)
 	}
 }
 

@@ -1,15 +1,11 @@
 package widgets
 
 import (
+	"slices"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/layout"
 )
-
-// Middle centres content from top to bottom, and gives it all the width.
-func Middle(content fyne.CanvasObject) *fyne.Container {
-	return container.NewVBox(layout.NewSpacer(), content, layout.NewSpacer())
-}
 
 // Stacked gives top and bottom the height that they need, and middle the rest, with no gaps between them.
 func Stacked(top, middle, bottom fyne.CanvasObject) *fyne.Container {
@@ -19,7 +15,9 @@ func Stacked(top, middle, bottom fyne.CanvasObject) *fyne.Container {
 type stackedLayout struct{}
 
 func (stackedLayout) MinSize(objects []fyne.CanvasObject) fyne.Size {
-	return layout.NewCustomPaddedVBoxLayout(0).MinSize(objects)
+	// The middle gives way entirely, so that in a small window something else can take its place.
+	top, bottom := objects[0].MinSize(), objects[2].MinSize()
+	return fyne.NewSize(max(top.Width, objects[1].MinSize().Width, bottom.Width), top.Height+bottom.Height)
 }
 
 func (stackedLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) {
@@ -29,40 +27,103 @@ func (stackedLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) {
 	topHeight, bottomHeight := top.MinSize().Height, bottom.MinSize().Height
 	top.Resize(fyne.NewSize(size.Width, topHeight))
 	middle.Move(fyne.NewPos(0, topHeight))
-	middle.Resize(fyne.NewSize(size.Width, size.Height-topHeight-bottomHeight))
+	middle.Resize(fyne.NewSize(size.Width, max(size.Height-topHeight-bottomHeight, 0)))
 	bottom.Move(fyne.NewPos(0, size.Height-bottomHeight))
 	bottom.Resize(fyne.NewSize(size.Width, bottomHeight))
 }
 
-// headerLayout gives the buttons their width and the title the rest. It asks for
-// little, since a longer model name must not make the window grow.
-type headerLayout struct{}
+// Bar gives its right part the width that it needs, and its left the rest. It asks for
+// little, since a longer name must not make the window grow.
+func Bar(left, right fyne.CanvasObject) *fyne.Container {
+	return container.New(barLayout{}, left, right)
+}
 
-func (headerLayout) MinSize(objects []fyne.CanvasObject) fyne.Size {
+type barLayout struct{}
+
+func (barLayout) MinSize(objects []fyne.CanvasObject) fyne.Size {
 	return fyne.NewSize(0, max(objects[0].MinSize().Height, objects[1].MinSize().Height))
 }
 
-func (headerLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) {
-	title, buttons := objects[0], objects[1]
-	rest := size.Width - buttons.MinSize().Width
-	title.Resize(fyne.NewSize(max(rest, 0), size.Height))
-	buttons.Move(fyne.NewPos(rest, 0))
-	buttons.Resize(fyne.NewSize(buttons.MinSize().Width, size.Height))
+func (barLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) {
+	left, right := objects[0], objects[1]
+	rest := size.Width - right.MinSize().Width
+	left.Resize(fyne.NewSize(max(rest, 0), size.Height))
+	right.Move(fyne.NewPos(rest, 0))
+	right.Resize(fyne.NewSize(right.MinSize().Width, size.Height))
 }
 
-// Column centres content, at no more than a width.
-func Column(width float32, content fyne.CanvasObject) *fyne.Container {
-	return container.New(columnLayout{width}, content)
+// A Column centres content, at no more than its Width.
+type Column struct {
+	*fyne.Container
+	Width float32
 }
 
-type columnLayout struct{ width float32 }
+// PageWidth is that of the history's column at the usual text size, and pageMargin the least room beside that.
+const PageWidth, pageMargin = 740, 24
 
-func (columnLayout) MinSize(objects []fyne.CanvasObject) fyne.Size { return objects[0].MinSize() }
+// NewColumn returns one as wide as the history's.
+func NewColumn(content fyne.CanvasObject) *Column {
+	c := &Column{Width: PageWidth}
+	c.Container = container.New(columnLayout{c}, content)
+	return c
+}
+
+type columnLayout struct{ column *Column }
+
+func (columnLayout) MinSize(objects []fyne.CanvasObject) fyne.Size {
+	return objects[0].MinSize().AddWidthHeight(2*pageMargin, 0)
+}
 
 func (l columnLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) {
-	column, width := objects[0], min(l.width, size.Width-2*SideMargin)
+	content, width := objects[0], min(l.column.Width, size.Width-2*pageMargin)
 	for range 2 { // wrapped text knows its height only once it has its width
-		column.Resize(fyne.NewSize(width, column.MinSize().Height))
+		content.Resize(fyne.NewSize(width, content.MinSize().Height))
 	}
-	column.Move(fyne.NewPos((size.Width-width)/2, max(size.Height-column.Size().Height, 0)/2))
+	content.Move(fyne.NewPos(float32(int(size.Width-width)/2), max(size.Height-content.Size().Height, 0)/2))
+}
+
+// A Shrinker can do with less than its full width.
+type Shrinker interface {
+	fyne.CanvasObject
+	FullWidth() float32
+}
+
+// ShrinkingRow sets things side by side. Where they do not fit, the widest are cut first.
+func ShrinkingRow(gap float32, parts ...Shrinker) *fyne.Container {
+	row := container.New(shrinkingLayout{gap})
+	for _, part := range parts {
+		row.Add(part)
+	}
+	return row
+}
+
+type shrinkingLayout struct{ gap float32 }
+
+func (shrinkingLayout) MinSize(objects []fyne.CanvasObject) (size fyne.Size) {
+	for _, object := range objects {
+		size.Height = max(size.Height, object.MinSize().Height)
+	}
+	return size
+}
+
+func (l shrinkingLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) {
+	shown := slices.DeleteFunc(slices.Clone(objects), func(o fyne.CanvasObject) bool { return !o.Visible() })
+	var widths []float32
+	for _, object := range shown {
+		widths = append(widths, object.(Shrinker).FullWidth()+1)
+	}
+	room, widest := size.Width-l.gap*float32(len(shown)-1), size.Width
+	for i, width := range slices.Sorted(slices.Values(widths)) {
+		if share := room / float32(len(widths)-i); width > share {
+			widest = max(share, 0)
+			break
+		}
+		room -= width
+	}
+	var x float32
+	for i, object := range shown {
+		object.Move(fyne.NewPos(x, 0))
+		object.Resize(fyne.NewSize(min(widths[i], widest), size.Height))
+		x += object.Size().Width + l.gap
+	}
 }

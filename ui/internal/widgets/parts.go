@@ -20,53 +20,29 @@ func Inset(content fyne.CanvasObject, top, bottom float32) *fyne.Container {
 	return container.New(layout.NewCustomPaddedLayout(top, bottom, SideMargin, SideMargin), content)
 }
 
+// Padded gives content room on its four sides.
+func Padded(content fyne.CanvasObject, vertical, horizontal float32) *fyne.Container {
+	return container.New(layout.NewCustomPaddedLayout(vertical, vertical, horizontal, horizontal), content)
+}
+
+// SpacedColumn stacks objects with a gap between them.
+func SpacedColumn(gap float32, objects ...fyne.CanvasObject) *fyne.Container {
+	return container.New(layout.NewCustomPaddedVBoxLayout(gap), objects...)
+}
+
+// SpacedRow sets objects side by side with a gap between them.
+func SpacedRow(gap float32, objects ...fyne.CanvasObject) *fyne.Container {
+	return container.New(layout.NewCustomPaddedHBoxLayout(gap), objects...)
+}
+
 // TightColumn stacks objects with no gaps.
 func TightColumn(objects ...fyne.CanvasObject) *fyne.Container {
 	return container.New(layout.NewCustomPaddedVBoxLayout(0), objects...)
 }
 
-// IconButton returns a flat button with no text.
-func IconButton(icon fyne.Resource, tapped func()) *widget.Button {
-	return FlatButton("", icon, tapped)
-}
-
-// FlatButton returns a button with no background.
-func FlatButton(text string, icon fyne.Resource, tapped func()) *widget.Button {
-	return &widget.Button{Text: text, Icon: icon, Importance: widget.LowImportance, OnTapped: tapped}
-}
-
 // Paragraph returns a label that wraps at words.
 func Paragraph(text string) *widget.Label {
 	return &widget.Label{Text: text, Wrapping: fyne.TextWrapWord}
-}
-
-// A Toggle is a button that stays pressed.
-type Toggle struct {
-	widget.Button
-	on       bool
-	onChange func()
-}
-
-// NewToggle returns one that is off.
-func NewToggle(text string, onChange func()) *Toggle {
-	t := &Toggle{onChange: onChange}
-	t.Text, t.Importance, t.OnTapped = text, widget.LowImportance, t.Flip
-	t.ExtendBaseWidget(t)
-	return t
-}
-
-// On reports whether it is pressed.
-func (t *Toggle) On() bool { return t.on }
-
-// Flip does what a click does.
-func (t *Toggle) Flip() {
-	t.on = !t.on
-	t.Importance = widget.LowImportance
-	if t.on {
-		t.Importance = widget.HighImportance
-	}
-	t.Refresh()
-	t.onChange()
 }
 
 // Any refresh repaints the whole window, so these setters act only on a change.
@@ -137,13 +113,13 @@ func (c *Caption) Centred() *Caption {
 // A Swatch is a rounded patch of a theme colour.
 type Swatch struct {
 	widget.BaseWidget
-	color fyne.ThemeColorName
-	patch canvas.Rectangle
+	color, edge fyne.ThemeColorName
+	patch       canvas.Rectangle
 }
 
 // NewSwatch returns one with corners of that radius.
 func NewSwatch(radius float32, color fyne.ThemeColorName) *Swatch {
-	s := &Swatch{color: color}
+	s := &Swatch{color: color, edge: ColorNone}
 	s.patch.CornerRadius = radius
 	s.patch.SetMinSize(fyne.NewSquareSize(2 * radius))
 	s.ExtendBaseWidget(s)
@@ -156,6 +132,22 @@ func (s *Swatch) Set(color fyne.ThemeColorName) {
 		s.color = color
 		s.Refresh()
 	}
+}
+
+// SetEdge gives it a thin border.
+func (s *Swatch) SetEdge(color fyne.ThemeColorName) {
+	if s.edge != color {
+		s.edge = color
+		s.patch.StrokeWidth = 1
+		s.Refresh()
+	}
+}
+
+// Card returns content on a rounded patch with a thin border.
+func Card(edge fyne.ThemeColorName, content fyne.CanvasObject) *fyne.Container {
+	paper := NewSwatch(9, ColorPanel)
+	paper.SetEdge(edge)
+	return container.NewStack(paper, content)
 }
 
 // CreateRenderer implements [fyne.Widget].
@@ -172,6 +164,12 @@ type swatchRenderer struct {
 
 func (r swatchRenderer) Refresh() {
 	r.swatch.patch.FillColor = theme.ColorForWidget(r.swatch.color, r.swatch)
+	r.swatch.patch.StrokeColor = theme.ColorForWidget(r.swatch.edge, r.swatch)
+	// Fyne blends a border with the fill's colour, and that of a clear one is black.
+	if edge, ok := r.swatch.patch.StrokeColor.(color.NRGBA); ok && r.swatch.color == ColorNone && edge.A > 0 {
+		edge.A = 1
+		r.swatch.patch.FillColor = edge
+	}
 	r.WidgetRenderer.Refresh()
 }
 

@@ -1,140 +1,25 @@
 package widgets
 
 import (
-	"sort"
-
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
-	"github.com/clipperhouse/uax29/v2/graphemes"
-
-	"turnview/session/client"
 )
 
-// A Run is text in one style.
-type Run struct {
-	Text  string
-	Color fyne.ThemeColorName
-	Bold  bool
-}
-
-// Plain returns a Run in the usual colour.
-func Plain(text string) Run { return Run{Text: text, Color: theme.ColorNameForeground} }
-
-// Bold returns a bold Run in the usual colour.
-func Bold(text string) Run { return Run{Text: text, Color: theme.ColorNameForeground, Bold: true} }
-
-// Quiet returns a Run that stands back.
-func Quiet(text string) Run { return Run{Text: text, Color: ColorQuietText} }
-
-// A Line is text that is cut to fit at a grapheme, where Fyne would cut inside an emoji or before an accent.
-type Line struct {
-	widget.BaseWidget
-	size fyne.ThemeSizeName
-	runs [4]Run
-}
-
-// NewLine returns an empty one.
-func NewLine(size fyne.ThemeSizeName) *Line {
-	l := &Line{size: size}
-	l.ExtendBaseWidget(l)
-	return l
-}
-
-// Set takes up to four runs.
-func (l *Line) Set(runs ...Run) {
-	var next [len(l.runs)]Run
-	copy(next[:], runs)
-	if next != l.runs {
-		l.runs = next
-		l.Refresh()
-	}
-}
-
-func (l *Line) String() string {
-	return l.runs[0].Text + l.runs[1].Text + l.runs[2].Text + l.runs[3].Text
-}
-
-// CreateRenderer implements [fyne.Widget].
-func (l *Line) CreateRenderer() fyne.WidgetRenderer {
-	r := &lineRenderer{line: l}
-	for range l.runs {
-		r.texts = append(r.texts, &canvas.Text{})
-	}
-	return r
-}
-
-type lineRenderer struct {
-	line  *Line
-	texts []fyne.CanvasObject
-}
-
-func (r *lineRenderer) Destroy()                     {}
-func (r *lineRenderer) Objects() []fyne.CanvasObject { return r.texts }
-
-func (r *lineRenderer) MinSize() fyne.Size {
-	return fyne.MeasureText("…", theme.SizeForWidget(r.line.size, r.line), fyne.TextStyle{})
-}
-
-func (r *lineRenderer) Refresh() {
-	r.Layout(r.line.Size())
-	for _, text := range r.texts {
-		text.Refresh()
-	}
-}
-
-func (r *lineRenderer) Layout(size fyne.Size) {
-	var x float32
-	cut := false
-	for i, part := range r.line.runs {
-		text := r.texts[i].(*canvas.Text)
-		text.Text, text.TextSize, text.TextStyle = "", theme.SizeForWidget(r.line.size, r.line), fyne.TextStyle{Bold: part.Bold}
-		if cut || part.Text == "" {
-			continue
-		}
-		width := func(s string) float32 { return fyne.MeasureText(s, text.TextSize, text.TextStyle).Width }
-		text.Text = part.Text
-		text.Color = theme.ColorForWidget(part.Color, r.line)
-		if x+width(part.Text) > size.Width {
-			text.Text, cut = fit(part.Text, func(s string) bool { return x+width(s) <= size.Width }), true
-		}
-		// A fallback font makes a run taller, and must not move it off the line.
-		extent, baseline := measure(text.Text, text)
-		plain, common := measure("…", text)
-		text.Move(fyne.NewPos(x, (size.Height-plain.Height)/2+common-baseline))
-		text.Resize(extent)
-		x += text.Size().Width
-	}
-}
-
-func measure(s string, as *canvas.Text) (size fyne.Size, baseline float32) {
-	return fyne.CurrentApp().Driver().RenderedTextSize(s, as.TextSize, as.TextStyle, nil)
-}
-
-// fit returns the longest short form of a text that fits.
-func fit(text string, fits func(string) bool) string {
-	count := 0
-	for characters := graphemes.FromString(text); characters.Next(); {
-		count++
-	}
-	return client.Shorten(text, max(sort.Search(count, func(n int) bool { return !fits(client.Shorten(text, n+1)) }), 1))
-}
-
-// A Row is a list's item: a title over a detail, with a mark beside them.
+// A Row is a list's item: a mark, a title over a detail, and a note at the right.
 type Row struct {
 	widget.BaseWidget
-	Title, Detail *Line
-	Mark          *Swatch
-	OnTap         func()
-	OnMenu        func(at fyne.Position)
+	Title, Detail, Note *Line
+	// Mark has its room unless it is hidden.
+	Mark   *Swatch
+	OnTap  func()
+	OnMenu func(at fyne.Position)
 }
 
 // NewRow returns an empty one.
 func NewRow() *Row {
-	r := &Row{Title: NewLine(theme.SizeNameText), Detail: NewLine(theme.SizeNameCaptionText), Mark: NewSwatch(4, ColorNone)}
+	r := &Row{Title: NewLine(theme.SizeNameText), Detail: NewLine(theme.SizeNameCaptionText), Note: NewLine(theme.SizeNameCaptionText), Mark: NewSwatch(3.5, ColorNone)}
 	r.ExtendBaseWidget(r)
 	return r
 }
@@ -148,8 +33,34 @@ func (r *Row) Set(title, detail string, mark fyne.ThemeColorName) {
 
 // CreateRenderer implements [fyne.Widget].
 func (r *Row) CreateRenderer() fyne.WidgetRenderer {
-	content := container.NewBorder(nil, nil, nil, container.NewCenter(r.Mark), container.New(layout.NewCustomPaddedVBoxLayout(1), r.Title, r.Detail))
-	return widget.NewSimpleRenderer(Inset(content, 5, 5))
+	return widget.NewSimpleRenderer(container.New(rowLayout{r}, r.Mark, SpacedColumn(1, r.Title, r.Detail), r.Note))
+}
+
+type rowLayout struct{ row *Row }
+
+const rowPadding, rowMargin, markRoom = 4, 8, 15
+
+func (rowLayout) MinSize(objects []fyne.CanvasObject) fyne.Size {
+	return objects[1].MinSize().AddWidthHeight(2*rowMargin, 2*rowPadding)
+}
+
+func (l rowLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) {
+	mark, texts, note := l.row.Mark, objects[1], l.row.Note
+	left, right := float32(rowMargin), size.Width-rowMargin
+	if mark.Visible() {
+		mark.Resize(mark.MinSize())
+		mark.Move(fyne.NewPos(left, (size.Height-mark.Size().Height)/2))
+		left += markRoom
+	}
+	noteWidth := min(note.FullWidth()+1, size.Width/2)
+	note.Move(fyne.NewPos(right-noteWidth, 0))
+	note.Resize(fyne.NewSize(noteWidth, size.Height))
+	if note.String() != "" {
+		right -= noteWidth + rowMargin
+	}
+	height := texts.MinSize().Height
+	texts.Move(fyne.NewPos(left, (size.Height-height)/2))
+	texts.Resize(fyne.NewSize(max(right-left, 0), height))
 }
 
 // Tapped implements [fyne.Tappable].
@@ -161,3 +72,41 @@ func (r *Row) TappedSecondary(event *fyne.PointEvent) {
 		r.OnMenu(event.AbsolutePosition)
 	}
 }
+
+// A List leaves every key to a Router. Fyne's own takes the focus on a click, and then swallows Escape and Enter.
+type List struct {
+	widget.List
+	router Router
+}
+
+// NewList takes what [widget.NewList] does.
+func NewList(router Router, length func() int, newRow func() fyne.CanvasObject, draw func(int, fyne.CanvasObject)) *List {
+	l := &List{router: router}
+	l.Length, l.CreateItem, l.UpdateItem = length, newRow, draw
+	l.HideSeparators = true
+	l.ExtendBaseWidget(l)
+	return l
+}
+
+// FocusGained implements [fyne.Focusable]. No row shows it.
+func (l *List) FocusGained() {}
+
+// TypedKey implements [fyne.Focusable].
+func (l *List) TypedKey(event *fyne.KeyEvent) { l.router.TypedKey(event.Name) }
+
+// A Check leaves every key but Space to a Router.
+type Check struct {
+	widget.Check
+	router Router
+}
+
+// NewCheck returns one with no label.
+func NewCheck(router Router, checked bool) *Check {
+	c := &Check{router: router}
+	c.Checked = checked
+	c.ExtendBaseWidget(c)
+	return c
+}
+
+// TypedKey implements [fyne.Focusable].
+func (c *Check) TypedKey(event *fyne.KeyEvent) { c.router.TypedKey(event.Name) }

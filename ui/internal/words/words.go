@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 )
@@ -24,6 +25,33 @@ func Bytes(n int) string {
 		return Plural(n, "byte")
 	}
 	return fmt.Sprint((n+500)/1000, " kB")
+}
+
+// Duration returns whole seconds, or for a longer time minutes and hours.
+func Duration(d time.Duration) string {
+	seconds := max(int(d.Seconds()), 0)
+	switch {
+	case d < time.Minute:
+		return fmt.Sprint(seconds, " s")
+	case d < time.Hour:
+		return fmt.Sprintf("%d min %d s", seconds/60, seconds%60)
+	default:
+		return fmt.Sprintf("%d h %d min", seconds/3600, seconds/60%60)
+	}
+}
+
+// Age says in a few letters how long ago something was.
+func Age(d time.Duration) string {
+	const day = 24 * time.Hour
+	for _, unit := range []struct {
+		length time.Duration
+		name   string
+	}{{365 * day, "y"}, {30 * day, "mo"}, {7 * day, "w"}, {day, "d"}, {time.Hour, "h"}, {time.Minute, "m"}} {
+		if d >= unit.length {
+			return fmt.Sprint(int(d/unit.length)) + unit.name
+		}
+	}
+	return "now"
 }
 
 // Lines says how many lines a text has.
