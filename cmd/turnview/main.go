@@ -37,5 +37,10 @@ func openWindow(opening cli.Opening) error {
 	ui.PrepareDesktop()
 	details := turnview.App()
 	app.SetMetadata(fyne.AppMetadata{ID: details.ID, Name: details.Name, Version: details.Version, Migrations: map[string]bool{"fyneDo": true}})
-	return cli.Failed(ui.Run(app.NewWithID(details.ID), ui.Child{Find: cli.Child, NeedsPipes: cli.NeedsPipes}, ui.Opening(opening)))
+	desktop := app.NewWithID(details.ID)
+	// This hook saves Fyne's preferences, of which we have none. Fyne queues it while it closes that very queue, and now and then waits for it for ever.
+	if lifecycle, ok := desktop.Lifecycle().(interface{ SetOnStoppedHookExecuted(func()) }); ok {
+		lifecycle.SetOnStoppedHookExecuted(nil)
+	}
+	return cli.Failed(ui.Run(desktop, ui.Child{Find: cli.Child, NeedsPipes: cli.NeedsPipes}, ui.Opening(opening)))
 }
