@@ -38,6 +38,8 @@ func Watch(ctx context.Context, s *store.Store, conversation string, stdout, std
 		switch {
 		case err == nil:
 			deadline = time.Now().Add(handoverWait)
+		case ctx.Err() != nil:
+			return Unfinished{fmt.Errorf("no longer watching, and the turn goes on: %w", context.Cause(ctx))}
 		case !errors.Is(err, runner.ErrNoHolder) || time.Now().After(deadline):
 			return Unfinished{err}
 		default:
@@ -79,7 +81,7 @@ func (w *watcher) follow(ctx context.Context, follower *runner.Follower) error {
 	for !w.idle {
 		update, err := conn.Receive()
 		if ctx.Err() != nil {
-			return fmt.Errorf("no longer watching, and the turn goes on: %w", context.Cause(ctx))
+			return ctx.Err()
 		}
 		if err != nil {
 			return follower.Finish()
