@@ -58,7 +58,7 @@ func TestARemovedDataFolderKeepsThePrompt(t *testing.T) {
 	p.isReadyFor(2)
 	testkit.Check(t, os.RemoveAll(p.Home.Data()))
 	p.Sends("must not be lost")
-	p.Sees("prompt not accepted")
+	p.Sees("has been removed or replaced") // whether the window or the runner finds that out first
 	p.HasPrompt("must not be lost")
 	if strings.Contains(p.History().Text(), "must not be lost") {
 		t.Error("the prompt was answered")

@@ -20,7 +20,8 @@ import (
 
 var soakTurns = flag.Int("turns", 40, "how many turns TestSoak runs")
 
-type footprint struct{ heap, goroutines, descriptors, processes int }
+// A footprint counts the descriptors of the store apart. SQLite keeps one for each connection that has been open at the same time, and uses them again.
+type footprint struct{ heap, goroutines, descriptors, ofStore, processes int }
 
 // atRest ends every session, and goes to an empty conversation.
 func (p person) atRest(home string) footprint {
@@ -38,7 +39,13 @@ func (p person) atRest(home string) footprint {
 	runtime.GC()
 	runtime.ReadMemStats(&stats)
 	descriptors, _ := os.ReadDir("/proc/self/fd")
-	return footprint{int(stats.HeapAlloc), runtime.NumGoroutine(), len(descriptors), len(p.Home.Processes())}
+	ofStore := 0
+	for _, descriptor := range descriptors {
+		if file, _ := os.Readlink("/proc/self/fd/" + descriptor.Name()); strings.HasSuffix(file, "/turnview.db") {
+			ofStore++
+		}
+	}
+	return footprint{int(stats.HeapAlloc), runtime.NumGoroutine(), len(descriptors) - ofStore, ofStore, len(p.Home.Processes())}
 }
 
 // soak runs turns in three conversations at once. Each gives way to a new one before the agent's own context grows costly.
@@ -108,10 +115,10 @@ func TestSoak(t *testing.T) {
 	p.soak(random, *soakTurns)
 	after := p.atRest(empty)
 	// Fyne lets go of what it has cached only in time, and the list has more rows now.
-	const heapSlack, descriptorSlack = 8 << 20, 2
+	const heapSlack, descriptorSlack, mostConnections = 8 << 20, 2, 24
 	testkit.Eventually(t, "goroutines to end", func() bool { return runtime.NumGoroutine() <= before.goroutines })
 	after.goroutines = runtime.NumGoroutine()
-	if t.Logf("before %+v, after %+v", before, after); after.heap > before.heap+heapSlack || after.descriptors > before.descriptors+descriptorSlack {
+	if t.Logf("before %+v, after %+v", before, after); after.heap > before.heap+heapSlack || after.descriptors > before.descriptors+descriptorSlack || after.ofStore > mostConnections {
 		t.Error("something has leaked")
 	}
 	stored, err := p.Client.List()

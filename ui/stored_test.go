@@ -203,7 +203,9 @@ func TestLostRecordOffersAFreshSession(t *testing.T) {
 
 	p = p.reopen()
 	p.Reads("echo of one")
-	p.wantEnabled("")
+	if p.Sees("Go on in a fresh session"); p.CanTap("Send") {
+		t.Error("a prompt can be sent into a session that is gone")
+	}
 	p.Taps("Go on in a fresh session")
 	p.Presses(enter)
 	p.Reads("This is a fresh session")
