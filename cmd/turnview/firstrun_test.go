@@ -58,7 +58,7 @@ func TestAWholeTaskByKeyboardWithTheSystemsChooser(t *testing.T) {
 	project := home.Dir + "/c++app"
 	testkit.Check(t, home.Command("", "git", "init", "-q", project).Run())
 	home.Write("c++app/src/.keep", "") // GTK would complete the name of an only folder
-	d.addBus(true, home)
+	d.addBus(home, "org.freedesktop.portal.Desktop", "org.freedesktop.impl.portal.desktop.gtk")
 	d.launch(home, display)
 	d.awaitStored(home, "Pi to be found", func(c client.Conversation) bool { return c.Agent == "pi" })
 	d.xdotool("sleep 0.7 key ctrl+shift+p")

@@ -4,6 +4,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -11,16 +12,18 @@ import (
 	"turnview/fixtures/testkit"
 )
 
-// addBus starts a session bus of the test's own. With services, it starts the system's on demand.
-func (d desktop) addBus(services bool, others ...*testkit.Home) {
+// addBus starts a session bus of the test's own. It starts only the named services of the system's, since others mount folders and outlive it.
+func (d desktop) addBus(other *testkit.Home, services ...string) {
 	testkit.Need(d.t, "dbus-daemon")
-	address, serviceFolders := "unix:path="+d.home.Dir+"/bus", ""
-	if services {
-		serviceFolders = "<standard_session_servicedirs/>"
+	address := "unix:path=" + d.home.Dir + "/bus"
+	for _, name := range services {
+		service, err := os.ReadFile("/usr/share/dbus-1/services/" + name + ".service")
+		testkit.Check(d.t, err)
+		d.home.Write("services/"+name+".service", string(service))
 	}
-	config := d.home.Write("bus.conf", fmt.Sprintf(`<busconfig><type>session</type><listen>%s</listen>%s<policy context="default">`+
-		`<allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>`, address, serviceFolders))
-	for _, home := range append(others, d.home) {
+	config := d.home.Write("bus.conf", fmt.Sprintf(`<busconfig><type>session</type><listen>%s</listen><servicedir>%s/services</servicedir><policy context="default">`+
+		`<allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>`, address, d.home.Dir))
+	for _, home := range []*testkit.Home{other, d.home} {
 		home.Setenv("DBUS_SESSION_BUS_ADDRESS", address)
 	}
 	d.home.Start(d.command("dbus-daemon", "--nofork", "--config-file="+config))
@@ -29,7 +32,7 @@ func (d desktop) addBus(services bool, others ...*testkit.Home) {
 
 func (d desktop) addFcitx(home *testkit.Home) {
 	testkit.Need(d.t, "fcitx5", "fcitx5-remote")
-	d.addBus(false, home)
+	d.addBus(home)
 	profile := "[Groups/0]\nName=Default\nDefault Layout=us\nDefaultIM=pinyin\n[GroupOrder]\n0=Default\n"
 	for i, method := range []string{"keyboard-us", "pinyin", "hangul"} {
 		profile += fmt.Sprintf("[Groups/0/Items/%d]\nName=%s\n", i, method)

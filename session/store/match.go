@@ -17,6 +17,9 @@ import (
 // A snippet has about this many bytes before and after its match.
 const snippetBefore, snippetAfter = 40, 120
 
+// maxShownBytes bounds the answers that are searched as shown too, which takes several copies of one in memory.
+const maxShownBytes = 8 << 20
+
 // itemTexts reads what is searched of an item. Preparing its query anew for each would take longer than running it.
 type itemTexts struct{ *sql.Stmt }
 
@@ -42,7 +45,7 @@ func (t itemTexts) of(item int64) (itemText, error) {
 	if kind == Tool {
 		return itemText{written: subject + "\n" + WithoutColours(text.String())}, err
 	}
-	return itemText{text.String(), kind == Answer}, err
+	return itemText{text.String(), kind == Answer && text.Len() <= maxShownBytes}, err
 }
 
 func (t itemText) inBothForms() string {

@@ -59,6 +59,7 @@ func (d *desktop) newHome() *testkit.Home {
 	home := testkit.NewHome(d.b)
 	home.Setenv("DISPLAY", d.display)
 	home.Setenv("FYNE_SCALE", "1")
+	home.Setenv("DBUS_SESSION_BUS_ADDRESS", "disabled:") // or a bare Fyne window starts a bus, and leaves it running
 	home.Write(".cache/keep", "")
 	home.Write(testkit.SettingsFile, "login_shell = 'never'\ntheme = 'light'\n")
 	return home
