@@ -60,7 +60,8 @@ func (d desktop) copies(keys, what string, ok func(string) bool) {
 
 func (d desktop) reads(text string) {
 	d.t.Helper()
-	d.copies("ctrl+shift+a ctrl+shift+c Escape", text, func(all string) bool { return strings.Contains(all, text) })
+	d.copies("ctrl+shift+a ctrl+shift+c", text, func(all string) bool { return strings.Contains(all, text) })
+	d.xdotool("key Escape") // only now is there surely a selection to clear; two with none would cancel the turn
 }
 
 func TestMain(m *testing.M) { os.Exit(testkit.Run(m)) }
