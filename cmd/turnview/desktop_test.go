@@ -31,6 +31,7 @@ func newDesktop(t *testing.T, serverOptions ...string) (d desktop, display strin
 	display = d.home.AddDisplay(serverOptions...)
 	d.home.Start(d.command("openbox"))
 	testkit.Eventually(t, "the window manager", func() bool { return d.command("xdotool", "get_desktop").Run() == nil })
+	d.xdotool("key shift") // the server takes another keymap at the first key that is faked, and the window manager may miss a key meanwhile
 	return d, display
 }
 

@@ -120,7 +120,6 @@ func TestDeadKeysAltGrAndCancelOnAFrenchKeyboard(t *testing.T) {
 			if withMethod {
 				d.addFcitx(home)
 			}
-			d.xdotool("key shift") // the server takes another keymap at the first key that is faked
 			testkit.Check(t, d.command("setxkbmap", "fr").Run())
 			d.launch(home, display, "--agent", "demo")
 			// By their codes: the circumflex and e, é, and with AltGr the euro sign and the at sign.

@@ -32,7 +32,11 @@ func TestAFailureAtStartIsShown(t *testing.T) {
 			}
 			app, _ := d.launch(home, display)
 			d.awaitTitle("Turnview cannot start")
-			if d.xdotool("sleep 1 key alt+F4"); app.Wait() == nil || app.ProcessState.ExitCode() != 1 {
+			testkit.Eventually(t, "the window to close", func() bool {
+				d.xdotool("sleep 1 key alt+F4 sleep 0.3")
+				return d.command("xdotool", "search", "--onlyvisible", "--name", "Turnview cannot start").Run() != nil
+			})
+			if app.Wait() == nil || app.ProcessState.ExitCode() != 1 {
 				t.Errorf("exit: %v", app.ProcessState)
 			}
 			logged := home.Read(".local/share/turnview/turnview.log")
