@@ -109,9 +109,10 @@ func (t *Turn) SetWaiting(held bool) error {
 		if call.heading != (extent{}) {
 			continue
 		}
-		verb, style := verbsOf(call.item).running, rich.Quiet
+		verbs := verbsOf(call.item)
+		verb, style := verbs.running, rich.Quiet
 		if held {
-			verb, style = "Waiting for you: "+strings.ToLower(verbsOf(call.item).wanted[:1])+verbsOf(call.item).wanted[1:], warningStyle
+			verb, style = "Waiting for you: "+strings.ToLower(verbs.wanted[:1])+verbs.wanted[1:], warningStyle
 		}
 		if err := call.showHeading(verb, style); err != nil {
 			return err

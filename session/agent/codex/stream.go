@@ -149,8 +149,6 @@ func (r *run) completeOwnItem(it, done *item) {
 func (r *run) showLateEnd(command *item) {
 	delete(r.background, command.ID)
 	call, _ := command.call(r.folder)
-	call.Kind = agent.ToolStarted
-	call.Item = command.ID
 	call.Tool = "shell, from an earlier turn"
 	r.turn.Emit(call)
 	r.turn.Emit(command.ending(r.folder))

@@ -97,14 +97,15 @@ func (b *Button) MouseOut() {
 	b.Refresh()
 }
 
+func (b *Button) isFlat() bool { return b.Importance == widget.LowImportance || b.Opens }
+
 func (b *Button) colors() (ink, paper, edge fyne.ThemeColorName) {
 	ink, paper, edge = theme.ColorNameForeground, ColorNone, theme.ColorNameInputBorder
-	isFlat := b.Importance == widget.LowImportance || b.Opens
-	if isFlat {
+	if b.isFlat() {
 		edge = ColorNone
 	}
 	switch {
-	case b.Disabled() && isFlat:
+	case b.Disabled() && b.isFlat():
 		return theme.ColorNameDisabled, paper, edge
 	case b.Disabled():
 		return theme.ColorNameDisabled, paper, theme.ColorNameSeparator
@@ -112,7 +113,7 @@ func (b *Button) colors() (ink, paper, edge fyne.ThemeColorName) {
 		return theme.ColorNameForegroundOnPrimary, theme.ColorNamePrimary, ColorNone
 	case b.Importance == widget.DangerImportance:
 		ink = theme.ColorNameError
-	case isFlat && !b.Leading && !b.Pressed && !b.hovered:
+	case b.isFlat() && !b.Leading && !b.Pressed && !b.hovered:
 		ink = ColorQuietText
 	}
 	if b.Pressed {
@@ -124,7 +125,7 @@ func (b *Button) colors() (ink, paper, edge fyne.ThemeColorName) {
 }
 
 func (b *Button) padding() float32 {
-	if b.Text == "" || b.Opens || b.Importance == widget.LowImportance {
+	if b.Text == "" || b.isFlat() {
 		return 6
 	}
 	return 12
@@ -151,8 +152,7 @@ func (b *Button) arrowRoom() float32 {
 
 // FullWidth is that of the button with all its text. It allows for bold, so that a change of Importance moves nothing.
 func (b *Button) FullWidth() float32 {
-	isFlat := b.Importance == widget.LowImportance || b.Opens
-	text := fyne.MeasureText(b.Text, theme.TextSize(), fyne.TextStyle{Bold: !isFlat}).Width
+	text := fyne.MeasureText(b.Text, theme.TextSize(), fyne.TextStyle{Bold: !b.isFlat()}).Width
 	return 2*b.padding() + b.iconRoom() + text + 1 + b.arrowRoom()
 }
 

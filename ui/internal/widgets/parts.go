@@ -37,7 +37,7 @@ func SpacedRow(gap float32, objects ...fyne.CanvasObject) *fyne.Container {
 
 // TightColumn stacks objects with no gaps.
 func TightColumn(objects ...fyne.CanvasObject) *fyne.Container {
-	return container.New(layout.NewCustomPaddedVBoxLayout(0), objects...)
+	return SpacedColumn(0, objects...)
 }
 
 // Paragraph returns a label that wraps at words.
