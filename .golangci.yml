@@ -44,13 +44,29 @@ linters:
           deny: [{pkg: turnview}]
         leaves:
           list-mode: lax
-          files: ["${base-path}/session/control/**", "${base-path}/session/settings/**", "${base-path}/session/changes/**", "${base-path}/session/internal/files/**", "${base-path}/session/internal/lines/**", "${base-path}/session/internal/notify/**", "${base-path}/assets/**", "${base-path}/ptyhost/job/**", "${base-path}/*.go", "${base-path}/fixtures/**", "!$test"]
+          files: ["${base-path}/session/control/**", "${base-path}/session/settings/**", "${base-path}/session/internal/files/**", "${base-path}/session/internal/git/**", "${base-path}/session/internal/lines/**", "${base-path}/session/internal/notify/**", "${base-path}/assets/**", "${base-path}/ptyhost/job/**", "${base-path}/*.go", "${base-path}/fixtures/**", "!$test"]
           deny: [{pkg: turnview}]
         agent:
           list-mode: lax
           files: ["${base-path}/session/agent/**", "!${base-path}/session/agent/internal/eventtest/**", "!$test"]
-          allow: [turnview/session/agent$, turnview/session/agent/demo, turnview/session/agent/internal, turnview/session/internal/files, turnview/session/internal/lines, turnview/ptyhost/job, turnview/assets, turnview/fixtures$]
+          allow: [turnview/session/agent$, turnview/session/agent/demo, turnview/session/agent/internal, turnview/session/internal/files, turnview/session/internal/keeper, turnview/session/internal/lines, turnview/assets, turnview/fixtures$]
           deny: [{pkg: turnview}]
+        keeper:
+          list-mode: lax
+          files: ["${base-path}/session/internal/keeper/**", "!$test"]
+          allow: [turnview/session/internal/lines, turnview/ptyhost/job]
+          deny: [{pkg: turnview}]
+        # These know files and git, but no conversation.
+        files:
+          list-mode: lax
+          files: ["${base-path}/session/changes/**", "${base-path}/session/internal/diff/**", "${base-path}/session/internal/snapshot/**", "${base-path}/session/internal/undo/**", "!$test"]
+          allow: [turnview/session/internal/diff, turnview/session/internal/files, turnview/session/internal/git, turnview/session/internal/snapshot, turnview/session/internal/undo]
+          deny: [{pkg: turnview}]
+        workspace:
+          list-mode: lax
+          files: ["${base-path}/session/internal/workspace/**", "${base-path}/session/internal/worktree/**", "!$test"]
+          allow: [turnview/session/agent$, turnview/session/store, turnview/session/transcript$, turnview/session/internal/diff, turnview/session/internal/files, turnview/session/internal/git, turnview/session/internal/keeper, turnview/session/internal/snapshot, turnview/session/internal/undo, turnview/session/internal/worktree]
+          deny: [{pkg: turnview}, {pkg: net}]
         store:
           list-mode: lax
           files: ["${base-path}/session/store/**", "!$test"]
@@ -69,8 +85,8 @@ linters:
         # The engine has no screen, no socket and no particular agent.
         engine:
           list-mode: lax
-          files: ["${base-path}/session/internal/engine/**", "${base-path}/session/internal/policy/**", "${base-path}/session/internal/workspace/**", "!$test"]
-          allow: [turnview/session/agent$, turnview/session/changes, turnview/session/control, turnview/session/store, turnview/session/transcript$, turnview/session/internal/files, turnview/session/internal/item, turnview/session/internal/picture, turnview/session/internal/policy, turnview/session/internal/workspace]
+          files: ["${base-path}/session/internal/engine/**", "${base-path}/session/internal/policy/**", "!$test"]
+          allow: [turnview/session/agent$, turnview/session/control, turnview/session/store, turnview/session/transcript$, turnview/session/internal/files, turnview/session/internal/item, turnview/session/internal/picture, turnview/session/internal/policy, turnview/session/internal/workspace]
           deny: [{pkg: turnview}, {pkg: net}]
         runner:
           list-mode: lax
@@ -100,7 +116,7 @@ linters:
         transcript:
           list-mode: lax
           files: ["${base-path}/session/transcript/**", "!$test"]
-          allow: [turnview/session/agent$, turnview/session/changes, turnview/session/control, turnview/session/internal/item, turnview/session/internal/markdown, turnview/session/internal/rich, turnview/session/transcript/, turnview/ptyhost/protocol]
+          allow: [turnview/session/agent$, turnview/session/control, turnview/session/internal/diff, turnview/session/internal/item, turnview/session/internal/markdown, turnview/session/internal/rich, turnview/session/transcript/, turnview/ptyhost/protocol]
           deny: [{pkg: turnview}]
         termview:
           list-mode: lax

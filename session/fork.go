@@ -30,7 +30,7 @@ func Fork(ctx context.Context, s *store.Store, id string, last int) (string, err
 	}
 	fork := store.Import{Origin: "fork:" + store.NewID(), Conversation: store.Conversation{
 		Name: store.Shorten(c.Name, store.MaxName-7) + " (fork)", Choices: c.Choices, Created: time.Now(), Updated: time.Now(),
-		Parent: id, ParentTurn: last,
+		Parent: id, ParentTurn: last, Worktree: c.Worktree,
 	}}
 	// Without the record, the fork offers a fresh session as any conversation does.
 	if lines, whole := firstLines(mark); whole {

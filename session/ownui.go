@@ -11,6 +11,7 @@ import (
 	"turnview/session/internal/engine"
 	"turnview/session/internal/picture"
 	"turnview/session/internal/runner"
+	"turnview/session/internal/workspace"
 	"turnview/session/store"
 )
 
@@ -35,6 +36,9 @@ func OpenInOwnUI(ctx context.Context, s *store.Store, id string) error {
 		return store.Refusal(title + " has no UI of its own")
 	case !c.Prompted:
 		return store.Refusal(title + " has no session of this conversation yet; send a prompt first")
+	}
+	if err := errors.Join(workspace.RestoreWorktree(ctx, s, id), workspace.Recover(ctx, s, id, false)); err != nil {
+		return err
 	}
 	runner.AskToYield(ctx, s, id)
 	writer, err := s.Hold(ctx, id, plan.Description.Title+"'s own UI")

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -30,6 +31,11 @@ func Obstacle(c store.Conversation) error {
 			return Lost{why: "the project folder " + c.Project + " has become a link to another", Folder: true}
 		}
 		return Lost{why: "the project folder " + c.Project + " is gone", Folder: true}
+	}
+	if err := workspace.CheckWorktree(context.Background(), c); err != nil {
+		return err
+	}
+	switch {
 	case !c.Prompted:
 		return nil
 	case c.Native.Record == "":

@@ -21,6 +21,9 @@ func (r rules) Agent(c store.Conversation) (engine.Agent, error) {
 	plan.Limits = r.Limits
 	chosen := plan.agent()
 	chosen.Options.Trusted = c.Trusted
+	if c.Worktree.Name != "" {
+		chosen.Options.Project = c.Folder
+	}
 	chosen.Options.Program = plan.program()
 	return chosen, nil
 }

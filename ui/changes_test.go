@@ -54,7 +54,8 @@ func TestChangesAreShownAndUndoneFromAStoredTurn(t *testing.T) {
 	if p.Home.Read("project/src/parser.go") != "" || p.Home.Read("project/long.txt") != "mine" {
 		t.Error("the undo was not as shown")
 	}
-	p.View().OnAction(undo)
+	p.Reads("Changes · 2 files · +100 −0 · partly undone")
+	p.View().OnAction(p.SpotOf("Redo"))
 	p.Answers("Make the changes of turn 1 again?", enter)
 	p.Until("the redo", func() bool { return p.Home.Read("project/src/parser.go") == "needle\n" })
 

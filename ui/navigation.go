@@ -6,6 +6,8 @@ import (
 	"turnview/session/agent"
 	"turnview/session/client"
 	"turnview/ui/internal/conversation"
+	"turnview/ui/internal/draft"
+	"turnview/ui/internal/review"
 	"turnview/ui/internal/shell"
 	"turnview/ui/internal/termtab"
 )
@@ -49,9 +51,24 @@ func (w *window) goToMatch(hit client.Hit) {
 	w.Tasks.Refresh()
 }
 
-func (w *window) showChanges(id string) {
-	w.goTo(id)
-	w.review.Open(w.conversations.Current(), 0, "")
+// visit goes to a conversation unless that is the current one, and returns it.
+func (w *window) visit(id string) *conversation.Conversation {
+	if w.conversations.Current().ID() != id || w.Pane() == w.terminals {
+		w.goTo(id)
+	}
+	return w.conversations.Current()
+}
+
+func (w *window) showChanges(id string) { w.review.Open(w.visit(id), 0, "") }
+
+// askAgent sends a prompt that leaves the draft alone. If none can be sent now, it goes into the draft.
+func (w *window) askAgent(subject review.Subject, prompt string) {
+	c := w.visit(subject.ID())
+	if c.State().CanSend() {
+		c.SendAside(prompt, nil)
+	} else {
+		c.SetDraft(c.Draft().Then(draft.FromPrompt(prompt, nil)))
+	}
 }
 
 // mostRecent returns the conversation that was used last, apart from one. If there is none, it begins another.
@@ -146,7 +163,7 @@ func (w *window) beginLike(setup client.Setup, project string) {
 
 // newTerminal starts in the folder of what is on view.
 func (w *window) newTerminal() {
-	folder := w.conversations.Current().Setup().Options.Project
+	folder := w.conversations.Current().State().ProjectFolder
 	if w.Pane() == w.terminals {
 		folder = w.terminals.Folder()
 	}
@@ -172,6 +189,6 @@ func (w *window) openOwnUI(id string) {
 	}
 	c.LetGo(func() {
 		setup := c.Setup()
-		w.terminals.Open(termtab.Launch{Label: setup.Title + " · " + c.State().Title(), Folder: setup.Options.Project, Command: []string{w.program, "open", id}})
+		w.terminals.Open(termtab.Launch{Label: setup.Title + " · " + c.State().Title(), Folder: c.State().ProjectFolder, Command: []string{w.program, "open", id}})
 	})
 }

@@ -7,7 +7,7 @@ import (
 	"encoding/base64"
 	"errors"
 
-	"turnview/session/agent/internal/keeper"
+	"turnview/session/internal/keeper"
 )
 
 // Access is how much an agent may do.

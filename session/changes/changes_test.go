@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"turnview/fixtures/testkit"
+	"turnview/session/internal/diff"
 )
 
 type project struct {
@@ -63,7 +64,7 @@ func (p project) state() map[string]string {
 			content, notLink := os.Readlink(path)
 			if notLink != nil {
 				data, _ := os.ReadFile(path)
-				content = hashOf(data)
+				content = diff.Hash(data)
 			}
 			state[path[len(p.dir):]] = fmt.Sprint(info.Mode(), content)
 		}
@@ -177,12 +178,12 @@ func TestUndoWritesThroughNoLink(t *testing.T) {
 	set := p.turn("rm -r d")
 	p.sh("ln -s .git/hooks d")
 	before := p.state()
-	if steps, _ := set.Undo(p.dir); steps[0].Effect != Failed {
+	if steps, _ := set.Undo(p.dir); steps[0].Acts() {
 		t.Errorf("steps = %v", steps)
 	}
 	want(t, p.state(), before)
 	for _, path := range []string{"../out", "/etc/out", ".git/config", "a/.GIT/config", "a//b", ""} {
-		set.files[0].Path = []byte(path)
+		set.inner.Files[0].Path = diff.Path(path)
 		if _, err := Decode(set.Encode()); err == nil {
 			t.Errorf("the path %q was taken", path)
 		}
@@ -214,8 +215,7 @@ func TestWhereTheProjectIs(t *testing.T) {
 	summary, _ := p.diff(p.turn("echo in >in; echo out >../out; git add in; git commit -qm 'by the agent'"))
 	want(t, summary, "created|1|0|in|\n")
 
-	// Neither a lock that a crash has left, nor the loss of the person's objects, spoils the next turn.
-	p.sh("touch " + p.private + "/index.lock")
+	// The loss of the person's objects does not spoil the next turn.
 	p.turn("echo more >>in; git commit -qam more")
 	p.sh("echo own >>in; git add in")
 	p.turn("true")
@@ -230,12 +230,15 @@ func TestReportedEdits(t *testing.T) {
 }
 
 func FuzzRecords(f *testing.F) {
-	f.Add(Set{files: []file{{Path: []byte("a"), After: version{Exists: true, Hash: hashOf(nil)}}}, contents: map[string][]byte{hashOf(nil): nil}}.Encode())
+	f.Add(diff.Set{Files: []diff.File{{Path: "a", After: diff.Version{Exists: true, Hash: diff.Hash(nil)}}}}.Encode())
 	f.Add([]byte("--- a\n+++ b\n@@\n-x\n"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if set, err := Decode(data); err == nil {
 			_, err = Decode(set.Encode())
 			testkit.Check(t, err)
+		}
+		for _, patch := range Reported("subject", string(data)) {
+			diff.Apply(data, patch.Hunks())
 		}
 		summary := Summarise(Reported("subject", string(data)))
 		want(t, ParseSummary(summary.String()), summary)

@@ -14,6 +14,7 @@ import (
 	"turnview/session"
 	"turnview/session/exchange"
 	"turnview/session/internal/runner"
+	"turnview/session/internal/workspace"
 	"turnview/session/store"
 )
 
@@ -66,11 +67,15 @@ func (c *Client) Maintain(ctx context.Context) (damage error) {
 		return err
 	}
 	_ = exchange.Reread(ctx, c.store) // the next start tries again, and the older reading stands until then
-	// Neither of these changes what any call returns.
+	// None of these changes what any call returns.
 	_ = c.store.Sweep(ctx)
+	workspace.Tidy(c.store, false)
 	_ = c.store.Index(ctx)
 	return nil
 }
+
+// Sweep erases what a killed import, fork or delete has left. It is cheap when there is nothing.
+func (c *Client) Sweep(ctx context.Context) error { return c.store.Sweep(ctx) }
 
 // ClaimWindow makes the caller the store's one window, until it calls leave. If
 // there is one already, it hands that the request, and leave is nil.

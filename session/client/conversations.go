@@ -10,6 +10,7 @@ import (
 	"turnview/session/control"
 	"turnview/session/exchange"
 	"turnview/session/internal/engine"
+	"turnview/session/internal/workspace"
 )
 
 // List returns every conversation, archived ones too, the most recently used first.
@@ -37,8 +38,20 @@ func (c *Client) Obstacle(conversation Conversation) error {
 	return session.Obstacle(conversation)
 }
 
+// A NewConversation says what to create. Only its Choices are needed.
+type NewConversation struct {
+	Choices Choices
+	Name    string
+	// Worktree comes from [Client.PlanWorktree].
+	Worktree Worktree
+	// Operation makes a repeat return the first result.
+	Operation string
+}
+
 // Create adds a conversation with no turn, and returns its id.
-func (c *Client) Create(choices Choices) (string, error) { return c.store.Create("", "", choices) }
+func (c *Client) Create(wanted NewConversation) (string, error) {
+	return c.store.CreateIn(wanted.Operation, wanted.Name, wanted.Choices, wanted.Worktree)
+}
 
 // Choose changes a conversation's choices, from its next turn on.
 func (c *Client) Choose(id string, choices Choices) error { return c.store.Choose(id, choices) }
@@ -52,11 +65,6 @@ func (c *Client) Rename(ctx context.Context, id, name string) error {
 	return nil
 }
 
-// SetArchived puts a conversation away, or brings it back.
-func (c *Client) SetArchived(id string, archived bool) error {
-	return c.store.SetArchived(id, archived)
-}
-
 // SetPinned keeps a conversation at the top of the list, or lets it go.
 func (c *Client) SetPinned(id string, pinned bool) error { return c.store.SetPinned(id, pinned) }
 
@@ -68,13 +76,14 @@ func (c *Client) Fork(ctx context.Context, id string, last int) (string, error) 
 // Index adds what is new to the search index, until ctx ends. Search is right without it, but slower.
 func (c *Client) Index(ctx context.Context) { _ = c.store.Index(ctx) }
 
-// Delete stops a conversation's runner, and removes the conversation. It fails if any other process holds that.
+// Delete stops a conversation's runner, and removes the conversation. It fails if any other process holds that. See [Client.RemoveWorktree].
 func (c *Client) Delete(ctx context.Context, id string) error {
 	if conversation, err := c.store.Get(id); err == nil && InRunner(conversation) {
 		if err := c.Stop(ctx, id); err != nil {
 			return err
 		}
 	}
+	defer workspace.Tidy(c.store, false)
 	return c.store.Delete(ctx, id)
 }
 
@@ -134,10 +143,12 @@ func (c *Client) Export(id string, format Format, path string, replace bool) err
 	if err != nil {
 		return err
 	}
-	return errors.Join(c.write(id, format, file), file.Close())
+	return errors.Join(c.Write(context.Background(), id, format, file), file.Close())
 }
 
-func (c *Client) write(id string, format Format, to io.Writer) error {
+// Write is Export to a stream.
+func (c *Client) Write(ctx context.Context, id string, format Format, to io.Writer) error {
+	_ = c.Recover(ctx, id) // or else a turn that was cut off lacks its list of changes
 	if format == JSON {
 		return exchange.ExportJSON(c.store, id, to)
 	}

@@ -2,8 +2,11 @@ package client
 
 import (
 	"turnview/session"
-	"turnview/session/changes"
 	"turnview/session/exchange"
+	"turnview/session/internal/diff"
+	"turnview/session/internal/undo"
+	"turnview/session/internal/workspace"
+	"turnview/session/internal/worktree"
 	"turnview/session/store"
 )
 
@@ -11,29 +14,40 @@ import (
 //
 //revive:disable:exported
 type (
-	Conversation = store.Conversation
-	Goal         = store.Goal
-	Choices      = store.Choices
-	Turn         = store.Turn
-	Prompt       = store.Prompt
-	Queued       = store.Queued
-	Draft        = store.PlacedForm
-	Form         = store.Form
-	ChipPlace    = store.ChipPlace
-	Place        = store.Place
-	Query        = store.Query
-	Hit          = store.Hit
-	Heading      = store.Heading
-	Refusal      = store.Refusal
-	Image        = store.Attachment
-	Options      = session.Options
-	Limits       = session.Limits
-	Lost         = session.Lost
-	Examination  = session.Examination
-	Patch        = changes.Patch
-	UndoStep     = changes.Step
-	Sessions     = exchange.Project
-	ImportReport = exchange.Report
+	Conversation   = store.Conversation
+	Goal           = store.Goal
+	Choices        = store.Choices
+	Turn           = store.Turn
+	Prompt         = store.Prompt
+	Queued         = store.Queued
+	Draft          = store.PlacedForm
+	Form           = store.Form
+	ChipPlace      = store.ChipPlace
+	Place          = store.Place
+	Query          = store.Query
+	Hit            = store.Hit
+	Heading        = store.Heading
+	Refusal        = store.Refusal
+	Image          = store.Attachment
+	Options        = session.Options
+	Limits         = session.Limits
+	Lost           = session.Lost
+	Examination    = session.Examination
+	Patch          = diff.Patch
+	ChangedFile    = diff.Entry
+	UndoStep       = undo.Step
+	UndoRequest    = workspace.UndoRequest
+	Pending        = workspace.Pending
+	Rejection      = worktree.Rejection
+	Space          = workspace.Space
+	Worktree       = store.Worktree
+	BrokenWorktree = workspace.BrokenWorktree
+	MergeRequest   = workspace.MergeRequest
+	Conflict       = worktree.Conflict
+	Unsaved        = workspace.Unsaved
+	Consent        = workspace.Consent
+	Sessions       = exchange.Project
+	ImportReport   = exchange.Report
 )
 
 // The values of their fields that a front end has to tell apart.
@@ -58,8 +72,10 @@ const (
 	ImageChip = store.ImageChip
 	FileChip  = store.FileChip
 
-	UndoNotNeeded = changes.Already
-	UndoFailed    = changes.Failed
+	WorktreeArchived = store.Archived
+
+	UndoNotNeeded = undo.Already
+	UndoFailed    = undo.Failed
 
 	CompactPrompt = session.CompactPrompt
 	FirstPage     = store.FirstPage
@@ -80,3 +96,6 @@ func Shorten(text string, limit int) string { return store.Shorten(text, limit) 
 
 // Labelled replaces each control but LF and tab with a label such as <U+001B>.
 func Labelled(text string) string { return session.Labelled(text) }
+
+// Names lists files in a sentence, and counts those beyond the first few.
+func Names(paths []string) string { return diff.Names(paths) }

@@ -5,7 +5,6 @@ import (
 	"os"
 
 	"turnview/session"
-	"turnview/session/changes"
 	"turnview/session/internal/workspace"
 )
 
@@ -51,57 +50,3 @@ func (c *Client) LoadedOnTrust(choices Choices) (files []string, required bool) 
 
 // Locate returns the path of a file in a project, or "" if there is none of that name.
 func (c *Client) Locate(project, name string) string { return workspace.Locate(project, name) }
-
-// A Diff is what a turn or a whole conversation has changed.
-type Diff struct {
-	Patches []Patch
-	// Totals counts the files and lines. Notes say what the patches leave out.
-	Totals string
-	Notes  []string
-	// CanUndo reports whether it is one turn's, and can be undone.
-	CanUndo bool
-}
-
-// Diff returns a turn's changes. Turn 0 means the whole conversation.
-func (c *Client) Diff(ctx context.Context, id string, turn int) (Diff, error) {
-	patches, notes, err := session.Diff(ctx, c.store, id, turn)
-	diff := Diff{Patches: patches, Totals: changes.Summarise(patches).Totals(), Notes: notes}
-	if turn > 0 {
-		_, cannot := session.Undo(c.store, id, turn)
-		diff.CanUndo = cannot == nil
-	}
-	return diff, err
-}
-
-// An UndoPreview is what undoing a turn would do now, and what making its changes again would.
-type UndoPreview struct {
-	Turn       int
-	Notes      []string
-	Undo, Redo []UndoStep
-}
-
-// PreviewUndo changes nothing. Turn 0 means the latest turn that changed a file.
-func (c *Client) PreviewUndo(id string, turn int) (UndoPreview, error) {
-	undoing, err := session.Undo(c.store, id, turn)
-	if err != nil {
-		return UndoPreview{}, err
-	}
-	preview := UndoPreview{Turn: undoing.Turn, Notes: undoing.Notes}
-	if preview.Undo, err = undoing.Preview(); err != nil {
-		return preview, err
-	}
-	preview.Redo, err = undoing.Reversed().Preview()
-	return preview, err
-}
-
-// Undo puts back the files that a turn changed. With redo it makes the turn's changes again.
-func (c *Client) Undo(id string, turn int, redo bool) ([]UndoStep, error) {
-	undoing, err := session.Undo(c.store, id, turn)
-	if err != nil {
-		return nil, err
-	}
-	if redo {
-		undoing = undoing.Reversed()
-	}
-	return undoing.Apply()
-}

@@ -102,6 +102,7 @@ const (
 	// ShowDiff takes a file's path, or nothing for the start of the diff. Both are of the Block's turn.
 	ShowDiff = "diff"
 	Undo     = "undo"
+	Redo     = "redo"
 )
 
 // Split yields Notes that each fit one message, and together make the same change.

@@ -53,6 +53,8 @@ type turn struct {
 	Status       store.Status   `json:"status"`
 	Cause        string         `json:"cause,omitempty"`
 	Delivery     store.Delivery `json:"delivery"`
+	Undone       bool           `json:"undone"`
+	UndoneInPart bool           `json:"undone_in_part,omitempty"`
 	Fresh        bool           `json:"fresh,omitempty"`
 	Model        string         `json:"model,omitempty"`
 	Started      time.Time      `json:"started"`
@@ -90,6 +92,7 @@ func ExportJSON(from *store.Store, id string, out io.Writer) error {
 		d.Turns = append(d.Turns, turn{
 			BegunBy: begunBy, Prompt: t.Prompt, Answer: t.Answer(), Status: t.Status, Cause: t.Cause, Delivery: t.Delivery, Fresh: t.Fresh, Model: t.Model,
 			Started: t.Started.UTC(), Milliseconds: t.Duration.Milliseconds(), Items: append([]store.Item{}, t.Items...),
+			Undone: t.Undone == store.Wholly, UndoneInPart: t.Undone == store.Partly,
 		})
 	}
 	return WriteJSON(out, d)
@@ -173,6 +176,11 @@ func (t turn) stored() (stored store.Turn, unknown []store.Kind, err error) {
 	stored = store.Turn{
 		Prompt: t.Prompt, Status: t.Status, Cause: t.Cause, Delivery: cmp.Or(t.Delivery, store.Received), Fresh: t.Fresh, Model: t.Model,
 		Started: cmp.Or(t.Started, time.UnixMilli(0)), Duration: time.Duration(t.Milliseconds) * time.Millisecond, ByAgent: t.BegunBy == byAgent,
+	}
+	if t.Undone {
+		stored.Undone = store.Wholly
+	} else if t.UndoneInPart {
+		stored.Undone = store.Partly
 	}
 	if !slices.Contains([]store.Status{store.Running, store.Completed, store.Cancelled, store.Failed, store.Interrupted}, t.Status) {
 		return stored, nil, fmt.Errorf("the status %.40q is not running, completed, cancelled, failed or interrupted", t.Status)

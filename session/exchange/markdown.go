@@ -16,7 +16,7 @@ import (
 	"github.com/yuin/goldmark/text"
 
 	"turnview/session"
-	"turnview/session/changes"
+	"turnview/session/internal/diff"
 	"turnview/session/store"
 )
 
@@ -45,6 +45,9 @@ func ExportMarkdown(from *store.Store, id string, to io.Writer) error {
 		for _, item := range t.Items {
 			paragraph(itemMarkdown(item))
 		}
+		if t.Undone != "" {
+			paragraph("**These changes have been undone" + map[store.Extent]string{store.Partly: " in part"}[t.Undone] + ".**")
+		}
 		if t.Status != store.Completed {
 			paragraph(strings.TrimSpace(fmt.Sprintf("**This turn: %s.** %s", t.Status, escape(t.Cause))))
 		}
@@ -63,7 +66,7 @@ func itemMarkdown(item store.Item) string {
 	case store.Plan:
 		return "**Plan**\n\n" + fenced("text", item.Text)
 	case store.Changes:
-		return changesMarkdown(changes.ParseSummary(item.Text))
+		return changesMarkdown(diff.ParseSummary(item.Text))
 	case store.Thinking:
 		return "**Thinking**\n\n" + fenced("text", item.Text)
 	case store.Tool:
@@ -88,10 +91,13 @@ func itemMarkdown(item store.Item) string {
 	}
 }
 
-func changesMarkdown(summary changes.Summary) string {
+func changesMarkdown(summary diff.Summary) string {
 	var list strings.Builder
 	for _, e := range summary.Entries {
 		list.WriteString("\n- " + strings.TrimSpace(escape(fmt.Sprintf("%s %s +%d −%d %s", e.Verb, e.Path, e.Added, e.Removed, e.Remark))))
+	}
+	for _, e := range summary.Meanwhile {
+		list.WriteString("\n- " + strings.TrimSpace(escape(fmt.Sprintf("changed meanwhile: %s %s", e.Path, e.Remark))))
 	}
 	for _, note := range summary.Notes {
 		list.WriteString("\n\n**Notice:** " + escape(note))

@@ -3,6 +3,7 @@ package store
 import (
 	"crypto/rand"
 	"database/sql"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -33,7 +34,7 @@ type Conversation struct {
 	Trusted bool
 	// Durable is whether the agent's own record is there now.
 	Durable bool
-	// Edition changes when an import has replaced turns.
+	// Edition changes when turns that have ended do, as by an import or an undo.
 	Edition int
 
 	Turns int
@@ -61,8 +62,9 @@ type Conversation struct {
 	// Parent is the conversation that this one was forked from, after ParentTurn. It may have been deleted since.
 	Parent     string
 	ParentTurn int
-	// Folder is where the agent works: the project, or else a scratch folder.
-	Folder string
+	// Folder is where the agent works: its worktree, or the project, or else a scratch folder.
+	Folder   string
+	Worktree Worktree
 	// Pinned keeps it at the top of the list.
 	Pinned bool
 }
@@ -113,12 +115,21 @@ func NewID() string { return strings.ToLower(rand.Text()[:12]) }
 
 // Create adds a draft and returns its id. The name and the operation's id may be empty.
 func (s *Store) Create(operationID, name string, choices Choices) (id string, err error) {
+	return s.CreateIn(operationID, name, choices, Worktree{})
+}
+
+// CreateIn is Create for a conversation that is to have a Worktree, unless that is zero.
+func (s *Store) CreateIn(operationID, name string, choices Choices, w Worktree) (id string, err error) {
 	if name != "" {
 		if name, err = CheckName(name); err != nil {
 			return "", err
 		}
 	}
-	op := newOperation(operationID, "create", name, choices.Agent, choices.Model, choices.Effort, choices.Project, choices.Access)
+	content := []string{"create", name, choices.Agent, choices.Model, choices.Effort, choices.Project, choices.Access}
+	if w.Name != "" {
+		content = append(content, "worktree from "+w.Base)
+	}
+	op := newOperation(operationID, content...)
 	err = s.change(func(tx *sql.Tx) (err error) {
 		if id, _, err = op.result(tx); err != nil || id != "" {
 			return err
@@ -127,7 +138,7 @@ func (s *Store) Create(operationID, name string, choices Choices) (id string, er
 		if err := insertConversation(tx, Conversation{ID: id, Name: name, Choices: choices, Created: time.Now(), Updated: time.Now()}); err != nil {
 			return err
 		}
-		return op.record(tx, id, 0)
+		return errors.Join(useWorktree(tx, id, w), op.record(tx, id, 0))
 	})
 	return id, err
 }
@@ -159,13 +170,14 @@ func (s *Store) conversations(condition string, args ...any) (list []Conversatio
 	var c Conversation
 	var created, updated int64
 	err = each(s.db, `
-		SELECT c.id, name, agent, c.model, effort, project, access, left_out, created, updated, archived, native_id, record, edition,
+		SELECT c.id, c.name, agent, c.model, effort, project, access, left_out, created, updated, archived, native_id, record, edition,
 			tokens, cost, context, context_window, project IN (SELECT path FROM projects WHERE trusted),
 			ifnull(last.number, 0), ifnull(last.status, ''), ifnull(last.model, ''), session_start,
 			EXISTS (SELECT 1 FROM turns WHERE conversation = c.id AND number >= session_start AND delivery = 'received'),
 			ifnull(who, ''), ifnull(process, 0), ifnull(objective, ''), ifnull(goals.state, ''), ifnull(last.number <= readings.turns, FALSE),
 			ifnull(runtime, 0), ifnull(title, ''), ifnull(queued, 0), ifnull(held, 0), ifnull(parent, ''), ifnull(parent_turn, 0),
-			iif(name = '', ifnull((SELECT substr(typed, 1, 200) FROM drafts WHERE conversation = c.id), ''), ''), c.id IN (SELECT conversation FROM pins)
+			iif(c.name = '', ifnull((SELECT substr(typed, 1, 200) FROM drafts WHERE conversation = c.id), ''), ''), c.id IN (SELECT conversation FROM pins),
+			ifnull(w.name, ''), ifnull(inside, ''), ifnull(base, ''), ifnull(branch, ''), ifnull(w.state, '')
 		FROM (SELECT rowid, *, (SELECT ifnull(max(number), 1) FROM turns WHERE conversation = conversations.id AND fresh) AS session_start FROM conversations) c
 		LEFT JOIN turns last ON last.conversation = c.id AND last.number = (SELECT max(number) FROM turns WHERE conversation = c.id)
 		LEFT JOIN holders ON holders.conversation = c.id
@@ -173,6 +185,8 @@ func (s *Store) conversations(condition string, args ...any) (list []Conversatio
 		LEFT JOIN goals ON goals.conversation = c.id
 		LEFT JOIN readings ON readings.conversation = c.id
 		LEFT JOIN questions ON questions.conversation = c.id
+		LEFT JOIN worktree_users u ON u.conversation = c.id
+		LEFT JOIN worktrees w ON w.name = u.worktree
 		LEFT JOIN forks ON forks.conversation = c.id
 		LEFT JOIN (SELECT conversation, count(*) AS queued, sum(held) AS held FROM queue GROUP BY conversation) q ON q.conversation = c.id
 		WHERE c.id`+visible+`AND `+condition+` ORDER BY updated DESC, c.rowid DESC`, args,
@@ -181,6 +195,7 @@ func (s *Store) conversations(condition string, args ...any) (list []Conversatio
 			&c.Usage.Tokens, &c.Usage.Cost, &c.Usage.Context, &c.Usage.Window, &c.Trusted,
 			&c.Turns, &c.Last, &c.LastModel, &c.SessionStart, &c.Prompted, &c.Holder, &c.Runner, &c.Goal.Objective, &c.Goal.State, &c.LastImported,
 			&c.Resident, &c.Waiting, &c.Queued, &c.Held, &c.Parent, &c.ParentTurn, &c.Opening, &c.Pinned,
+			&c.Worktree.Name, &c.Worktree.Inside, &c.Worktree.Base, &c.Worktree.Branch, &c.Worktree.State,
 		}, func() {
 			c.Created, c.Updated, c.Durable = time.UnixMilli(created), time.UnixMilli(updated), false
 			if c.Native.Record != "" {
@@ -198,7 +213,10 @@ func (s *Store) conversations(condition string, args ...any) (list []Conversatio
 				c.Goal.State = agent.GoalPaused
 			}
 			c.Folder = c.Project
-			if c.Project == "" && s.dir != "" {
+			switch {
+			case c.Worktree.Name != "":
+				c.Folder = filepath.Join(s.WorktreeRoot(c.Worktree), c.Worktree.Inside)
+			case c.Project == "" && s.dir != "":
 				c.Folder = filepath.Join(s.folder(c.ID), "work")
 			}
 			list = append(list, c)

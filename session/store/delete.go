@@ -99,7 +99,7 @@ func (s *Store) removeFiles(id string) error {
 	if s.dir == "" {
 		return nil
 	}
-	for _, path := range []string{s.folder(id), s.writerLock(id).Path(), s.runtimeLock(id).Path(), s.StartLock(id)} {
+	for _, path := range []string{s.folder(id), s.writerLock(id).Path(), s.runtimeLock(id).Path(), s.filesLock(id).Path(), s.StartLock(id)} {
 		if err := os.RemoveAll(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}

@@ -2,8 +2,10 @@ package store
 
 import (
 	"database/sql"
-	"path/filepath"
+	"slices"
 	"time"
+
+	"turnview/session/internal/files"
 )
 
 // A Project is what the person has chosen for a folder.
@@ -64,18 +66,17 @@ func (w *Writer) Granted(key string) bool {
 
 // Neighbours names the other conversations that have had a turn running since a time, in a folder or in one above or below it.
 func (s *Store) Neighbours(conversation, folder string, since time.Time) (names []string, err error) {
-	s.recoverAbandoned()
-	within := func(outer, inner string) bool {
-		path, err := filepath.Rel(outer, inner)
-		return err == nil && filepath.IsLocal(path)
+	neighbours, err := s.ActiveBeside(conversation, folder, since)
+	for _, c := range neighbours {
+		names = append(names, c.Name)
 	}
-	var name, project string
-	err = each(s.db, `SELECT name, project FROM conversations c WHERE id != ? AND id`+visible+`AND project != '' AND
-		(SELECT status = ? OR started + duration >= ? FROM turns WHERE conversation = c.id ORDER BY number DESC LIMIT 1)`,
-		[]any{conversation, Running, since.UnixMilli()}, []any{&name, &project}, func() {
-			if within(project, folder) || within(folder, project) {
-				names = append(names, name)
-			}
-		})
-	return names, s.explain(err)
+	return names, err
+}
+
+// ActiveBeside returns the conversations that [Store.Neighbours] names.
+func (s *Store) ActiveBeside(conversation, folder string, since time.Time) ([]Conversation, error) {
+	active, err := s.conversations("c.id != ? AND project != '' AND (last.status = ? OR last.started + last.duration >= ?)", conversation, Running, since.UnixMilli())
+	return slices.DeleteFunc(active, func(c Conversation) bool {
+		return !files.Contains(c.Folder, folder) && !files.Contains(folder, c.Folder)
+	}), err
 }

@@ -52,6 +52,7 @@ type turnFacts struct {
 	// goal and limits are nil if they have not changed.
 	goal   *Goal
 	limits []agent.Limit
+	times  []callTime
 }
 
 func newRecorder(w *Writer, id int64, turn Turn) *Recorder {
@@ -218,6 +219,7 @@ func (r *Recorder) save(status Status, cause string) error {
 	r.facts.grants = nil
 	r.facts.goal = nil
 	r.facts.limits = nil
+	r.facts.times = nil
 	r.saved = make(chan struct{})
 	r.mu.Unlock()
 
@@ -247,7 +249,7 @@ func (r *Recorder) writeFacts(tx *sql.Tx, facts turnFacts, status Status, cause 
 			return err
 		}
 	}
-	if err := errors.Join(setGoal(tx, conversation, facts.goal), setAllowance(tx, conversation, facts.limits)); err != nil {
+	if err := errors.Join(setGoal(tx, conversation, facts.goal), setAllowance(tx, conversation, facts.limits), setCallTimes(tx, r.id, facts.times)); err != nil {
 		return err
 	}
 	for _, key := range facts.grants {

@@ -110,6 +110,14 @@ const version2 = tablesOfVersion2 + `
 -- Left on, this merges the index in the middle of a delete, for as long as that takes.
 INSERT INTO search (search, rank) VALUES ('deletemerge', 0);
 CREATE INDEX queue_by_conversation ON queue (conversation);
+CREATE INDEX undos_by_conversation ON undos (conversation);
+CREATE INDEX users_by_worktree ON worktree_users (worktree);
+CREATE TRIGGER worktree_left AFTER DELETE ON worktree_users BEGIN
+	DELETE FROM worktrees WHERE name = old.worktree AND name NOT IN (SELECT worktree FROM worktree_users);
+END;
+CREATE TRIGGER project_changed AFTER UPDATE OF project ON conversations WHEN new.project != old.project BEGIN
+	DELETE FROM worktree_users WHERE conversation = new.id AND (new.project = '' OR worktree IN (SELECT name FROM worktrees WHERE state = 'wanted'));
+END;
 CREATE TRIGGER turn_not_completed AFTER UPDATE OF status ON turns WHEN new.status NOT IN ('running', 'completed') BEGIN
 	UPDATE queue SET held = TRUE WHERE conversation = new.conversation;
 END;
@@ -137,6 +145,21 @@ CREATE TABLE pins (conversation TEXT PRIMARY KEY REFERENCES conversations ON DEL
 CREATE TABLE chips (conversation TEXT PRIMARY KEY REFERENCES drafts ON DELETE CASCADE, places TEXT NOT NULL) STRICT;
 CREATE TABLE stale_index (last_item INTEGER NOT NULL) STRICT;
 INSERT INTO stale_index SELECT ifnull(max(id), 0) FROM items;
+CREATE TABLE call_times (item INTEGER PRIMARY KEY REFERENCES items ON DELETE CASCADE, began INTEGER NOT NULL, ended INTEGER NOT NULL) STRICT;
+CREATE TABLE undos (
+	id INTEGER PRIMARY KEY,
+	conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
+	turn INTEGER NOT NULL, record TEXT NOT NULL, finished INTEGER NOT NULL DEFAULT 0
+) STRICT;
+CREATE TABLE undone (
+	turn INTEGER PRIMARY KEY REFERENCES turns ON DELETE CASCADE,
+	extent TEXT NOT NULL, files TEXT NOT NULL, told TEXT NOT NULL DEFAULT ''
+) STRICT;
+CREATE TABLE worktrees (name TEXT PRIMARY KEY, inside TEXT NOT NULL, base TEXT NOT NULL, branch TEXT NOT NULL, state TEXT NOT NULL) STRICT;
+CREATE TABLE worktree_users (
+	conversation TEXT PRIMARY KEY REFERENCES conversations ON DELETE CASCADE,
+	worktree TEXT NOT NULL REFERENCES worktrees ON DELETE CASCADE
+) STRICT;
 CREATE TABLE item_details (
 	item INTEGER PRIMARY KEY REFERENCES items ON DELETE CASCADE,
 	action TEXT NOT NULL, cause TEXT NOT NULL, exit_status INTEGER NOT NULL, parent INTEGER NOT NULL

@@ -26,7 +26,7 @@ func (s *Store) add(ctx context.Context, in Import) error {
 				return err
 			}
 		}
-		return markImported(tx, id, in, record)
+		return errors.Join(useWorktree(tx, id, in.Conversation.Worktree), markImported(tx, id, in, record))
 	})
 }
 

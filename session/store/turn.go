@@ -56,6 +56,8 @@ type Turn struct {
 	Items []Item
 	// ByAgent reports whether the agent began the turn, in which case it has no Prompt.
 	ByAgent bool
+	// Undone is how much of what the turn changed has been undone.
+	Undone Extent
 }
 
 // A Mark is where the agent's record stood before a turn, and so where a fork can cut it.
@@ -137,9 +139,10 @@ func (s *Store) Turn(conversation string, number int) (Turn, error) {
 func readTurn(from reader, conversation string, number int) (Turn, error) {
 	t := Turn{Number: number}
 	var id, started, duration int64
-	err := from.QueryRow(`SELECT id, started, duration, status, cause, delivery, fresh, model, mark_record, mark_lines, id IN (SELECT turn FROM agent_turns)
+	err := from.QueryRow(`SELECT id, started, duration, status, cause, delivery, fresh, model, mark_record, mark_lines, id IN (SELECT turn FROM agent_turns),
+			ifnull((SELECT extent FROM undone WHERE turn = turns.id), '')
 		FROM turns WHERE conversation = ? AND number = ? AND conversation`+visible, conversation, number).
-		Scan(&id, &started, &duration, &t.Status, &t.Cause, &t.Delivery, &t.Fresh, &t.Model, &t.Mark.Record, &t.Mark.Lines, &t.ByAgent)
+		Scan(&id, &started, &duration, &t.Status, &t.Cause, &t.Delivery, &t.Fresh, &t.Model, &t.Mark.Record, &t.Mark.Lines, &t.ByAgent, &t.Undone)
 	if err != nil && optional(err) == nil {
 		return t, refuse("the conversation %.40q has no turn %d", conversation, number)
 	} else if err != nil {
@@ -176,6 +179,9 @@ func insertTurn(tx *sql.Tx, conversation string, t Turn) (*itemWriter, error) {
 		conversation, t.Number, t.Started.UnixMilli(), t.Duration.Milliseconds(), t.Status, t.Cause, t.Delivery, t.Fresh, t.Model, t.Mark.Record, t.Mark.Lines).Scan(&id)
 	if err == nil && t.ByAgent {
 		err = exec(tx, "INSERT INTO agent_turns VALUES (?)", id)
+	}
+	if err == nil && t.Undone != "" {
+		err = exec(tx, "INSERT INTO undone (turn, extent, files) VALUES (?, ?, '')", id, t.Undone)
 	}
 	return &itemWriter{turn: id, pending: changesOf(t)}, err
 }

@@ -77,13 +77,9 @@ func (s *Store) nameHolder(id string) error {
 
 func (w *Writer) moveIn(ctx context.Context, who string, runner bool) error {
 	// The keeper of a killed holder may still be ending that holder's agent.
-	runtime := w.store.runtimeLock(w.id)
-	if free, err := acquire(ctx, runtime, 3*holdWait); err != nil {
+	if _, err := w.store.AwaitAgent(ctx, w.id); err != nil {
 		return err
-	} else if !free {
-		return refuse("the conversation is held by an agent that an earlier Turnview is still stopping")
 	}
-	release(runtime)
 	return w.change(func(tx *sql.Tx) error {
 		if err := vacateDead(tx, w.id); err != nil {
 			return err

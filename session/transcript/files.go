@@ -8,8 +8,8 @@ import (
 	"github.com/clipperhouse/displaywidth"
 
 	"turnview/ptyhost/protocol"
-	"turnview/session/changes"
 	"turnview/session/control"
+	"turnview/session/internal/diff"
 	"turnview/session/internal/item"
 	"turnview/session/internal/rich"
 )
@@ -25,7 +25,7 @@ const (
 
 var (
 	actionStyle = protocol.Style{Foreground: rich.Blue, Underline: true}
-	verbStyles  = map[changes.Verb]protocol.Style{changes.Created: successStyle, changes.Deleted: errorStyle}
+	verbStyles  = map[diff.Verb]protocol.Style{diff.Created: successStyle, diff.Deleted: errorStyle}
 )
 
 // writeAction adds text that a click acts on, to a line that has been begun.
@@ -50,7 +50,7 @@ func (t *Turn) showImage(image item.Item) error {
 	return err
 }
 
-func writeCounts(p *rich.Piece, e changes.Entry) {
+func writeCounts(p *rich.Piece, e diff.Entry) {
 	if e.Added > 0 {
 		p.Write(fmt.Sprint(" +", e.Added), successStyle)
 	}
@@ -62,42 +62,29 @@ func writeCounts(p *rich.Piece, e changes.Entry) {
 	}
 }
 
+// undoneWords follow the heading of the changes.
+var undoneWords = map[string]string{"wholly": " · undone", "partly": " · partly undone"}
+
 func (t *Turn) showChanges(change item.Change) error {
-	summary := changes.ParseSummary(change.Item.Text)
+	summary := diff.ParseSummary(change.Item.Text)
 	listed := summary.Entries[:min(len(summary.Entries), maxListedFiles)]
-	p, width := paragraph("Changes", speakerStyle), 0
+	p := paragraph("Changes", speakerStyle)
 	if len(listed) > 0 {
 		p.Write(" · "+summary.Totals(), rich.Quiet)
+	} else if len(summary.Meanwhile) > 0 {
+		p.Write(" · none by this turn", rich.Quiet)
 	}
-	for _, e := range listed {
-		width = max(width, min(displaywidth.String(e.Path), maxAlignedPath))
-	}
-	for _, e := range listed {
-		p.NewLine(protocol.Line{Wrap: protocol.WrapChar})
-		style, special := verbStyles[e.Verb]
-		if !special {
-			style = rich.Quiet
-		}
-		p.Write(fmt.Sprintf("%-8s", e.Verb), style)
-		if t.writeAction(&p, e.Path, protocol.Style{}, control.ShowDiff, e.Path); e.Added+e.Removed+len(e.Remark) > 0 {
-			p.Write(strings.Repeat(" ", max(width-displaywidth.String(e.Path), 0)+1), protocol.Style{})
-		}
-		writeCounts(&p, e)
-	}
+	p.Write(undoneWords[t.start.Undone], warningStyle)
+	t.writeEntries(&p, listed)
 	if more := len(summary.Entries) - len(listed); more > 0 {
 		p.WriteLines(fmt.Sprintf("… and %d more, which the diff has", more), rich.Quiet)
 	}
 	fold := control.Fold{From: 2 + maxShownFiles/2, To: p.Breaks() + 1, Summary: fmt.Sprintf("… and %d more", len(summary.Entries)-maxShownFiles/2)}
+	writeMeanwhile(&p, summary.Meanwhile)
 	for _, note := range summary.Notes {
 		p.WriteLines(note, warningStyle)
 	}
-	if len(listed) > 0 && !t.start.SpellLinks {
-		p.NewLine(protocol.Line{})
-		if t.writeAction(&p, "Show the diff", actionStyle, control.ShowDiff, ""); change.Item.Subject != "" {
-			p.Write("   ", protocol.Style{})
-			t.writeAction(&p, "Undo this turn's changes", actionStyle, control.Undo, "")
-		}
-	}
+	t.writeChangeActions(&p, len(listed) > 0, change.Item.Subject != "")
 	block, err := t.appendAt(change.Position, Changes, p)
 	if err == nil && len(listed) > maxShownFiles {
 		err = block.Note(control.Notes{Fold: &fold})
@@ -105,8 +92,68 @@ func (t *Turn) showChanges(change item.Change) error {
 	return err
 }
 
+func (t *Turn) writeEntries(p *rich.Piece, entries []diff.Entry) {
+	width := 0
+	for _, e := range entries {
+		width = max(width, min(displaywidth.String(e.Path), maxAlignedPath))
+	}
+	for _, e := range entries {
+		p.NewLine(protocol.Line{Wrap: protocol.WrapChar})
+		style, special := verbStyles[e.Verb]
+		if !special {
+			style = rich.Quiet
+		}
+		p.Write(fmt.Sprintf("%-8s", e.Verb), style)
+		t.writeAction(p, e.Path, protocol.Style{}, control.ShowDiff, e.Path)
+		if e.Added+e.Removed+len(e.Remark) > 0 {
+			p.Write(strings.Repeat(" ", max(width-displaywidth.String(e.Path), 0)+1), protocol.Style{})
+		}
+		writeCounts(p, e)
+	}
+}
+
+func writeMeanwhile(p *rich.Piece, entries []diff.Entry) {
+	if len(entries) == 0 {
+		return
+	}
+	var names []string
+	for _, e := range entries[:min(len(entries), maxShownFiles)] {
+		if e.Remark != "" {
+			e.Path += " (" + e.Remark + ")"
+		}
+		names = append(names, e.Path)
+	}
+	text := "Changed meanwhile: " + strings.Join(names, ", ")
+	if more := len(entries) - len(names); more > 0 {
+		text += fmt.Sprintf(" and %d more", more)
+	}
+	p.WriteLines(text, rich.Quiet)
+}
+
+func (t *Turn) writeChangeActions(p *rich.Piece, hasDiff, hasRecord bool) {
+	var labels, actions []string
+	offer := func(when bool, label, action string) {
+		if when {
+			labels, actions = append(labels, label), append(actions, action)
+		}
+	}
+	offer(hasDiff, "Show the diff", control.ShowDiff)
+	offer(hasDiff && hasRecord && t.start.Undone != "wholly", "Undo this turn's changes", control.Undo)
+	offer(hasRecord && t.start.Undone != "", "Redo", control.Redo)
+	if len(labels) == 0 || t.start.SpellLinks {
+		return
+	}
+	p.NewLine(protocol.Line{})
+	for i, label := range labels {
+		if i > 0 {
+			p.Write("   ", protocol.Style{})
+		}
+		t.writeAction(p, label, actionStyle, actions[i], "")
+	}
+}
+
 // Patch returns one file's part of a diff as two Blocks: a heading, and its hunks. A patch with none shows git's own lines.
-func Patch(patch changes.Patch) (heading, body protocol.Content) {
+func Patch(patch diff.Patch) (heading, body protocol.Content) {
 	head := paragraph(patch.Path, protocol.Style{Bold: true})
 	head.Write(" · "+string(patch.Verb), rich.Quiet)
 	writeCounts(&head, patch.Entry)

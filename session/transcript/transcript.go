@@ -57,6 +57,8 @@ type Start struct {
 	SpellLinks bool
 	// ByAgent reports whether the agent began the turn, with no prompt.
 	ByAgent bool
+	// Undone is "wholly" or "partly" for a turn whose changes have been undone.
+	Undone string
 }
 
 // A Turn writes one turn. Streamed text is gathered until Flush.

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -11,8 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"turnview/session"
-	"turnview/session/changes"
-	"turnview/session/store"
+	"turnview/session/client"
 )
 
 func addTurnFlag(command *cobra.Command, turn *int, usage string) {
@@ -29,22 +29,22 @@ func changesCommand() *cobra.Command {
 	var turn int
 	command := &cobra.Command{
 		Use: "changes ID", Short: "Print what a conversation changed in its project, as a unified diff", Args: needs("a conversation's id", 1, 1),
-		RunE: withStore(func(ctx context.Context, s *store.Store, args []string) error {
-			patches, notes, err := session.Diff(ctx, s, args[0], turn)
-			for _, note := range notes {
-				fmt.Fprintln(os.Stderr, "turnview:", session.Inert(note))
-			}
+		RunE: withClient(func(ctx context.Context, c *client.Client, args []string) error {
+			diff, err := c.Diff(ctx, args[0], turn)
+			remark(diff.Notes...)
 			if err != nil {
-				return Failed(err)
+				return err
 			}
+			warnings, _ := c.Clashes(ctx, args[0]) // a merge reports what keeps them from being known
+			remark(warnings...)
 			out, onTerminal := bufio.NewWriter(os.Stdout), term.IsTerminal(int(os.Stdout.Fd()))
-			for _, patch := range patches {
+			for _, patch := range diff.Patches {
 				if onTerminal { // anywhere else it has to be exact, for git apply
 					patch.Text = session.Labelled(strings.ToValidUTF8(patch.Text, "\uFFFD"))
 				}
 				_, _ = out.WriteString(patch.Text) // Flush has the error
 			}
-			return Failed(out.Flush())
+			return out.Flush()
 		}),
 	}
 	addTurnFlag(command, &turn, "only this turn's changes")
@@ -52,39 +52,53 @@ func changesCommand() *cobra.Command {
 }
 
 func undoCommand() *cobra.Command {
-	var turn int
-	var redo, dryRun bool
+	var request client.UndoRequest
+	var dryRun bool
 	command := &cobra.Command{
-		Use: "undo ID", Short: "Put back the files that a turn changed, except those that have changed since", Args: needs("a conversation's id", 1, 1),
-		RunE: withStore(func(_ context.Context, s *store.Store, args []string) error {
-			undoing, err := session.Undo(s, args[0], turn)
-			if err != nil {
-				return Failed(err)
-			} else if redo {
-				undoing = undoing.Reversed()
-			}
-			for _, note := range append([]string{fmt.Sprintf("These are the changes of turn %d.", undoing.Turn)}, undoing.Notes...) {
-				fmt.Fprintln(os.Stderr, "turnview:", session.Inert(note))
-			}
-			run := undoing.Apply
-			if dryRun {
-				run = undoing.Preview
-			}
-			steps, err := run()
-			left := 0
-			for _, step := range steps {
-				if fmt.Println(session.Inert(step.String())); !step.Acts() && step.Effect != changes.Already {
-					left++
-				}
-			}
-			if err == nil && left > 0 {
-				err = fmt.Errorf("%d of the %d files of turn %d cannot be put back", left, len(steps), undoing.Turn)
-			}
-			return Failed(err)
-		}),
+		Use: "undo ID", Short: "Put back what a turn changed, and keep what has been edited since", Args: needs("a conversation's id", 1, 1),
 	}
-	addTurnFlag(command, &turn, "the turn; by default the latest that changed anything")
-	command.Flags().BoolVar(&redo, "redo", false, "take an undo back, and so make the turn's changes again")
-	command.Flags().BoolVar(&dryRun, "dry-run", false, "only print what would be done")
+	command.RunE = withClient(func(ctx context.Context, c *client.Client, args []string) error {
+		if command.Flags().Changed("hunk") && (request.Hunk < 1 || len(request.Files) != 1) {
+			return client.Refusal("--hunk counts from 1, and needs one --file")
+		}
+		run := c.Undo
+		if dryRun {
+			run = c.PreviewUndo
+		}
+		result, err := run(ctx, args[0], request)
+		if result.Turn == 0 {
+			return err
+		}
+		return cmp.Or(err, printUndo(result, request))
+	})
+	addTurnFlag(command, &request.Turn, "the turn; by default the latest that changed anything")
+	flags := command.Flags()
+	flags.StringArrayVar(&request.Files, "file", nil, "only this file or folder, by its `path` in the project; it can be repeated")
+	flags.IntVar(&request.Hunk, "hunk", 0, "only this hunk of the one --file, counting those that “changes --turn” prints for it from 1")
+	flags.BoolVar(&request.All, "all", false, "also the files that changed meanwhile, but not by this turn")
+	flags.BoolVar(&request.Redo, "redo", false, "take an undo back, and so make the turn's changes again")
+	flags.BoolVar(&dryRun, "dry-run", false, "only print what would be done")
 	return command
+}
+
+// printUndo fails if a file had to be left.
+func printUndo(result client.UndoResult, request client.UndoRequest) error {
+	remark(fmt.Sprintf("These are the changes of turn %d.", result.Turn))
+	remark(result.Notes...)
+	for _, file := range result.Meanwhile {
+		if !request.All && !request.Redo {
+			remark(strings.TrimSpace("changed meanwhile, and undone only with --all: " + file.Path + " " + file.Remark))
+		}
+	}
+	left := 0
+	for _, step := range result.Steps {
+		fmt.Println(session.Inert(step.String()))
+		if !step.Acts() && step.Effect != client.UndoNotNeeded {
+			left++
+		}
+	}
+	if left > 0 {
+		return fmt.Errorf("%d of the %d files of turn %d cannot be put back", left, len(result.Steps), result.Turn)
+	}
+	return nil
 }

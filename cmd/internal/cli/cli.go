@@ -54,7 +54,8 @@ func (p Program) Main(args []string) int {
 	root := p.rootCommand()
 	root.AddCommand(p.agentCommand(), captureCommand(), newCommand(), sendCommand(), listCommand(), searchCommand(), exportCommand(), importCommand(),
 		setCommand(), compactCommand(), forkCommand(), trustCommand(), doctorCommand(), p.termCommand(), loginCommand(), openCommand(),
-		changesCommand(), undoCommand(), p.runnerCommand(), watchCommand(), answerCommand(), cancelCommand(), stopCommand(), queueCommand())
+		changesCommand(), undoCommand(), p.runnerCommand(), watchCommand(), answerCommand(), cancelCommand(), stopCommand(), queueCommand(),
+		commitCommand(), mergeCommand(), archiveCommand(), deleteCommand())
 	root.SetArgs(args)
 	err := root.Execute()
 	if status, ok := errors.AsType[exitStatus](err); ok {

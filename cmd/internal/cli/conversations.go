@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"turnview/session"
+	"turnview/session/client"
 	"turnview/session/exchange"
 	"turnview/session/store"
 )
@@ -31,7 +32,7 @@ func withStore(run func(ctx context.Context, s *store.Store, args []string) erro
 			return failure{err}
 		}
 		defer func() { _ = s.Close() }() // everything has been committed
-		defer sweep(ctx, s)
+		defer sweep(ctx, s.Sweep)
 		return run(ctx, s, args)
 	}
 }
@@ -39,10 +40,10 @@ func withStore(run func(ctx context.Context, s *store.Store, args []string) erro
 // sweepTime bounds what a command spends on erasing what a killed import has left. The files go first, and later commands do the rest.
 const sweepTime = 3 * time.Second
 
-func sweep(ctx context.Context, s *store.Store) {
+func sweep(ctx context.Context, erase func(context.Context) error) {
 	ctx, cancel := context.WithTimeout(ctx, sweepTime)
 	defer cancel()
-	_ = s.Sweep(ctx) // nothing that is left shows anywhere
+	_ = erase(ctx) // nothing that is left shows anywhere
 }
 
 // Failed gives an error the exit status 1, unless it is the store's refusal of what was asked.
@@ -66,7 +67,8 @@ const operationHelp = "makes a repeat of this command return the first result, a
 
 func newCommand() *cobra.Command {
 	var options session.Options
-	var name, operation string
+	var name, operation, base string
+	var inWorktree bool
 	var plan session.Plan
 	command := &cobra.Command{
 		Use: "new", Short: "Create a conversation, and print its id", Args: cobra.NoArgs,
@@ -74,21 +76,32 @@ func newCommand() *cobra.Command {
 			if plan, err = options.Plan(); err == nil && plan.Limits.InMemory {
 				return errors.New("a trial conversation is not stored; open one with “turnview --profile trial”")
 			}
+			if base != "" && !inWorktree {
+				return errors.New("--base goes with --worktree")
+			}
 			return err
 		},
-		RunE: withStore(func(_ context.Context, s *store.Store, _ []string) error {
-			id, err := s.Create(operation, name, plan.Choices())
+		RunE: withClient(func(ctx context.Context, c *client.Client, _ []string) (err error) {
+			wanted := client.NewConversation{Choices: plan.Choices(), Name: name, Operation: operation}
+			if inWorktree {
+				if wanted.Worktree, err = c.PlanWorktree(ctx, plan.Options.Project, base); err != nil {
+					return err
+				}
+			}
+			id, err := c.Create(wanted)
 			if err == nil && options.Trust {
-				err = s.SetTrust(plan.Options.Project, true)
+				err = c.SetTrust(plan.Options.Project, true)
 			}
 			if err == nil {
 				_, err = fmt.Println(id)
 			}
-			return Failed(err)
+			return err
 		}),
 	}
 	addOptions(command, &options)
 	command.Flags().StringVar(&name, "name", "", "up to 160 characters; the first prompt gives one otherwise")
+	command.Flags().BoolVar(&inWorktree, "worktree", false, "work in a git worktree and branch of its own, which the first prompt makes")
+	command.Flags().StringVar(&base, "base", "", "the branch or commit that the worktree starts from; by default what the project has checked out")
 	command.Flags().StringVar(&operation, "operation-id", "", operationHelp)
 	return command
 }
@@ -104,6 +117,7 @@ type listed struct {
 	Parent      string      `json:"parent"`
 	ParentTurn  int         `json:"parent_turn"`
 	Folder      string      `json:"folder"`
+	Branch      string      `json:"branch"`
 }
 
 func listCommand() *cobra.Command {
@@ -120,7 +134,7 @@ func listCommand() *cobra.Command {
 				if c.Archived == archived {
 					list = append(list, listed{
 						ID: c.ID, Name: c.Name, Agent: c.Agent, State: c.State(), Persistence: c.Persistence(),
-						Waiting: c.Waiting, Queued: c.Queued, Parent: c.Parent, ParentTurn: c.ParentTurn, Folder: c.Folder,
+						Waiting: c.Waiting, Queued: c.Queued, Parent: c.Parent, ParentTurn: c.ParentTurn, Folder: c.Folder, Branch: c.Worktree.Branch,
 					})
 					rows = append(rows, []string{c.ID, c.Agent, string(c.State()), c.Persistence(), c.Updated.Format("2006-01-02 15:04"), store.Shorten(c.Name, shownName)})
 				}

@@ -4,27 +4,27 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"turnview/session"
+	"turnview/session/client"
 	"turnview/session/exchange"
 	"turnview/session/store"
 )
 
 func exportCommand() *cobra.Command {
 	var format string
-	writers := map[string]func(*store.Store, string, io.Writer) error{"md": exchange.ExportMarkdown, "json": exchange.ExportJSON}
+	formats := map[string]client.Format{"md": client.Markdown, "json": client.JSON}
 	command := &cobra.Command{
 		Use: "export ID", Short: "Print a conversation as Markdown, or as JSON that imports again", Args: needs("a conversation's id", 1, 1),
-		RunE: withStore(func(_ context.Context, s *store.Store, args []string) error {
-			if writers[format] == nil {
-				return fmt.Errorf("there is no format %q; choose one of: md, json", format)
+		RunE: withClient(func(ctx context.Context, c *client.Client, args []string) error {
+			if formats[format] == "" {
+				return client.Refusal(fmt.Sprintf("there is no format %q; choose one of: md, json", format))
 			}
-			return Failed(writers[format](s, args[0], os.Stdout))
+			return c.Write(ctx, args[0], formats[format], os.Stdout)
 		}),
 	}
 	command.Flags().StringVar(&format, "format", "md", "md or json")

@@ -25,6 +25,7 @@ func withClient(run func(ctx context.Context, c *client.Client, args []string) e
 			return failure{err}
 		}
 		defer func() { _ = c.Close() }() // everything has been committed
+		defer sweep(ctx, c.Sweep)
 		return Failed(run(ctx, c, args))
 	}
 }
@@ -57,6 +58,9 @@ func sendDetached(ctx context.Context, c *client.Client, id string, prompt store
 	if errors.Is(err, client.ErrNeedsFresh) {
 		return adviseFresh(err)
 	}
+	if conversation, _ := c.Get(id); client.IsRefusal(err) && isBroken(c.Obstacle(conversation)) {
+		return adviseRestore(err, id)
+	}
 	return err
 }
 
@@ -65,6 +69,7 @@ func watchCommand() *cobra.Command {
 		Use: "watch ID", Short: "Print the running turn's answer, and follow until no turn runs or is queued", Args: needs("a conversation's id", 1, 1),
 		RunE: withStore(func(ctx context.Context, s *store.Store, args []string) error {
 			err := session.Watch(ctx, s, args[0], os.Stdout, os.Stderr)
+			warnOfClashes(ctx, args[0])
 			if _, began := errors.AsType[session.Unfinished](err); began {
 				return failure{err}
 			}

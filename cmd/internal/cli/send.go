@@ -70,6 +70,12 @@ func promptText(argument string) (string, error) {
 func send(ctx context.Context, message session.Message) error {
 	message.Stdout, message.Stderr = os.Stdout, os.Stderr
 	err := session.Send(ctx, message)
+	if err == nil {
+		warnOfClashes(ctx, message.Conversation)
+	}
+	if isBroken(err) {
+		return adviseRestore(err, message.Conversation)
+	}
 	if _, lost := errors.AsType[session.Lost](err); lost {
 		return adviseFresh(err)
 	}
@@ -84,4 +90,13 @@ func send(ctx context.Context, message session.Message) error {
 
 func adviseFresh(err error) error {
 	return fmt.Errorf("%w. The history is kept; send with --fresh to go on in a fresh session, from the stored transcript", err)
+}
+
+func isBroken(err error) bool {
+	_, broken := errors.AsType[client.BrokenWorktree](err)
+	return broken
+}
+
+func adviseRestore(err error, id string) error {
+	return fmt.Errorf("%w. To restore it from git: turnview archive %s --restore", err, id)
 }

@@ -12,7 +12,7 @@ import (
 	"turnview/session/agent"
 	"turnview/session/agent/internal/eventtest"
 	"turnview/session/agent/internal/jsonrpc"
-	"turnview/session/agent/internal/keeper"
+	"turnview/session/internal/keeper"
 )
 
 func TestACardHasAllThatIsApproved(t *testing.T) {

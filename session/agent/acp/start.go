@@ -15,8 +15,8 @@ import (
 	"turnview/session/agent"
 	"turnview/session/agent/internal/install"
 	"turnview/session/agent/internal/jsonrpc"
-	"turnview/session/agent/internal/keeper"
 	"turnview/session/agent/internal/stamp"
+	"turnview/session/internal/keeper"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"turnview/session/agent/internal/eventtest"
 	"turnview/session/agent/internal/install"
 	"turnview/session/agent/internal/jsonrpc"
-	"turnview/session/agent/internal/keeper"
+	"turnview/session/internal/keeper"
 )
 
 // newTestRun follows the turn "" of the thread "", so that a line need name neither.

@@ -14,7 +14,7 @@ import (
 
 	"turnview/session/agent"
 	"turnview/session/agent/internal/jsonrpc"
-	"turnview/session/agent/internal/keeper"
+	"turnview/session/internal/keeper"
 	"turnview/session/internal/lines"
 )
 

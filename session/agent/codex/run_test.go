@@ -11,7 +11,7 @@ import (
 	"turnview/session/agent"
 	"turnview/session/agent/internal/install"
 	"turnview/session/agent/internal/jsonrpc"
-	"turnview/session/agent/internal/keeper"
+	"turnview/session/internal/keeper"
 )
 
 // These tests have constructed input, for what needs a real provider, a subscription or Windows.

@@ -7,7 +7,7 @@ import (
 
 	"turnview/session/agent"
 	"turnview/session/agent/internal/eventtest"
-	"turnview/session/agent/internal/keeper"
+	"turnview/session/internal/keeper"
 )
 
 func FuzzEvents(f *testing.F) {

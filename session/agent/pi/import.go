@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"turnview/session/agent"
-	"turnview/session/agent/internal/keeper"
+	"turnview/session/internal/keeper"
 	"turnview/session/internal/lines"
 )
 

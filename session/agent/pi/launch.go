@@ -16,8 +16,8 @@ import (
 	"turnview/fixtures"
 	"turnview/session/agent"
 	"turnview/session/agent/demo"
-	"turnview/session/agent/internal/keeper"
 	"turnview/session/agent/internal/stamp"
+	"turnview/session/internal/keeper"
 )
 
 const (

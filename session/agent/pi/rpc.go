@@ -10,7 +10,7 @@ import (
 
 	"turnview/session/agent"
 	"turnview/session/agent/internal/jsonrpc"
-	"turnview/session/agent/internal/keeper"
+	"turnview/session/internal/keeper"
 )
 
 // rpc is a running Pi: one JSON object a line, each way.

@@ -6,9 +6,11 @@ import (
 	"context"
 	"os"
 	"path"
+	"strings"
 
 	"turnview/session/agent"
 	"turnview/session/internal/picture"
+	"turnview/session/internal/workspace"
 	"turnview/session/store"
 )
 
@@ -22,8 +24,14 @@ func (t *turn) runAgent(ctx context.Context, turn agent.Turn) error {
 		}
 		return session.(agent.Initiator).Follow(ctx, turn)
 	}
+	if err := workspace.PrepareWorktree(ctx, t.config.Store, t.conversation, turn); err != nil {
+		return err
+	}
 	c, err := t.runtime.start(ctx, turn)
 	if err != nil {
+		return err
+	}
+	if err := t.tellOfUndos(&turn); err != nil {
 		return err
 	}
 	if c.SessionStart > 1 && !c.Prompted {
@@ -48,6 +56,17 @@ func (t *turn) runAgent(ctx context.Context, turn agent.Turn) error {
 	}
 	// Some agents make their session only when they get the first prompt.
 	return cmp.Or(t.runtime.saveNative(&c), result)
+}
+
+// tellOfUndos puts what has been undone before the prompt. A command of the agent's has to start its prompt, so then it waits for the next.
+func (t *turn) tellOfUndos(turn *agent.Turn) (err error) {
+	if t.prompt.Compact || strings.HasPrefix(turn.Prompt, "/") {
+		return nil
+	}
+	if t.untold, err = t.writer.Untold(); len(t.untold) > 0 {
+		turn.Prompt = workspace.TellOfUndos(t.untold) + turn.Prompt
+	}
+	return err
 }
 
 // snapshotFiles is spared for a turn that cannot change a file.

@@ -149,6 +149,9 @@ func (e *Engine) hold(ctx context.Context, id string) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := workspace.Recover(ctx, e.config.Store, id, true); err != nil && e.config.Log != nil {
+		e.config.Log("what an earlier turn changed could not be worked out: " + err.Error())
+	}
 	if e.config.Serve != nil {
 		stop, err := e.config.Serve(e, id)
 		if err != nil {
@@ -245,6 +248,7 @@ func isOrderly(reason error) bool {
 func (e *Engine) close(ctx context.Context, reason error) error {
 	close(e.ended)
 	e.stopServing()
+	e.dropNextFiles()
 	// After a failure the deadline is the zero time, which has passed, so the agent is killed at once.
 	var deadline time.Time
 	if isOrderly(reason) {

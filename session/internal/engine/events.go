@@ -12,7 +12,9 @@ import (
 )
 
 // take handles one of the agent's events.
-func (t *turn) take(event agent.Event) error {
+func (t *turn) take(timed timedEvent) error {
+	event := timed.Event
+	t.earliest = timed.earliest
 	switch event.Kind {
 	case agent.Asked:
 		return t.ask(event.Item, *event.Question)
@@ -68,7 +70,6 @@ func (t *turn) show(event agent.Event) error {
 	if event.Kind == agent.ToolEnded && event.Failed && event.Cause == "" && t.cancelled() {
 		event.Cause = agent.Cancelled
 	}
-	t.files.Note(event)
 	if len(event.Images) == 0 || t.config.Limits.InMemory {
 		return t.record(event)
 	}
@@ -97,6 +98,7 @@ func (t *turn) record(event agent.Event) error {
 	if change == nil {
 		return err
 	}
+	t.files.Time(t.recorder, event, change.Position, t.earliest)
 	return t.publish(Update{Change: change})
 }
 

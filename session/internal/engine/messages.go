@@ -70,11 +70,12 @@ type Update struct {
 
 // A Start is a turn as far as it has come.
 type Start struct {
-	Conversation string    `json:"conversation,omitzero"`
-	Turn         int       `json:"turn"`
-	Prompt       string    `json:"prompt,omitzero"`
-	Time         time.Time `json:"time"`
-	ByAgent      bool      `json:"by_agent,omitzero"`
+	Conversation string       `json:"conversation,omitzero"`
+	Turn         int          `json:"turn"`
+	Prompt       string       `json:"prompt,omitzero"`
+	Time         time.Time    `json:"time"`
+	ByAgent      bool         `json:"by_agent,omitzero"`
+	Undone       store.Extent `json:"undone,omitzero"`
 	// Own reports whether it is this client's prompt, in which case an Accepted status follows.
 	Own   bool        `json:"own,omitzero"`
 	Items []item.Item `json:"items,omitzero"`
@@ -105,7 +106,7 @@ type End struct {
 
 // Replay returns the updates that show a stored turn. The End is nil while the turn runs.
 func Replay(conversation string, turn store.Turn) (*Start, *End) {
-	start := &Start{Conversation: conversation, Turn: turn.Number, Prompt: turn.Prompt, Time: turn.Started, ByAgent: turn.ByAgent, Items: item.Of(turn.Events())}
+	start := &Start{Conversation: conversation, Turn: turn.Number, Prompt: turn.Prompt, Time: turn.Started, ByAgent: turn.ByAgent, Undone: turn.Undone, Items: item.Of(turn.Events())}
 	if turn.Status == store.Running {
 		return start, nil
 	}

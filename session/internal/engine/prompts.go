@@ -23,6 +23,8 @@ const (
 type accepted struct {
 	recorder *store.Recorder
 	prompt   store.Prompt
+	// conversation is as it was just before.
+	conversation store.Conversation
 	// byAgent and queued say where it came from, if not straight from a client.
 	byAgent, queued bool
 	// sender is the request that waits to be told so, if there is one.
@@ -142,7 +144,7 @@ func (e *Engine) acceptFromAgent() (*accepted, error) {
 	if err != nil {
 		return nil, fmt.Errorf("a turn that the agent began could not be saved: %w", err)
 	}
-	return &accepted{recorder: recorder, byAgent: true}, nil
+	return &accepted{recorder: recorder, conversation: e.runtime.conversation, byAgent: true}, nil
 }
 
 // accept commits a prompt, and opens an agent for it. After an error the prompt is not stored.
@@ -156,10 +158,15 @@ func (e *Engine) accept(ctx context.Context, prompt store.Prompt, queued bool) (
 			return nil, needsFresh, err
 		}
 	} else if workspace.IsGone(c.Project) {
-		c.Project, c.Access, c.Trusted = "", "", false
+		c.Project, c.Access = "", ""
 		if err := e.config.Store.Choose(c.ID, c.Choices); err != nil {
 			return nil, false, err
 		}
+		if c, err = e.writer.Conversation(); err != nil {
+			return nil, false, err
+		}
+	} else if err := workspace.CheckWorktree(ctx, c); err != nil {
+		return nil, false, err
 	}
 	if err := e.runtime.open(ctx, e.config.Rules, c, prompt.Fresh); err != nil {
 		return nil, false, err
@@ -168,7 +175,7 @@ func (e *Engine) accept(ctx context.Context, prompt store.Prompt, queued bool) (
 	if queued {
 		commit = e.writer.AcceptQueued
 	}
-	next = &accepted{prompt: prompt, queued: queued}
+	next = &accepted{prompt: prompt, conversation: c, queued: queued}
 	if err = e.runtime.checkPrompt(ctx, c, prompt, e.config.Limits.InMemory); err == nil {
 		next.recorder, err = commit(prompt)
 	}

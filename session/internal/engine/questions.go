@@ -133,6 +133,9 @@ func (t *turn) answer(r request) error {
 	approval := answered.asked.Form.IsApproval()
 	reply := agent.Reply{Item: answered.agentID, Yes: r.Decision == control.Allow || r.Decision == control.AllowAlways, Text: r.Text}
 	t.replies = append(t.replies, reply)
+	if approval && reply.Yes {
+		t.files.Approved(t.recorder, answered.asked)
+	}
 	granted := approval && r.Decision == control.AllowAlways
 	if granted {
 		t.recorder.Grant(t.gate.Grant(answered.asked))

@@ -23,6 +23,8 @@ type runtime struct {
 	// agent is what session was opened with.
 	agent   Agent
 	session agent.Session
+	// conversation is as it was at the last prompt.
+	conversation store.Conversation
 	// resident is what the store has been told.
 	resident bool
 	// early holds the notices of a start that came before its turn.
@@ -35,6 +37,7 @@ func (r *runtime) open(ctx context.Context, rules Rules, c store.Conversation, f
 	if err != nil {
 		return err
 	}
+	r.conversation = c
 	if c.Native.Record != "" && wanted.Adapter.CheckRecord(c.Native.Record) != nil {
 		fresh = true
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"turnview/session/agent"
@@ -44,6 +45,35 @@ type turn struct {
 	// replies wait for the agent to take them.
 	replies []agent.Reply
 	steers  steerQueue
+
+	// untold are the undos that go with the prompt.
+	untold []store.Untold
+	// earliest is the first moment at which the agent may have sent the event in hand.
+	earliest time.Time
+}
+
+// A timedEvent has the first moment at which the agent may have sent it.
+type timedEvent struct {
+	agent.Event
+	earliest time.Time
+}
+
+// caughtUp is a pause between events which shows that the adapter had read all that the agent had sent.
+const caughtUp = 10 * time.Millisecond
+
+// emitTo dates each event back to the start of its burst, since all of that may have waited in a pipe while we were busy.
+func emitTo(events chan<- timedEvent) func(agent.Event) {
+	var mu sync.Mutex
+	var burstBegan, lastReturned time.Time
+	return func(event agent.Event) {
+		mu.Lock()
+		defer mu.Unlock()
+		if now := time.Now(); now.Sub(lastReturned) > caughtUp {
+			burstBegan = now
+		}
+		events <- timedEvent{event, burstBegan}
+		lastReturned = time.Now()
+	}
 }
 
 // runTurn takes a turn that is stored already. It returns no error if the engine can go on.
@@ -56,15 +86,11 @@ func (e *Engine) runTurn(parent context.Context, next *accepted) (End, error) {
 		Engine:   e,
 		accepted: next,
 		gate:     policy.NewGate(options.Access, options.Project, e.writer),
-		files:    workspace.NewTracker(e.config.Store, e.id, options.Project, e.writer.Home().Folder),
+		files:    e.takeTracker(next),
 		output:   outputCounter{limit: e.config.Limits.TurnBytes, live: map[string]int{}},
 		cancel:   make(chan struct{}),
 		steers:   newSteerQueue(e.runtime.agent.Adapter),
 	}
-	if e.nextFiles != nil && time.Since(e.lastEnded) < followUpTime {
-		t.files = e.nextFiles
-	}
-	e.nextFiles = nil
 	result := t.announceStart()
 	if result == nil {
 		result = t.cancelIfUnwanted()
@@ -73,17 +99,47 @@ func (e *Engine) runTurn(parent context.Context, next *accepted) (End, error) {
 		result = t.follow(ctx)
 	}
 	if e.goalActive && result == nil && options.Access != agent.Read {
-		e.nextFiles = workspace.NewTracker(e.config.Store, e.id, options.Project, e.writer.Home().Folder)
+		e.nextFiles = workspace.NewTracker(e.config.Store, next.conversation, next.recorder.Number+1)
 		e.nextFiles.Begin(ctx, nil)
 	}
 	// However the turn has ended, what it did to the files has to be kept.
-	if changed := t.files.End(context.WithoutCancel(ctx)); changed.Text != "" {
-		result = cmp.Or(result, t.record(changed))
-	}
+	result = cmp.Or(result, t.recordChanges(context.WithoutCancel(ctx)))
 	if e.config.Owner == nil {
 		e.runtime.storeResidency() // a window that sees the turn end decides by this whether to stay
 	}
 	return t.finish(parent, result)
+}
+
+// takeTracker returns the Tracker that was begun for a sequel if the turn is one, and otherwise a new one.
+func (e *Engine) takeTracker(next *accepted) *workspace.Tracker {
+	if begun := e.nextFiles; begun != nil && time.Since(e.lastEnded) < followUpTime {
+		e.nextFiles = nil
+		return begun
+	}
+	e.dropNextFiles()
+	return workspace.NewTracker(e.config.Store, next.conversation, next.recorder.Number)
+}
+
+func (e *Engine) dropNextFiles() {
+	if e.nextFiles != nil {
+		e.nextFiles.Close(true)
+		e.nextFiles = nil
+	}
+}
+
+func (t *turn) recordChanges(ctx context.Context) error {
+	if !t.files.HasBegun() {
+		return nil
+	}
+	// The tracker reads the calls from the store. Finish reports one that fails.
+	if t.recorder.Save() != nil {
+		return nil
+	}
+	changed := t.files.End(ctx, t.runtime.hasJobs())
+	if changed.Text == "" {
+		return nil
+	}
+	return t.record(changed)
 }
 
 // cancelIfUnwanted stops a turn that the agent begins between a cancel and the next prompt.
@@ -146,9 +202,16 @@ func (t *turn) finish(engineCtx context.Context, result error) (End, error) {
 		Unsent:   t.recorder.Delivery() == store.Unsent,
 		Unsaved:  saveErr != nil,
 	}
+	t.files.Close(saveErr == nil)
+	if len(t.untold) > 0 && t.recorder.Delivery() == store.Received {
+		_ = t.writer.SetTold(t.untold) // or else the model is told again
+	}
 	t.lastEnded = time.Now()
 	if t.cancelled() {
 		t.stopped = true
+	}
+	if t.queued && errors.Is(result, workspace.ErrSetUp) {
+		_ = t.writer.PutBack(t.prompt) // the turn has it too
 	}
 	return end, cmp.Or(result, t.holdQueueIfCancelled(end), t.publish(Update{End: &end}))
 }
@@ -190,7 +253,7 @@ func (t *turn) follow(ctx context.Context) error {
 	}
 	agentCtx, kill := context.WithCancel(ctx)
 	defer kill()
-	events := make(chan agent.Event, eventBuffer)
+	events := make(chan timedEvent, eventBuffer)
 	replies := make(chan agent.Reply)
 	var result error
 	go func() {
@@ -202,7 +265,7 @@ func (t *turn) follow(ctx context.Context) error {
 			Cancel:  t.cancel,
 			Replies: replies,
 			Steers:  t.steers.toAgent,
-			Emit:    func(event agent.Event) { events <- event },
+			Emit:    emitTo(events),
 		})
 	}()
 	failure := t.relay(ctx, events, replies, kill)
@@ -234,7 +297,7 @@ func (e *Engine) waitingRequest() *request {
 }
 
 // relay returns nil when the agent's events have ended, or what went wrong before that.
-func (t *turn) relay(ctx context.Context, events <-chan agent.Event, replies chan<- agent.Reply, kill func()) (err error) {
+func (t *turn) relay(ctx context.Context, events <-chan timedEvent, replies chan<- agent.Reply, kill func()) (err error) {
 	checks := time.Tick(storeCheck)
 	for err == nil {
 		// A nil channel is never ready, so a reply is offered only while one waits.

@@ -8,7 +8,20 @@ import (
 )
 
 // Replace puts a private file at path in one step, and makes its folder if need be.
-func Replace(path string, data []byte) error {
+func Replace(path string, data []byte) error { return replace(path, data, (*os.File).Sync) }
+
+// ReplaceUnsynced is Replace for a file that need not outlast a power cut.
+func ReplaceUnsynced(path string, data []byte) error {
+	return replace(path, data, func(*os.File) error { return nil })
+}
+
+// Exists reports whether there is anything at a path, even a link that leads nowhere.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func replace(path string, data []byte, sync func(*os.File) error) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
@@ -18,7 +31,7 @@ func Replace(path string, data []byte) error {
 	}
 	defer func() { _ = os.Remove(draft.Name()) }()
 	_, err = draft.Write(data)
-	if err = errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+	if err = errors.Join(err, sync(draft), draft.Close()); err != nil {
 		return err
 	}
 	return os.Rename(draft.Name(), path)

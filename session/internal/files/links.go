@@ -25,3 +25,9 @@ func WithoutLinks(path string) string {
 	}
 	return filepath.Join(folder, name)
 }
+
+// Contains reports whether a path is a folder, or lies under it. It goes by their names alone.
+func Contains(folder, path string) bool {
+	inside, err := filepath.Rel(folder, path)
+	return folder != "" && err == nil && filepath.IsLocal(inside)
+}

@@ -14,8 +14,8 @@ import (
 	"turnview/session/store"
 )
 
-// guarded lists the folders whose files decide what runs later, so that an edit there is as good as a command.
-var guarded = []string{".git", ".pi", ".codex", ".agents"}
+// guarded lists the folders and files that decide what runs later, so that an edit there is as good as a command.
+var guarded = []string{".git", ".pi", ".codex", ".agents", ".worktreesetup"}
 
 // A Gate applies a conversation's access level and grants during one turn.
 type Gate struct {

@@ -200,7 +200,7 @@ func (v *Viewer) begin(start engine.Start) error {
 		return fmt.Errorf("opening a Context: %w", err)
 	}
 	sink := &wire{context: opened, kind: v.kind, report: v.report, turn: start.Turn}
-	turn, err := transcript.Begin(sink, transcript.Start{Turn: start.Turn, Prompt: start.Prompt, Time: start.Time, ByAgent: start.ByAgent, SpellLinks: !v.report.typed})
+	turn, err := transcript.Begin(sink, transcript.Start{Turn: start.Turn, Prompt: start.Prompt, Time: start.Time, ByAgent: start.ByAgent, Undone: string(start.Undone), SpellLinks: !v.report.typed})
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,8 @@ import (
 	"strings"
 	"unicode"
 
-	"turnview/session/changes"
+	"turnview/session/internal/files"
+	"turnview/session/internal/git"
 )
 
 // maxListed bounds the walk of a project. Shallow paths come first, and are the ones kept.
@@ -20,13 +21,13 @@ var unlisted = []string{".git", "node_modules", ".venv", "__pycache__"}
 
 // List returns a project's paths, with a slash after each folder's. It leaves out what git ignores.
 func List(ctx context.Context, project string) []string {
-	files, err := changes.Unignored(ctx, project)
-	if err != nil || len(files) == 0 { // a folder that is itself ignored has none
+	unignored, err := git.Unignored(ctx, project)
+	if err != nil || len(unignored) == 0 { // a folder that is itself ignored has none
 		return walk(ctx, project)
 	}
 	var byDepth [][]string
 	known := map[string]bool{"./": true}
-	for _, name := range files {
+	for _, name := range unignored {
 		for !known[name] && !strings.ContainsFunc(name, unicode.IsControl) {
 			known[name] = true
 			bare := strings.TrimSuffix(name, "/")
@@ -89,11 +90,11 @@ func Locate(project, name string) string {
 			file = filepath.Join(project, file)
 		}
 		// This first check touches nothing outside, such as another machine's share.
-		if !hasPrefix || !contains(project, file) {
+		if !hasPrefix || !files.Contains(project, file) {
 			continue
 		}
 		file, err := filepath.EvalSymlinks(file)
-		if err != nil || !contains(project, file) {
+		if err != nil || !files.Contains(project, file) {
 			continue
 		}
 		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
@@ -101,9 +102,4 @@ func Locate(project, name string) string {
 		}
 	}
 	return ""
-}
-
-func contains(project, file string) bool {
-	inside, err := filepath.Rel(project, file)
-	return project != "" && err == nil && filepath.IsLocal(inside)
 }

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,168 +12,217 @@ import (
 	"time"
 
 	"turnview/session/agent"
-	"turnview/session/changes"
-	"turnview/session/internal/files"
+	"turnview/session/internal/git"
+	"turnview/session/internal/snapshot"
 	"turnview/session/store"
-	"turnview/session/transcript"
 )
 
 const (
 	// snapshotTime bounds the look at a project before a turn, and again after it.
 	snapshotTime = 30 * time.Second
-	// maxNamesBytes bounds a note's list of files.
-	maxNamesBytes = 4096
-
-	reportedNote = "These are the edits that the agent reported. Only in a git repository are a command's changes seen, and can a turn be undone."
+	// During a turn the project is looked at every lookPeriod, or less often if that would take more than one part in lookShare of the time.
+	lookPeriod = time.Second
+	lookShare  = 100
 )
 
 // A Tracker finds out what one turn does to the project's files.
 type Tracker struct {
 	store        *store.Store
-	conversation string
-	project      string
-	// home is the conversation's own folder, which holds the snapshots.
-	home string
+	conversation store.Conversation
+	turn         int
 
 	began  time.Time
-	before *changes.Snapshot
-	// snapshotErr is why a git project has no Snapshot.
+	before *snapshot.Snapshot
+	// snapshotErr is why there is no Snapshot.
 	snapshotErr error
-
-	// subjects holds the subject of each running tool call.
-	subjects map[string]string
-	reported []changes.Patch
+	// stopLooking returns when the Snapshot is no longer in use in the background.
+	stopLooking func()
+	// running has the calls that have not ended, the oldest first.
+	running []runningCall
 }
 
-// NewTracker returns the Tracker for one turn.
-func NewTracker(s *store.Store, conversation, project, home string) *Tracker {
-	return &Tracker{store: s, conversation: conversation, project: project, home: home, subjects: map[string]string{}}
+type runningCall struct {
+	position int
+	subject  string
+	began    time.Time
+}
+
+// NewTracker returns the Tracker for one turn. The caller must call Close.
+func NewTracker(s *store.Store, c store.Conversation, turn int) *Tracker {
+	return &Tracker{store: s, conversation: c, turn: turn, stopLooking: func() {}}
 }
 
 func withSnapshotTime(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, snapshotTime, fmt.Errorf("git took more than %g s", snapshotTime.Seconds()))
+	return context.WithTimeoutCause(ctx, snapshotTime, fmt.Errorf("looking at the files took more than %g s", snapshotTime.Seconds()))
 }
+
+func dataFolder(s *store.Store) string      { return filepath.Dir(s.Path()) }
+func snapshotsFolder(s *store.Store) string { return filepath.Join(dataFolder(s), "snapshots") }
+
+func cacheOf(s *store.Store, c store.Conversation) snapshot.Cache {
+	return snapshot.CacheOf(snapshotsFolder(s), c.Project)
+}
+
+func snapshotName(conversation string, turn int) string { return fmt.Sprint(conversation, "-", turn) }
 
 // Begin takes a snapshot, just before the agent gets the prompt. It gives up when cancelled is closed. A second call does nothing.
 func (t *Tracker) Begin(ctx context.Context, cancelled <-chan struct{}) {
-	if !t.began.IsZero() {
+	c := t.conversation
+	if !t.began.IsZero() || c.Project == "" {
 		return
 	}
 	t.began = time.Now()
-	if t.project == "" {
-		return
-	}
+	_ = os.RemoveAll(releasedSnapshots(t.store, c.ID)) // they only made that version's next snapshot quick
 	ctx, cancel := withSnapshotTime(ctx)
 	defer cancel()
+	defer untilClosed(cancelled, cancel)()
+	t.before, t.snapshotErr = cacheOf(t.store, c).Take(ctx, snapshot.Request{Folder: c.Folder, Without: dataFolder(t.store), Name: snapshotName(c.ID, t.turn)})
+	if t.snapshotErr == nil {
+		t.keepLooking()
+	} else if ctx.Err() == nil {
+		t.snapshotErr = cmp.Or(git.CheckVersion(ctx), t.snapshotErr)
+	}
+}
+
+// HasBegun reports whether there is anything for End to work out.
+func (t *Tracker) HasBegun() bool { return !t.began.IsZero() }
+
+// untilClosed calls cancel if a channel is closed before stop is called.
+func untilClosed(closed <-chan struct{}, cancel func()) (stop func()) {
+	stopped := make(chan struct{})
 	go func() {
 		select {
-		case <-cancelled:
+		case <-closed:
 			cancel()
-		case <-ctx.Done():
+		case <-stopped:
 		}
 	}()
-	before, err := changes.TakeWithout(ctx, t.project, filepath.Join(t.home, "snapshots"), filepath.Dir(t.store.Path()))
-	if err == nil {
-		t.before = before
-	} else if !errors.Is(err, changes.ErrNoRepository) && !(agent.Turn{Cancel: cancelled}).Cancelled() {
-		t.snapshotErr = err
-	}
+	return func() { close(stopped) }
 }
 
-// Note gathers the edits that the agent reports.
-func (t *Tracker) Note(event agent.Event) {
-	switch event.Kind {
-	case agent.ToolStarted:
-		t.subjects[event.Item] = event.Text
-	case agent.ToolEnded:
-		if event.Diff && !event.Failed {
-			t.reported = append(t.reported, changes.Reported(t.subjects[event.Item], event.Text)...)
+func (t *Tracker) keepLooking() {
+	ctx, cancel := context.WithCancel(context.Background())
+	done := make(chan struct{})
+	t.stopLooking = func() {
+		cancel()
+		<-done
+	}
+	go func() {
+		defer close(done)
+		for wait := lookPeriod; ; {
+			select {
+			case <-time.After(wait):
+			case <-ctx.Done():
+				return
+			}
+			began := time.Now()
+			_ = t.before.Look(ctx) // the last look reports what is wrong
+			wait = max(lookPeriod, lookShare*time.Since(began))
 		}
-		delete(t.subjects, event.Item)
+	}()
+}
+
+// Time notes when a call begins or ends, for this turn and for other conversations in the folder. The event may be as old as earliest.
+func (t *Tracker) Time(recorder *store.Recorder, event agent.Event, position int, earliest time.Time) {
+	switch i := slices.IndexFunc(t.running, func(c runningCall) bool { return c.position == position }); {
+	case event.Kind == agent.ToolStarted:
+		t.running = append(t.running, runningCall{position, event.Text, earliest})
+		recorder.SetCallTime(position, earliest, time.Time{})
+	case event.Kind == agent.ToolEnded && i >= 0:
+		recorder.SetCallTime(position, t.running[i].began, time.Now())
+		t.running = slices.Delete(t.running, i, i+1)
 	}
 }
 
-// End sums the turn's changes up, once the agent has stopped. The event has no Text if there is nothing to tell.
-func (t *Tracker) End(ctx context.Context) agent.Event {
-	event := agent.Event{Kind: agent.Changed}
-	patches, err := t.reported, t.snapshotErr
-	if t.before != nil {
-		var found []changes.Patch
-		if event.Item, found, err = t.compare(ctx); err == nil {
-			patches = found
+// Approved starts the time of a call anew, since it did nothing while the person was asked. Agents do not say which call a question is about.
+func (t *Tracker) Approved(recorder *store.Recorder, q agent.Question) {
+	for i, call := range slices.Backward(t.running) {
+		isEdit := q.Form == agent.ChangeFiles && strings.Contains(q.Title+"\n"+q.Detail, call.subject)
+		if isEdit || call.subject == q.Detail || len(t.running) == 1 {
+			// With this, not even the allowance for a late report reaches back into the wait.
+			t.running[i].began = time.Now().Add(reportDelay - clockGrain)
+			recorder.SetCallTime(call.position, t.running[i].began, time.Time{})
+			return
 		}
 	}
-	summary := changes.Summarise(patches)
-	summary.Notes = t.notes(patches, err)
-	event.Text = summary.String()
-	return event
 }
 
-// compare stores the changes since the snapshot, and returns the name of that attachment.
-func (t *Tracker) compare(ctx context.Context) (attachment string, patches []changes.Patch, err error) {
-	ctx, cancel := withSnapshotTime(ctx)
-	defer cancel()
-	set, err := t.before.Since(ctx)
-	if err != nil || set.Empty() {
-		return "", nil, err
-	}
-	patches, err = set.Diff(ctx)
-	if err != nil || len(patches) == 0 {
-		return "", nil, err
-	}
-	record := store.NewAttachment("changes", ".zip", set.Encode())
-	if err := t.store.Attach(t.conversation, record); err != nil {
-		return "", nil, err
-	}
-	return record.Name, patches, nil
+// clockGrain is how far a file's time may be behind ours.
+const clockGrain = 20 * time.Millisecond
+
+// End sums the turn's changes up, once the agent has stopped and its calls are stored. The event has no Text if there is nothing to tell.
+func (t *Tracker) End(ctx context.Context, hasJobs bool) agent.Event {
+	t.stopLooking()
+	r := reckoning{store: t.store, conversation: t.conversation, turn: t.turn, began: t.began, before: t.before, problem: t.snapshotErr, hasJobs: hasJobs}
+	record, summary := r.sumUp(ctx)
+	return agent.Event{Kind: agent.Changed, Item: record, Text: summary.String()}
 }
 
-// notes says what the list of patches leaves out, or may have too much.
-func (t *Tracker) notes(patches []changes.Patch, err error) []string {
+// Close gives the snapshot up. Unless the turn's changes have been saved, it stays for [Recover].
+func (t *Tracker) Close(saved bool) {
+	t.stopLooking()
 	switch {
-	case err != nil && len(patches) > 0:
-		return []string{"These are only the edits that the agent reported, since the changes could not be worked out: " + err.Error()}
-	case err != nil:
-		return []string{"The changes could not be worked out: " + err.Error()}
-	case t.before != nil && len(patches) > 0:
-		return append(t.noteUnseenEdits(patches), t.noteNeighbours()...)
-	case t.before != nil:
-		return t.noteUnseenEdits(patches)
-	case len(patches) > 0:
-		return []string{reportedNote}
+	case t.before == nil:
+	case saved:
+		t.before.Close()
+		tidy(t.store, false)
 	default:
-		return nil
+		t.before.Release()
 	}
 }
 
-// noteUnseenEdits tells of the reported edits to files that no snapshot has.
-func (t *Tracker) noteUnseenEdits(found []changes.Patch) []string {
-	var names []string
-	for _, entry := range changes.Summarise(t.reported).Entries {
-		path := entry.Path
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(t.project, path)
-		}
-		name, _ := filepath.Rel(t.project, files.WithoutLinks(path))
-		name = filepath.ToSlash(name)
-		seen := t.before.Has(name) || slices.ContainsFunc(found, func(p changes.Patch) bool { return p.Path == name })
-		if _, err := os.Lstat(path); err == nil && !seen {
-			names = append(names, entry.Path)
+// Recover works out what a conversation's turns had changed when they were cut off, and ends any undo that was.
+// It is cheap if there is nothing to do. Unless the caller is the holder, it leaves the turns to any that there is.
+func Recover(ctx context.Context, s *store.Store, id string, isHolder bool) error {
+	c, err := s.Get(id)
+	if err != nil || c.Project == "" || s.CheckWritable() != nil {
+		return err
+	}
+	for _, name := range cacheOf(s, c).Open() {
+		var turn int
+		if _, other := fmt.Sscanf(name, id+"-%d", &turn); other == nil && (isHolder || c.Holder == "") {
+			err = errors.Join(err, recoverTurn(ctx, s, c, turn))
 		}
 	}
-	if len(names) == 0 {
-		return nil
-	}
-	return []string{"The agent also edited what git ignores or is outside the project, which cannot be undone: " + transcript.Clip(strings.Join(names, ", "), maxNamesBytes)}
+	return errors.Join(err, finishUndos(ctx, s, c))
 }
 
-func (t *Tracker) noteNeighbours() []string {
-	names, _ := t.store.Neighbours(t.conversation, t.project, t.began) // saving the turn reports a store that fails
-	if len(names) == 0 {
+func recoverTurn(ctx context.Context, s *store.Store, c store.Conversation, number int) error {
+	cache, name := cacheOf(s, c), snapshotName(c.ID, number)
+	// The list may have been read before another process began the turn.
+	if now, err := s.Get(c.ID); err != nil || now.Holder != c.Holder {
+		return err
+	}
+	if number > c.Turns {
+		cache.Drop(name)
 		return nil
 	}
-	for i, name := range names {
-		names[i] = "“" + store.Shorten(name, 40) + "”"
+	turn, err := s.Turn(c.ID, number)
+	if err != nil {
+		return err
 	}
-	return []string{"Another conversation was running in this folder meanwhile (" + strings.Join(names, ", ") + "), so some of these changes may be from there."}
+	if turn.Delivery == store.Unsent || changesItem(turn) != nil {
+		cache.Drop(name)
+		return nil
+	}
+	agentEnded, err := s.AwaitAgent(ctx, c.ID)
+	if err != nil {
+		return err
+	}
+	before, problem := cache.Reopen(name, turn.Started)
+	r := reckoning{store: s, conversation: c, turn: number, began: turn.Started, problem: problem, agentEnded: cmp.Or(agentEnded, turn.Started)}
+	if problem == nil {
+		r.before = before
+	}
+	record, summary := r.sumUp(ctx)
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if text := summary.String(); text != "" {
+		if err := s.AddChanges(c.ID, number, record, text); err != nil {
+			return err
+		}
+	}
+	before.Close()
+	return nil
 }

@@ -26,7 +26,7 @@ type talk struct {
 func newTalk(b *testing.B, home *testkit.Home, agent string) talk {
 	program := built(b, "turnview-cli")
 	cl := clientOf(b, client.Config{Folder: home.Data(), Program: program, Env: home.Env()})
-	id, err := cl.Create(client.Choices{Agent: agent, Access: "full"})
+	id, err := cl.Create(client.NewConversation{Choices: client.Choices{Agent: agent, Access: "full"}})
 	testkit.Check(b, err)
 	t := talk{b: b, changed: make(chan struct{}, 1)}
 	config := conversation.Config{Client: cl, Program: program, Env: home.Env(), OnChange: signal(t.changed), OnOutput: func() {}}

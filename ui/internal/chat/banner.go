@@ -21,10 +21,10 @@ const fullContext = 85
 // A banner says what stands in a conversation's way, and offers the ways on.
 type banner struct {
 	*fyne.Container
-	pane                                                   *Pane
-	text                                                   *widgets.Caption
-	buttons                                                *fyne.Container
-	goOn, resend, afresh, locate, without, compact, signIn *widgets.Button
+	pane                                                            *Pane
+	text                                                            *widgets.Caption
+	buttons                                                         *fyne.Container
+	goOn, resend, afresh, locate, without, compact, signIn, restore *widgets.Button
 }
 
 func newBanner(p *Pane) *banner {
@@ -38,9 +38,10 @@ func newBanner(p *Pane) *banner {
 		locate:  button("Choose its folder…", nil, p.askForFolder),
 		without: button("Start without it", nil, p.goWithout),
 		compact: button("Compact", nil, p.compact),
+		restore: button("Restore the worktree", nil, p.restoreWorktree),
 		signIn:  button("Sign in", nil, func() { p.SignIn(p.conversation.Setup()) }),
 	}
-	buttons := widgets.SpacedRow(6, layout.NewSpacer(), b.signIn, b.without, b.compact, b.goOn, b.resend, b.locate, b.afresh)
+	buttons := widgets.SpacedRow(6, layout.NewSpacer(), b.signIn, b.without, b.compact, b.goOn, b.resend, b.locate, b.afresh, b.restore)
 	b.buttons = container.New(layout.NewCustomPaddedLayout(0, 6, 0, 6), buttons)
 	b.Container = widgets.Card(theme.ColorNameSeparator, widgets.Padded(widgets.TightColumn(b.text, b.buttons), 2, 4))
 	b.Hide()
@@ -63,7 +64,8 @@ func (b *banner) draw(state conversation.State) bool {
 	relayout.SetVisible(b.resend, b.pane.canResend())
 	relayout.SetVisible(b.afresh, canGoOnAfresh(state))
 	relayout.SetVisible(b.locate, free && state.FolderGone)
-	relayout.SetVisible(b.buttons, slices.ContainsFunc([]*widgets.Button{b.without, b.compact, b.signIn, b.goOn, b.resend, b.afresh, b.locate}, (*widgets.Button).Visible))
+	relayout.SetVisible(b.restore, canRestore(state))
+	relayout.SetVisible(b.buttons, slices.ContainsFunc([]*widgets.Button{b.without, b.compact, b.signIn, b.goOn, b.resend, b.afresh, b.locate, b.restore}, (*widgets.Button).Visible))
 	return relayout.Needed
 }
 
@@ -85,6 +87,8 @@ func bannerText(state conversation.State, full bool) string {
 		return "Your next prompt starts a fresh session. The model gets the latest turns as a transcript."
 	case state.Obstacle != "":
 		return state.Obstacle + ". The history is kept."
+	case canRestore(state):
+		return "The worktree is archived. Your next prompt brings it back."
 	case state.Unfinished != nil && state.Broken != "":
 		return words.ShortPath(state.Broken) + " failed to load, so the agent did not start."
 	case state.SignedOut:

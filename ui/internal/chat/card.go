@@ -196,8 +196,12 @@ func (c *card) draw(state conversation.State) (changed bool) {
 	if q.Asker != "" {
 		asker = widgets.Plain("The sub-agent " + client.Shorten(client.NameFrom(q.Asker), 40) + " asks: ")
 	}
-	if project := c.pane.options().Project; project != "" && more == "" {
-		more = "   in " + words.ShortPath(project)
+	switch {
+	case more != "":
+	case state.Worktree.Branch != "":
+		more = "   in the worktree of " + state.Worktree.Branch
+	case state.ProjectFolder != "":
+		more = "   in " + words.ShortPath(state.ProjectFolder)
 	}
 	c.title.Set(asker, widgets.Bold(cardTitle(q)), widgets.Quiet(more))
 	c.detail.Draw()

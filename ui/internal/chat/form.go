@@ -20,14 +20,14 @@ type form struct {
 	*widgets.Column
 	pane *Pane
 
-	problem, notice *widgets.Caption
-	banner          *banner
-	card            *card
-	plan            *planBar
-	goal            *goalBar
-	queue           *queueList
-	choices         *choiceBar
-	status          *widgets.StatusLine
+	problem, notice, clashes *widgets.Caption
+	banner                   *banner
+	card                     *card
+	plan                     *planBar
+	goal                     *goalBar
+	queue                    *queueList
+	choices                  *choiceBar
+	status                   *widgets.StatusLine
 
 	attach, cancel, steer, send *widgets.Button
 	end, endMenu                *widgets.Button
@@ -41,6 +41,7 @@ func newForm(p *Pane) *form {
 		pane:    p,
 		problem: widgets.NewCaption().Wrapped(),
 		notice:  widgets.NewCaption().Wrapped(),
+		clashes: widgets.NewCaption().Wrapped(),
 		banner:  newBanner(p),
 		card:    newCard(p),
 		plan:    newPlanBar(p),
@@ -60,7 +61,7 @@ func newForm(p *Pane) *form {
 	// A click on a bare part of the card is one into the prompt.
 	inside := container.NewStack(widgets.NewTapArea(p.focusPrompt), widgets.TightColumn(widgets.Padded(p.editor.Field, 3, 3), widgets.Padded(buttons, 0, 8)))
 	promptCard := widgets.Card(theme.ColorNameSeparator, container.New(layout.NewCustomPaddedLayout(0, 8, 0, 0), inside))
-	above := widgets.SpacedColumn(6, f.problem, f.notice, f.banner.Container, f.goal.Container, f.card.Container, f.plan.Container, f.queue.Container, promptCard)
+	above := widgets.SpacedColumn(6, f.problem, f.notice, f.clashes, f.banner.Container, f.goal.Container, f.card.Container, f.plan.Container, f.queue.Container, promptCard)
 	f.Column = widgets.NewColumn(container.New(layout.NewCustomPaddedLayout(4, 2, 0, 0), widgets.SpacedColumn(1, above, f.status.Container)))
 	return f
 }
@@ -74,6 +75,7 @@ func (f *form) draw(state conversation.State, setup client.Setup, problem error)
 	}
 	relayout.SetVisible(f.notice, setup.Notice != "" && (!state.HasTurns || !state.Stored) && f.pane.search.on != f.pane.conversation)
 	relayout.Note(f.notice.Set(setup.Notice, widgets.ColorQuietText))
+	f.drawClashes(&relayout)
 	relayout.Note(f.banner.draw(state))
 	relayout.Note(f.goal.draw(state))
 	relayout.Note(f.card.draw(state))

@@ -33,6 +33,9 @@ func (h *header) draw(state conversation.State, setup client.Setup) {
 	if project := setup.Options.Project; project != "" {
 		details = append(details, filepath.Base(project))
 	}
+	if branch := state.Worktree.Branch; branch != "" {
+		details = append(details, branch)
+	}
 	if h.pane.trustMatters() {
 		details = append(details, "not trusted")
 	}

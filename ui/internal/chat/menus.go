@@ -2,6 +2,7 @@ package chat
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -75,10 +76,12 @@ func (p *Pane) endActions() []*shell.Action {
 }
 
 func (p *Pane) agentActions() []*shell.Action {
-	return []*shell.Action{
+	return slices.Concat([]*shell.Action{
 		shell.Act("Agent…", p.pickAgent).When(p.while(isNew)),
 		shell.Act("Choose a folder…", p.askForFolder, shell.CtrlShift(fyne.KeyP)).When(p.canChooseFolder),
 		shell.Act("Work with no project", func() { p.chooseFolder("") }).When(func() bool { return p.canChooseFolder() && p.options().Project != "" }),
+	}, p.placeActions(), []*shell.Action{
+		shell.Separator(),
 		shell.Act("Model…", p.pickModel, modelKey).When(p.canPickModel),
 		shell.Act("Effort…", p.pickEffort).When(p.canPickModel),
 		shell.Act("Access and trust…", p.pickAccess).When(p.canChoose),
@@ -87,7 +90,7 @@ func (p *Pane) agentActions() []*shell.Action {
 		shell.Act("Reload agent", p.reload, shell.CtrlShift(fyne.KeyR)),
 		shell.Act("Go on in a fresh session", func() { p.conversation.GoOnAfresh() }).When(p.while(canGoOnAfresh)),
 		shell.Separator(),
-	}
+	})
 }
 
 func (p *Pane) conversationActions(common shell.Common) []*shell.Action {
@@ -100,6 +103,9 @@ func (p *Pane) conversationActions(common shell.Common) []*shell.Action {
 		shell.Act("Pin, or unpin", common.Pin).When(stored),
 		shell.Act("Archive, or bring back", common.Archive).When(stored),
 		shell.Act("Show all its changes", func() { p.links.ShowDiff(0, "") }, shell.CtrlShift(fyne.KeyD)).When(withTurns),
+		shell.Act("Commit…", p.links.OfferCommit, shell.CommitKey).When(p.while(conversation.State.CanCommit)),
+		shell.Act("Merge into…", p.links.OfferMerge, shell.MergeKey).When(p.while(conversation.State.CanMerge)),
+		shell.Act("Restore its worktree", p.restoreWorktree).When(p.while(canRestore)),
 		shell.Act("Fork from the turn on view", func() { p.links.Fork(p.turnOnView()) }).When(withTurns),
 		shell.Act("Open in the agent's own UI", p.links.OpenOwnUI).When(p.canOpenOwnUI),
 		shell.Act("Delete…", common.Delete),
@@ -132,7 +138,8 @@ func (p *Pane) turnActions() []*shell.Action {
 		shell.Separator(),
 		shell.Act("Add an image…", p.pickImage, shell.Ctrl(fyne.KeyI)).When(p.takesImages),
 		shell.Act("Show this turn's changes", func() { p.links.ShowDiff(p.turnOnView(), "") }, shell.Ctrl(fyne.KeyD)).When(withTurns),
-		shell.Act("Undo this turn's changes…", func() { p.links.OfferUndo(p.turnOnView()) }).When(withTurns),
+		shell.Act("Undo this turn's changes…", func() { p.links.OfferUndo(p.turnOnView(), false) }).When(withTurns),
+		shell.Act("Redo this turn's changes…", func() { p.links.OfferUndo(p.turnOnView(), true) }).When(withTurns),
 		shell.Separator(),
 		shell.Act("Allow once", decide(control.Allow), allowKey).When(asked),
 		shell.Act("Allow in this conversation", decide(control.AllowAlways), allowAlwaysKey).When(asked),

@@ -35,10 +35,13 @@ type Links struct {
 	// Menu returns what can be done with the conversation as a whole.
 	Menu func() []*shell.Action
 	// ShowDiff starts at a file, unless that is empty. Turn 0 means the whole conversation.
-	ShowDiff  func(turn int, file string)
-	OfferUndo func(turn int)
-	Fork      func(turn int)
-	OpenOwnUI func()
+	ShowDiff                func(turn int, file string)
+	OfferUndo               func(turn int, redo bool)
+	OfferCommit, OfferMerge func()
+	// WorktreesKey changes when what another worktree would conflict with may have.
+	WorktreesKey func() string
+	Fork         func(turn int)
+	OpenOwnUI    func()
 	// SignIn calls done when the agent's sign-in has ended.
 	SignIn        func(agent client.Setup, done func())
 	RunInTerminal reader.RunInTerminal
@@ -58,9 +61,11 @@ type Pane struct {
 	// sentTooEarly is set by Enter during a trial's turn.
 	sentTooEarly bool
 	// escaped is when Escape was last pressed with nothing to close.
-	escaped time.Time
-	search  agentSearch
-	trust   *trustLookup
+	escaped  time.Time
+	search   agentSearch
+	trust    *trustLookup
+	branches *branchLookup
+	clashes  *clashLookup
 	// thumbnails holds those of the history that have been asked for. One that is being read, or cannot be, is nil.
 	thumbnails map[thumbnailKey]image.Image
 
@@ -77,12 +82,11 @@ type Pane struct {
 // New returns a Pane that needs a conversation before it is shown. The offers are the agents that can be chosen.
 func New(services shell.Services, offers []client.Setup, links Links) *Pane {
 	p := &Pane{services: services, links: links, agents: newAgents(services.Tasks, offers)}
-	project := func() string { return p.options().Project }
 	p.editor = composer.New(services, composer.Config{
-		OnEnter: services.Keys.Guarded(p.send), OnPasteImage: p.pasteImage, Commands: p.commands, Project: project,
+		OnEnter: services.Keys.Guarded(p.send), OnPasteImage: p.pasteImage, Commands: p.commands, Project: p.folder,
 		OpenImage: p.showImage, OpenFile: func(path string) { p.reader.OpenFile(path) },
 	})
-	p.reader = reader.New(services, reader.Config{Folder: project, Menu: p.contextMenu, RunInTerminal: links.RunInTerminal, Form: p.editor.Field, Page: true})
+	p.reader = reader.New(services, reader.Config{Folder: p.folder, Menu: p.contextMenu, RunInTerminal: links.RunInTerminal, Form: p.editor.Field, Page: true})
 	p.reader.View.OnAction = p.takeAction
 	p.reader.View.Thumbnail = p.thumbnail
 	p.header = newHeader(p)
@@ -104,6 +108,8 @@ func (p *Pane) Show(c *conversation.Conversation) {
 	p.sentTooEarly = false
 	p.escaped = time.Time{}
 	p.trust = nil
+	p.branches = nil
+	p.clashes = &clashLookup{}
 	p.services.Remarks.Drop()
 	p.thumbnails = map[thumbnailKey]image.Image{}
 	p.agents.forgetWaiting()
@@ -170,7 +176,7 @@ func (p *Pane) dropFiles(files []fyne.URI) {
 			p.attachFile(path)
 			continue
 		}
-		if inside, err := filepath.Rel(cmp.Or(p.options().Project, "."), path); err == nil && filepath.IsLocal(inside) {
+		if inside, err := filepath.Rel(cmp.Or(p.folder(), "."), path); err == nil && filepath.IsLocal(inside) {
 			path = inside
 		}
 		p.editor.PastePath(path)
@@ -188,6 +194,7 @@ func (p *Pane) IsSettled() bool {
 func (p *Pane) Update() {
 	if isNew(p.state()) {
 		p.start.update()
+		p.lookUpBranches()
 	}
 	p.updateSearch(p.state())
 	p.lookUpTrust()
@@ -199,6 +206,7 @@ func (p *Pane) Update() {
 	if match != nil {
 		p.reader.FindFrom(*match)
 	}
+	p.lookUpClashes(state)
 	p.reader.Update()
 	p.editor.Update()
 	p.agents.noteAllowance(p.options().Agent, state)
@@ -261,8 +269,8 @@ func (p *Pane) takeAction(spot history.Spot) {
 		p.showImage(subject, nil)
 	case control.ShowDiff:
 		p.links.ShowDiff(spot.Turn, subject)
-	case control.Undo:
-		p.links.OfferUndo(spot.Turn)
+	case control.Undo, control.Redo:
+		p.links.OfferUndo(spot.Turn, action == control.Redo)
 	}
 }
 

@@ -28,12 +28,12 @@ const (
 // A startScreen takes the history's place in a conversation that has no turn yet.
 type startScreen struct {
 	*fyne.Container
-	pane                   *Pane
-	heading                *widget.Label
-	about, found           *widgets.Caption
-	folder, example, again *widgets.Button
-	importer, copier       *widgets.Button
-	recentButtons          []*widgets.Button
+	pane                    *Pane
+	heading                 *widget.Label
+	about, found            *widgets.Caption
+	folder, example, again  *widgets.Button
+	importer, copier, place *widgets.Button
+	recentButtons           []*widgets.Button
 	// signIn has a button for each agent that has a sign-in.
 	signIn map[string]*widgets.Button
 
@@ -59,6 +59,7 @@ func newStartScreen(p *Pane) *startScreen {
 		found:    widgets.NewCaption().Wrapped().Centred(),
 		folder:   p.services.Button("", theme.FolderOpenIcon(), p.askForFolder),
 		example:  p.services.Button("", theme.MediaPlayIcon(), p.sendExample),
+		place:    widgets.MenuButton(p.services.Keys.Guarded(p.pickPlace)),
 		again:    flat("Check again", theme.ViewRefreshIcon(), p.agents.forgetAll),
 		importer: flat("", nil, func() { p.links.Import() }),
 		signIn:   map[string]*widgets.Button{},
@@ -76,7 +77,7 @@ func newStartScreen(p *Pane) *startScreen {
 		}
 	}
 	column := widgets.NewColumn(widgets.SpacedColumn(4,
-		s.heading, s.about, s.found, centred(append(remedies, s.copier, s.again)...), centred(s.folder, s.example), centred(recent...), centred(s.importer)))
+		s.heading, s.about, s.found, centred(append(remedies, s.copier, s.again)...), centred(s.place, s.folder, s.example), centred(recent...), centred(s.importer)))
 	column.Width = startWidth
 	s.Container = container.NewStack(widgets.NewSwatch(0, theme.ColorNameBackground), widgets.NewTapArea(p.services.Focus.GoHome), container.NewVScroll(column.Container))
 	s.Hide()
@@ -148,6 +149,8 @@ func (s *startScreen) draw(state conversation.State, setup client.Setup) {
 	relayout.SetVisible(s.about, about != "")
 	s.drawTroubles(&relayout, setup)
 	s.drawProjects(&relayout, setup)
+	relayout.SetVisible(s.place, s.pane.canChoosePlace())
+	relayout.Note(s.place.SetText(placeLabel(state.Worktree)))
 	relayout.SetVisible(s.example, setup.Example != "" && !s.pane.isLookingForAgent())
 	relayout.Note(s.example.SetText(setup.Example))
 	relayout.SetVisible(s.importer, s.unimported > 0)

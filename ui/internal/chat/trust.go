@@ -18,6 +18,7 @@ const trustAsked = "trust asked: "
 // A trustLookup is what trusting a project would mean for an agent.
 type trustLookup struct {
 	agent, project string
+	inWorktree     bool
 	done           bool
 	files          []string
 	// required is set for an agent that works only in a trusted project, and asked once the person has decided.
@@ -26,19 +27,24 @@ type trustLookup struct {
 
 // lookUpTrust comes before the prompt, so that sending seldom has to wait for it.
 func (p *Pane) lookUpTrust() {
-	choices := p.conversation.Setup().Choices
-	if p.trust != nil && p.trust.agent == choices.Agent && p.trust.project == choices.Project {
+	choices, inWorktree := p.conversation.Setup().Choices, p.state().Worktree.Name != ""
+	if p.trust != nil && p.trust.agent == choices.Agent && p.trust.project == choices.Project && p.trust.inWorktree == inWorktree {
 		return
 	}
-	lookup := &trustLookup{agent: choices.Agent, project: choices.Project, done: choices.Project == ""}
+	lookup := &trustLookup{agent: choices.Agent, project: choices.Project, inWorktree: inWorktree, done: choices.Project == ""}
 	p.trust = lookup
 	if lookup.done {
 		return
 	}
 	p.services.Tasks.Go(func(_ context.Context, c *client.Client) func() {
 		files, required := c.LoadedOnTrust(choices)
+		if script := c.SetUpScript(choices.Project); inWorktree && script != "" {
+			files = append(files, script)
+		}
 		asked := c.Recall(trustAsked+choices.Project) != ""
-		return func() { *lookup = trustLookup{choices.Agent, choices.Project, true, files, required, asked} }
+		return func() {
+			*lookup = trustLookup{choices.Agent, choices.Project, inWorktree, true, files, required, asked}
+		}
 	})
 }
 
@@ -67,7 +73,7 @@ func (p *Pane) askAboutTrust(send func()) bool {
 		without := shell.Labelled{Label: "Send without them", Run: decide(false)}
 		// An Enter too many must not run the folder's programs.
 		if slices.ContainsFunc(lookup.files, func(file string) bool { return filepath.Ext(file) != ".md" }) {
-			text += " Extensions, hooks and servers run as you, whatever the access."
+			text += " Scripts, extensions, hooks and servers run as you, whatever the access."
 			choices = append(choices, without)
 		} else {
 			choices = slices.Insert(choices, 1, without)

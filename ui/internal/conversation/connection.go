@@ -171,7 +171,8 @@ func (c *Conversation) reconcileViewer() {
 	steering := n.child != nil && n.child.inTurn && n.child.steered
 	needed := (c.onView || steering) && !c.closed || len(c.prompts.outgoing) > 0 && c.ctx.Err() == nil
 	if n.child != nil {
-		if !needed && n.ending == notEnding {
+		isIdle := !n.busy && len(c.prompts.outgoing) == 0
+		if (!needed || isIdle && c.isOutdated()) && n.ending == notEnding {
 			c.dropChild()
 		}
 		return
@@ -179,6 +180,7 @@ func (c *Conversation) reconcileViewer() {
 	if !needed {
 		return
 	}
+	c.redrawIfOutdated()
 	c.redrawIfCut()
 	n.blind = n.blind && n.busy && len(c.prompts.outgoing) == 0
 	if n.presence != nil && n.ending == notEnding && !n.blind && c.chooseLiveRange() {

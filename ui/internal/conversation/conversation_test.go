@@ -42,7 +42,9 @@ func start(t *testing.T, config Config, options client.Options) *Conversation {
 	if setup.Limits.InMemory {
 		c = BeginTrial(config, setup)
 	} else {
-		c = Begin(config, setup, func(cl *client.Client) (string, error) { return cl.Create(setup.Choices) })
+		c = Begin(config, setup, func(cl *client.Client) (string, error) {
+			return cl.Create(client.NewConversation{Choices: setup.Choices})
+		})
 	}
 	t.Cleanup(c.Close)
 	c.SetOnView(true)

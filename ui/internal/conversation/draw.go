@@ -18,7 +18,7 @@ func (c *Conversation) draw(number int) (*history.History, error) {
 		return nil, err
 	}
 	drawn := history.New(1, 1, c.config.HistoryLimit)
-	turn, err := transcript.Begin(SinkOf(drawn, number), transcript.Start{Turn: number, Prompt: stored.Prompt, Time: stored.Started, ByAgent: stored.ByAgent})
+	turn, err := transcript.Begin(SinkOf(drawn, number), transcript.Start{Turn: number, Prompt: stored.Prompt, Time: stored.Started, ByAgent: stored.ByAgent, Undone: string(stored.Undone)})
 	if err != nil {
 		return drawn, err
 	}

@@ -133,7 +133,7 @@ func (s *Set) create(setup client.Setup, candidates []client.Options, except str
 		if id := reusableBlank(cl, others, closing); id != "" && id != except {
 			return id, cl.Choose(id, choices)
 		}
-		id, err := cl.Create(choices)
+		id, err := cl.Create(client.NewConversation{Choices: choices})
 		if err == nil {
 			cl.Remember(blankKey, id)
 		}

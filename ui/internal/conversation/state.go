@@ -38,8 +38,11 @@ type State struct {
 	Turn, TurnLimit int
 	// Began is when the running turn did.
 	Began time.Time
-	// Folder is where the agent works.
-	Folder string
+	// Folder is where the agent works, or the project while its worktree is not there. ProjectFolder is that too, but empty with no project.
+	Folder, ProjectFolder string
+	Worktree              client.Worktree
+	// WorktreeBroken is whether the Obstacle is one that restoring that removes.
+	WorktreeBroken bool
 	// TurnsEnded counts the turns of all connections that have had an outcome.
 	TurnsEnded int
 	// Outcome is that of the last turn, until another is accepted.
@@ -100,7 +103,15 @@ func (c *Conversation) currentState() State {
 	s.Name = c.row.Name
 	s.Trusted = c.row.Trusted
 	s.Goal = c.row.Goal
+	s.Worktree = c.row.Worktree
 	s.Folder = c.row.Folder
+	if s.Worktree.Name != "" && !s.Worktree.IsOpen() {
+		s.Folder = c.row.Project
+	}
+	s.ProjectFolder = c.setup.Options.Project
+	if s.Worktree.IsOpen() {
+		s.ProjectFolder = s.Folder
+	}
 	if c.row.Last == client.Running && c.row.Turns == s.Turn && (s.Began.IsZero() || c.row.Updated.Before(s.Began)) {
 		s.Began = c.row.Updated // the turn may be older than the window
 	}
@@ -154,6 +165,14 @@ func (s State) Title() string {
 func (s State) CanSend() bool {
 	return !s.InTurn() && s.Phase != Ending && s.Phase != Disconnecting && s.Holder == "" && (s.Obstacle == "" || s.Lost && s.Afresh)
 }
+
+// CanCommit reports whether there may be work to commit, and no turn that is still adding to it.
+func (s State) CanCommit() bool {
+	return s.Stored && s.HasTurns && s.ProjectFolder != "" && !s.InTurn()
+}
+
+// CanMerge is CanCommit for a worktree.
+func (s State) CanMerge() bool { return s.CanCommit() && s.Worktree.IsOpen() }
 
 // InTurn reports whether a prompt is on its way or being answered.
 func (s State) InTurn() bool { return s.CanCancel() || s.Phase == Cancelling }

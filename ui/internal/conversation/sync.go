@@ -80,6 +80,9 @@ func (c *Conversation) Sync() {
 	}
 	cl := c.config.Client
 	row, err := cl.Get(id)
+	if err == nil && row.Last != client.Running && row.Holder == "" && cl.Recover(c.ctx, id) == nil { // an undo or a diff reports what fails here
+		row, err = cl.Get(id)
+	}
 	var queue []client.Queued
 	if err == nil && row.Queued > 0 {
 		queue, err = cl.Queue(id)
@@ -143,11 +146,19 @@ func (c *Conversation) adopt(row client.Conversation) {
 	s.Resident = row.Resident && n.presence != nil
 	s.Usage = control.Usage(row.Usage)
 	s.Model = cmp.Or(row.LastModel, s.Model)
-	if row.Edition != c.turns.edition {
-		c.turns.edition = row.Edition
+	c.redrawIfOutdated()
+	c.fill(c.turns.shown)
+}
+
+// isOutdated reports whether stored turns have changed since they were drawn, as by an undo.
+func (c *Conversation) isOutdated() bool { return c.row.Edition != c.turns.edition }
+
+// redrawIfOutdated is for while no child writes to the turns.
+func (c *Conversation) redrawIfOutdated() {
+	if c.isOutdated() {
+		c.turns.edition = c.row.Edition
 		c.redraw()
 	}
-	c.fill(c.turns.shown)
 }
 
 func (c *Conversation) noteObstacle(obstacle error) {
@@ -155,6 +166,7 @@ func (c *Conversation) noteObstacle(obstacle error) {
 	lost, isLost := errors.AsType[client.Lost](obstacle)
 	c.state.Lost = isLost
 	c.state.FolderGone = lost.Folder
+	_, c.state.WorktreeBroken = errors.AsType[client.BrokenWorktree](obstacle)
 	c.state.Obstacle = ""
 	if obstacle != nil {
 		c.state.Obstacle = words.Sentence(obstacle.Error())

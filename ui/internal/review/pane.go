@@ -36,6 +36,9 @@ type Links struct {
 	// Menu returns what can be done with the conversation as a whole.
 	Menu          func() []*shell.Action
 	RunInTerminal reader.RunInTerminal
+	// AskAgent sends a prompt of ours, and FilesChanged tells of a commit or a merge.
+	AskAgent     func(subject Subject, prompt string)
+	FilesChanged func()
 }
 
 // A Pane shows one diff at a time.
@@ -52,6 +55,13 @@ type Pane struct {
 	// turn is 0 for the whole conversation.
 	turn int
 	diff client.Diff
+	parts []part
+}
+
+// A part is a file's heading, or one of its hunks by its number from 1.
+type part struct {
+	path string
+	hunk int
 }
 
 // New returns a Pane with no diff.
@@ -59,7 +69,7 @@ func New(services shell.Services, links Links) *Pane {
 	p := &Pane{services: services, links: links}
 	keys := services.Keys
 	p.reader = reader.New(services, reader.Config{
-		Folder: func() string { return p.subject.Setup().Options.Project }, Menu: p.contextMenu, RunInTerminal: links.RunInTerminal, Static: true,
+		Folder: func() string { return p.subject.State().ProjectFolder }, Menu: p.contextMenu, RunInTerminal: links.RunInTerminal, Static: true,
 	})
 	more := widgets.IconButton(theme.MoreHorizontalIcon(), nil)
 	more.OnTapped = func() { keys.PopUpUnder(more, links.Menu()) }
@@ -75,7 +85,7 @@ func (p *Pane) Open(subject Subject, turn int, file string) {
 	id := subject.ID()
 	p.services.Tasks.Go(func(ctx context.Context, c *client.Client) func() {
 		diff, err := c.Diff(ctx, id, turn)
-		drawn := draw(diff, file)
+		drawn, parts := draw(diff, file)
 		return func() {
 			switch {
 			case !p.links.IsInFront(subject) || p.services.Dialogs.IsOpen():
@@ -85,6 +95,7 @@ func (p *Pane) Open(subject Subject, turn int, file string) {
 				p.services.Remarks.Say(strings.TrimSpace(nameOf(turn) + " has no recorded changes. " + strings.Join(diff.Notes, " ")))
 			default:
 				p.subject, p.turn, p.diff = subject, turn, diff
+				p.parts = parts
 				p.reader.Show(reader.Whole{History: drawn}, drawn, nil)
 				p.links.Show()
 			}
@@ -101,6 +112,7 @@ func (p *Pane) Close() {
 	p.reader.Show(reader.Whole{History: empty}, empty, nil)
 	p.subject = nil
 	p.diff = client.Diff{}
+	p.parts = nil
 }
 
 func nameOf(turn int) string {
@@ -110,8 +122,8 @@ func nameOf(turn int) string {
 	return fmt.Sprint("Turn ", turn)
 }
 
-func draw(diff client.Diff, file string) *history.History {
-	h := history.New(80, 24, history.DefaultLimit)
+func draw(diff client.Diff, file string) (h *history.History, parts []part) {
+	h = history.New(80, 24, history.DefaultLimit)
 	start := history.Place{Block: "file-0"}
 	if len(diff.Notes) > 0 {
 		start.Block = "notes"
@@ -120,17 +132,29 @@ func draw(diff client.Diff, file string) *history.History {
 	found := false
 	for i, patch := range diff.Patches {
 		id := fmt.Sprint("file-", i)
-		heading, body := transcript.Patch(patch)
+		heading, _ := transcript.Patch(client.Patch{Entry: patch.Entry})
+		parts = append(parts, part{patch.Path, 0})
 		// As prompts, the headings are what the keys for turns go to, and are marked on the scrollbar.
-		h.Append("", id, heading).Annotate(history.Annotation{Role: history.RolePrompt})
-		h.Append("", id+"-patch", body)
+		h.Append("", id, heading).Annotate(history.Annotation{Turn: len(parts), Role: history.RolePrompt})
+		hunks := strings.Split(patch.Text, "\n@@")
+		for number, text := range hunks {
+			if number == 0 && len(hunks) > 1 {
+				continue // git's own lines are shown only where there is nothing else
+			}
+			if number > 0 {
+				text = "@@" + text
+			}
+			_, body := transcript.Patch(client.Patch{Text: text})
+			parts = append(parts, part{patch.Path, number})
+			h.Append("", fmt.Sprint(id, "-", number), body).Annotate(history.Annotation{Turn: len(parts)})
+		}
 		if patch.Path == file && !found {
 			start.Block = id
 			found = true
 		}
 	}
 	h.GoTo(start)
-	return h
+	return h, parts
 }
 
 // copyAll copies the diff as git has it.
@@ -142,7 +166,7 @@ func (p *Pane) copyAll() {
 	shell.Copy(text.String())
 }
 
-func (p *Pane) undoShown() { p.OfferUndo(p.subject, p.turn) }
+func (p *Pane) undoShown() { p.OfferUndo(p.subject, p.turn, false) }
 
 func (p *Pane) escape() {
 	if !p.reader.Escape() {
@@ -150,8 +174,34 @@ func (p *Pane) escape() {
 	}
 }
 
-func (p *Pane) contextMenu(history.Spot) []*shell.Action {
-	return []*shell.Action{shell.Act("Copy the whole diff", p.copyAll), p.reader.FindSelectionAction()}
+func (p *Pane) contextMenu(spot history.Spot) []*shell.Action {
+	return append(p.undoActions(func() history.Spot { return spot }), shell.Act("Copy the whole diff", p.copyAll), p.reader.FindSelectionAction())
+}
+
+// undoActions are about the part of the diff at a spot. There, a Block's Turn counts the parts.
+func (p *Pane) undoActions(spot func() history.Spot) []*shell.Action {
+	part := func() (client.UndoRequest, bool) {
+		if i := spot().Turn - 1; p.diff.CanUndo && i >= 0 && i < len(p.parts) {
+			return client.UndoRequest{Turn: p.turn, Files: []string{p.parts[i].path}, Hunk: p.parts[i].hunk}, true
+		}
+		return client.UndoRequest{}, false
+	}
+	undo := func(wholeFile bool) func() {
+		return func() {
+			request, found := part()
+			if wholeFile {
+				request.Hunk = 0
+			}
+			if found {
+				p.offerUndo(p.subject, request)
+			}
+		}
+	}
+	return []*shell.Action{
+		shell.Act("Undo this hunk…", undo(false)).When(func() bool { request, _ := part(); return request.Hunk > 0 }),
+		shell.Act("Undo this file…", undo(true)).When(func() bool { _, found := part(); return found }),
+		shell.Separator(),
+	}
 }
 
 // Menus implements [shell.Pane].
@@ -161,6 +211,9 @@ func (p *Pane) Menus(common shell.Common) []shell.Menu {
 		shell.NewMenu("Changes", []*shell.Action{
 			shell.Act("Back to the conversation", p.links.Leave, shell.Ctrl(fyne.KeyW), shell.Ctrl(fyne.KeyL)),
 			shell.Act("Undo this turn's changes…", p.undoShown).When(func() bool { return p.diff.CanUndo }),
+		}, p.undoActions(r.LastSpot), []*shell.Action{
+			shell.Act("Commit…", func() { p.OfferCommit(p.subject) }, shell.CommitKey).When(func() bool { return p.subject.State().CanCommit() }),
+			shell.Act("Merge into…", func() { p.OfferMerge(p.subject) }, shell.MergeKey).When(func() bool { return p.subject.State().CanMerge() }),
 			shell.Act("Cancel turn", func() { p.subject.Cancel() }, shell.Ctrl(fyne.KeyPeriod)).When(func() bool { return p.subject.State().CanCancel() }),
 			shell.Separator(),
 			shell.Act("New conversation", common.NewConversation, shell.Ctrl(fyne.KeyN)),

@@ -36,7 +36,7 @@ func open(t *testing.T) (panetest.Person, *Pane, subject) {
 	p := panetest.AtEmptyShell(t, home)
 	project := home.Dir + "/project"
 	testkit.Check(t, home.Command("", "git", "init", "-q", project).Run())
-	id, err := p.Client.Create(client.Choices{Agent: "pi", Access: "full", Project: project})
+	id, err := p.Client.Create(client.NewConversation{Choices: client.Choices{Agent: "pi", Access: "full", Project: project}})
 	testkit.Check(t, err)
 	for _, prompt := range []string{"write", "talk"} {
 		testkit.Check(t, home.Command("", panetest.Program(t), "send", id, prompt).Run())
@@ -59,12 +59,13 @@ func TestADiffOpensAtItsFileAndIsUndone(t *testing.T) {
 	p.Presses(shell.Ctrl(fyne.KeyHome))
 	p.LooksAt("a.txt")
 
+	p.PicksAt(p.SpotOf("+needle"), "Undo this hunk…")
+	p.Answers("Remove  b.txt", panetest.Enter)
+	p.Sees("1 file put back")
 	p.Taps("Undo this turn's changes…")
 	p.Answers("Undo the changes of turn 1?", panetest.Enter)
-	p.Sees("2 files put back")
-	if testkit.Exists(p.Home.Dir + "/project/a.txt") {
-		t.Error("the file is still there")
-	}
+	p.Sees("1 file put back")
+	p.Until("the other file to go", func() bool { return !testkit.Exists(p.Home.Dir + "/project/a.txt") })
 	if p.Presses(panetest.Escape); p.Shell.Pane() == pane {
 		t.Error("Escape did not leave the pane")
 	}

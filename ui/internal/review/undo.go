@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
 
 	"turnview/session/client"
@@ -16,124 +14,207 @@ import (
 	"turnview/ui/internal/words"
 )
 
-const (
-	maxStepsOnView = 9
-	nothingToUndo  = "Nothing can be undone"
-)
+const nothingChanged = "Nothing was changed"
 
 func anyActs(steps []client.UndoStep) bool { return slices.ContainsFunc(steps, client.UndoStep.Acts) }
 
-// divide parts the steps that change their file from those that leave it alone.
-func divide(steps []client.UndoStep) (acting, leaving []client.UndoStep) {
+// OfferUndo shows what would be put back, or with redo brought back. If an undo has nothing left to do, it offers the redo.
+func (p *Pane) OfferUndo(subject Subject, turn int, redo bool) {
+	p.offerUndo(subject, client.UndoRequest{Turn: turn, Redo: redo})
+}
+
+func (p *Pane) offerUndo(subject Subject, request client.UndoRequest) {
+	id := subject.ID()
+	p.services.Tasks.Go(func(ctx context.Context, c *client.Client) func() {
+		preview, err := c.PreviewUndo(ctx, id, request)
+		request.Turn = preview.Turn
+		if stored, _ := c.Turn(id, request.Turn); err == nil && request.Hunk == 0 && !request.Redo && stored.Undone != "" && !anyActs(preview.Steps) {
+			request.Redo = true
+			preview, err = c.PreviewUndo(ctx, id, request)
+		}
+		return func() {
+			switch {
+			case !p.links.IsInFront(subject) || p.services.Dialogs.IsOpen():
+			case err != nil:
+				p.services.Dialogs.Tell("Nothing can be undone", words.Sentence(strings.TrimSuffix(err.Error(), "."))+".")
+			default:
+				(&undoDialog{services: p.services, id: id, request: request}).show(preview)
+			}
+		}
+	})
+}
+
+// An undoDialog shows what an undo would do to the files that are ticked.
+type undoDialog struct {
+	services shell.Services
+	id       string
+	request  client.UndoRequest
+	files    *fileList
+	// meanwhile has the remark for each file that changed during the turn, but not by it. Its key starts with meanwhileKey.
+	meanwhile map[string]string
+	// previews counts those that were asked for, so that only the latest is shown.
+	previews int
+}
+
+const meanwhileKey = "\x00"
+
+func (d *undoDialog) show(preview client.UndoResult) {
+	// What is left alone comes first, since it must not be missed.
+	steps := slices.Clone(preview.Steps)
+	slices.SortStableFunc(steps, func(a, b client.UndoStep) int { return rank(a) - rank(b) })
+	var files []listedFile
 	for _, step := range steps {
-		if step.Acts() {
-			acting = append(acting, step)
+		files = append(files, listedFile{step.Path, describe(step), true})
+	}
+	title, verb := fmt.Sprintf("Make the changes of turn %d again?", preview.Turn), "Redo"
+	notes := []string{"This brings the files back to how they were before the undo."}
+	if !d.request.Redo {
+		title, verb = fmt.Sprintf("Undo the changes of turn %d?", preview.Turn), "Undo"
+		notes = append(slices.Clone(preview.Notes), "Whatever this overwrites is saved first, so you can redo it. The agent is told with your next prompt. Git's index and commits stay as they are.")
+	}
+	if d.request.Hunk > 0 {
+		title = fmt.Sprintf("Undo hunk %d of this file?", d.request.Hunk)
+	}
+	if !d.request.Redo && d.request.Files == nil {
+		d.meanwhile = map[string]string{}
+		for _, f := range preview.Meanwhile {
+			d.meanwhile[f.Path] = strings.TrimSuffix("changed meanwhile, "+f.Remark, ", ")
+			files = append(files, listedFile{key: meanwhileKey + f.Path, text: d.describeUnticked(meanwhileKey + f.Path)})
+		}
+	}
+	d.files = newFileList(d.services.Keys, files)
+	d.files.onChange = d.preview
+	content := widgets.TightColumn(d.files.Container, shell.ScrollingText(strings.Join(notes, "\n")))
+	d.services.Dialogs.Widen(d.services.Dialogs.Confirm(shell.Confirmation{Title: title, Yes: verb, Content: content, Then: d.apply})).OnKey = d.files.takeKey
+}
+
+func rank(step client.UndoStep) int {
+	switch {
+	case step.Acts():
+		return 1
+	case step.Effect == client.UndoNotNeeded:
+		return 2
+	default:
+		return 0
+	}
+}
+
+// chosen returns the request for the files that are ticked, and false if there are none.
+func (d *undoDialog) chosen() (client.UndoRequest, bool) {
+	request := d.request
+	request.Files = nil
+	for _, key := range d.files.ticked() {
+		if path, isMeanwhile := strings.CutPrefix(key, meanwhileKey); isMeanwhile {
+			request.Also = append(request.Also, path)
 		} else {
-			leaving = append(leaving, step)
+			request.Files = append(request.Files, key)
 		}
 	}
-	return acting, leaving
+	request.Files = append(request.Files, request.Also...)
+	return request, len(request.Files) > 0
 }
 
-// OfferUndo shows what would be put back. Where that has been done, it offers to make the changes again.
-func (p *Pane) OfferUndo(subject Subject, turn int) {
-	id, dialogs := subject.ID(), p.services.Dialogs
-	p.services.Tasks.Go(func(_ context.Context, c *client.Client) func() {
-		preview, err := c.PreviewUndo(id, turn)
+// preview works the steps out again, since one file's may depend on which others are undone.
+func (d *undoDialog) preview() {
+	request, hasFiles := d.chosen()
+	d.previews++
+	asked := d.previews
+	d.services.Tasks.Go(func(ctx context.Context, c *client.Client) func() {
+		var preview client.UndoResult
+		if hasFiles {
+			preview, _ = c.PreviewUndo(ctx, d.id, request) // the undo itself reports what is wrong
+		}
 		return func() {
-			switch {
-			case !p.links.IsInFront(subject) || dialogs.IsOpen():
-			case err != nil:
-				dialogs.Tell(nothingToUndo, words.Sentence(err.Error())+".")
-			case anyActs(preview.Undo):
-				p.confirmUndo(id, preview)
-			case anyActs(preview.Redo):
-				p.confirmRedo(id, preview)
-			default:
-				dialogs.Show(nothingToUndo, "Close", p.stepList(preview.Undo))
+			if asked == d.previews {
+				d.describeAll(preview.Steps)
 			}
 		}
 	})
 }
 
-func (p *Pane) confirmUndo(id string, preview client.UndoPreview) {
-	const warning = "Anything that you changed while the turn ran is among these. " +
-		"Git's index and commits stay as they are, the agent is not told, and you can take this back."
-	notes := strings.Join(append(slices.Clone(preview.Notes), warning), "\n")
-	content := container.NewVBox(p.stepList(preview.Undo), shell.ScrollingText(notes))
-	choices := []shell.Labelled{{Label: "Cancel"}, {Label: "Undo", Run: func() { p.apply(id, preview.Turn, false) }}}
-	if anyActs(preview.Redo) {
-		choices = slices.Insert(choices, 0, shell.Labelled{Label: "Redo instead…", Run: func() { p.confirmRedo(id, preview) }})
+func (d *undoDialog) describeAll(steps []client.UndoStep) {
+	byPath := map[string]client.UndoStep{}
+	for _, step := range steps {
+		byPath[step.Path] = step
 	}
-	p.services.Dialogs.Offer(fmt.Sprintf("Undo the changes of turn %d?", preview.Turn), content, choices...)
-}
-
-func (p *Pane) confirmRedo(id string, preview client.UndoPreview) {
-	note := shell.ScrollingText("They have been undone. This brings the files back to how the turn left them.")
-	p.services.Dialogs.Confirm(shell.Confirmation{
-		Title: fmt.Sprintf("Make the changes of turn %d again?", preview.Turn), Yes: "Redo", Content: container.NewVBox(p.stepList(preview.Redo), note),
-		Then: func() { p.apply(id, preview.Turn, true) },
-	})
-}
-
-func (p *Pane) apply(id string, turn int, redo bool) {
-	s := p.services
-	s.Tasks.InOrder(func(_ context.Context, c *client.Client) func() {
-		steps, err := c.Undo(id, turn, redo)
-		done, left := divide(steps)
-		files := words.Plural(len(done), "file")
-		return func() {
-			switch {
-			case err != nil:
-				s.Dialogs.Tell("Nothing was changed", words.Sentence(err.Error())+".")
-			case slices.ContainsFunc(left, func(step client.UndoStep) bool { return step.Effect == client.UndoFailed }):
-				s.Dialogs.Show("Some files could not be changed", "Close", p.stepList(left))
-			case redo:
-				s.Remarks.Say(fmt.Sprintf("The changes of turn %d are back, in %s.", turn, files))
-			default:
-				s.Remarks.Say(fmt.Sprintf("Turn %d is undone: %s put back. You can redo this.", turn, files))
-			}
+	for i, f := range d.files.files {
+		path, isMeanwhile := strings.CutPrefix(f.key, meanwhileKey)
+		step, planned := byPath[path]
+		switch {
+		case !planned || isMeanwhile && !f.ticked:
+			d.files.files[i].text = d.describeUnticked(f.key)
+		case isMeanwhile:
+			d.files.files[i].text = append(describe(step), widgets.Quiet("  "+d.meanwhile[path]))
+		default:
+			d.files.files[i].text = describe(step)
 		}
-	})
+	}
+	d.files.list.Refresh()
 }
 
-// stepList puts first what is left alone, which must not be missed.
-func (p *Pane) stepList(steps []client.UndoStep) fyne.CanvasObject {
-	acting, leaving := divide(steps)
-	steps = slices.Concat(leaving, acting)
-	newRow := func() fyne.CanvasObject { return widgets.Inset(widgets.NewLine(theme.SizeNameText), 2, 2) }
-	list := widgets.NewList(p.services.Keys, func() int { return len(steps) }, newRow, func(i int, row fyne.CanvasObject) {
-		row.(*fyne.Container).Objects[0].(*widgets.Line).Set(describe(steps[i])...)
-	})
-	list.OnSelected = func(int) { list.UnselectAll() }
-	rowHeight := newRow().MinSize().Height + theme.Padding()
-	room := container.NewGridWrap(fyne.NewSize(0, rowHeight*float32(min(len(steps), maxStepsOnView))), widgets.NewTapArea(func() {}))
-	return container.NewStack(widgets.NewSwatch(5, theme.ColorNameInputBackground), container.NewPadded(container.NewStack(room, list)))
+func (d *undoDialog) describeUnticked(key string) []widgets.Run {
+	path, isMeanwhile := strings.CutPrefix(key, meanwhileKey)
+	runs := []widgets.Run{widgets.Quiet("Leave  "), widgets.Plain(endOf(path))}
+	if isMeanwhile {
+		runs = append(runs, widgets.Quiet("  "+d.meanwhile[path]))
+	}
+	return runs
 }
 
 func describe(step client.UndoStep) []widgets.Run {
-	file := widgets.Bold(endOf(step.Path))
-	if step.Acts() {
-		return []widgets.Run{widgets.Quiet(words.Sentence(string(step.Effect)) + "  "), file}
-	}
-	why := widgets.Run{Text: "  which " + string(step.Effect), Color: theme.ColorNameError}
-	if step.Effect == client.UndoNotNeeded {
+	runs := []widgets.Run{widgets.Quiet("Leave  "), widgets.Plain(endOf(step.Path))}
+	why := widgets.Run{Text: "  which " + string(step.Effect), Color: widgets.ColorWaiting}
+	switch {
+	case step.Acts():
+		runs[0].Text = words.Sentence(string(step.Effect)) + "  "
+		why = widgets.Quiet(" ")
+	case step.Effect == client.UndoNotNeeded:
 		why.Color = widgets.ColorQuietText
-	} else if step.Err != nil {
-		why.Text = "  " + step.Err.Error()
+	case step.Err != nil:
+		why = widgets.Run{Text: "  " + step.Err.Error(), Color: theme.ColorNameError}
 	}
-	return []widgets.Run{widgets.Quiet("Leave  "), file, why}
+	if step.Remark != "" {
+		why.Text += " (" + step.Remark + ")"
+	}
+	return append(runs, why)
 }
 
-// endOf leaves out as many folders as keep a path's name on view.
-func endOf(path string) string {
-	const maxShown = 44
-	short := path
-	for len([]rune(short)) > maxShown && strings.Contains(short, "/") {
-		_, short, _ = strings.Cut(short, "/")
+func (d *undoDialog) apply() {
+	request, hasFiles := d.chosen()
+	if !hasFiles {
+		return
 	}
-	if short != path {
-		return "…/" + short
+	d.services.Tasks.InOrder(func(ctx context.Context, c *client.Client) func() {
+		result, err := c.Undo(ctx, d.id, request)
+		done := "Turn %d is undone: %s put back. You can redo this."
+		if request.Redo {
+			done = "The changes of turn %d are back, in %s."
+		}
+		return func() {
+			reportUndo(d.services, result.Steps, err, func(files string) string { return fmt.Sprintf(done, request.Turn, files) })
+		}
+	})
+}
+
+// reportUndo says how many files were changed, or else what went wrong.
+func reportUndo(s shell.Services, steps []client.UndoStep, err error, done func(files string) string) {
+	var failures []string
+	changed := 0
+	for _, step := range steps {
+		if step.Acts() {
+			changed++
+		} else if step.Effect == client.UndoFailed {
+			failures = append(failures, step.String())
+		}
 	}
-	return path
+	switch {
+	case err != nil:
+		s.Dialogs.Tell(nothingChanged, words.Sentence(err.Error())+".")
+	case len(failures) > 0:
+		s.Dialogs.Tell("Some files could not be changed", strings.Join(failures, "\n"))
+	case changed == 0:
+		s.Remarks.Say("No file was changed.")
+	default:
+		s.Remarks.Say(done(words.Plural(changed, "file")))
+	}
 }

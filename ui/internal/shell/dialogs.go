@@ -142,6 +142,15 @@ func (d *Dialogs) Offer(title string, content fyne.CanvasObject, choices ...Labe
 	return shown
 }
 
+// Widen gives a dialog the room for files' paths.
+func (d *Dialogs) Widen(shown *Dialog) *Dialog {
+	room, _ := d.Room()
+	for range 2 { // wrapped text knows its height only once it has its width
+		shown.popUp.Resize(fyne.NewSize(min(620, room.Width-40), 0).Max(shown.popUp.MinSize()))
+	}
+	return shown
+}
+
 // Enlarge gives a dialog the room for a list or a long text.
 func (d *Dialogs) Enlarge(shown *Dialog) *Dialog {
 	room, _ := d.Room()

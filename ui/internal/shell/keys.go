@@ -48,6 +48,12 @@ var (
 // DockKey shows and hides the dock, whose program therefore does not get it.
 var DockKey = Ctrl(fyne.KeyJ)
 
+// These are the same in a conversation and in its review.
+var (
+	CommitKey = CtrlShift(fyne.KeyS)
+	MergeKey  = CtrlShift(fyne.KeyY)
+)
+
 // Digits are the keys that, with Ctrl, pick a dialog's answers.
 var Digits = []fyne.KeyName{fyne.Key1, fyne.Key2, fyne.Key3, fyne.Key4, fyne.Key5, fyne.Key6, fyne.Key7, fyne.Key8, fyne.Key9}
 

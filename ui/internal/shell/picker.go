@@ -160,9 +160,11 @@ func (d *Dialogs) PickByName(title, noun string, entries []Entry, choose func(id
 		var picks []Pick
 		for _, e := range entries {
 			if HasWords(e.Name+" "+e.Detail, query) {
-				picks = append(picks, Pick{
-					Title: []widgets.Run{widgets.Plain(e.Name)}, Detail: []widgets.Run{widgets.Quiet(e.Detail)}, Mark: e.Mark, Choose: func() { choose(e.ID) },
-				})
+				pick := Pick{Title: []widgets.Run{widgets.Plain(e.Name)}, Mark: e.Mark, Choose: func() { choose(e.ID) }}
+				if entries[0].Detail != "" {
+					pick.Detail = []widgets.Run{widgets.Quiet(e.Detail)}
+				}
+				picks = append(picks, pick)
 			}
 		}
 		p.SetPicks(picks, widgets.Quiet(words.Plural(len(picks), noun)), false)

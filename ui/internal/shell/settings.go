@@ -100,7 +100,9 @@ func (p *Preferences) Edit() {
 	where := widgets.NewCaption()
 	where.Wrapping = fyne.TextWrapBreak
 	where.Set("Saved in "+p.file.Path, widgets.ColorQuietText)
-	content := widgets.TightColumn(settingsForm(p.dialogs.router, &chosen), where)
+	form := settingsForm(p.dialogs.router, &chosen)
+	form.Append("Space used", spaceRow(p.dialogs.tasks))
+	content := widgets.TightColumn(form, where)
 	p.dialogs.Confirm(Confirmation{Title: "Settings", Yes: "Save", Content: content, Then: func() { p.save(chosen) }})
 }
 

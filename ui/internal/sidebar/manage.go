@@ -8,10 +8,8 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"turnview/session/client"
-	"turnview/ui/internal/conversation"
 	"turnview/ui/internal/shell"
 	"turnview/ui/internal/widgets"
-	"turnview/ui/internal/words"
 )
 
 // Menu returns what can be done with a conversation or a terminal.
@@ -35,6 +33,8 @@ func (s *Sidebar) Menu(id string) []*shell.Action {
 	}
 	return append(actions,
 		act("Show all its changes", s.links.ShowChanges).If(c.Turns > 0),
+		act("Commit…", s.links.Commit).If(c.Turns > 0 && c.Project != ""),
+		act("Merge into…", s.links.Merge).If(c.Worktree.IsOpen()),
 		act("Export as Markdown…", s.ExportMarkdown).If(stored),
 		act("Export as JSON…", s.ExportJSON).If(stored),
 		shell.Separator(),
@@ -101,59 +101,6 @@ func (s *Sidebar) TogglePinned(id string) {
 	c, _ := s.Stored(id)
 	s.change(func(_ context.Context, cl *client.Client) error { return cl.SetPinned(id, !c.Pinned) }, func(err error) {
 		s.services.Dialogs.Complain("The conversation was not changed", err)
-	})
-}
-
-// ToggleArchived puts a conversation away, or brings it back.
-func (s *Sidebar) ToggleArchived(id string) {
-	c, stored := s.Stored(id)
-	if !stored {
-		return
-	}
-	archive := !c.Archived
-	s.change(func(_ context.Context, c *client.Client) error { return c.SetArchived(id, archive) }, func(err error) {
-		s.services.Dialogs.Complain("The conversation was not changed", err)
-		if err == nil && archive {
-			s.links.Leave(id)
-		}
-	})
-}
-
-// AskToDelete deletes a conversation if the person confirms it.
-func (s *Sidebar) AskToDelete(id string) {
-	c, stored := s.Stored(id)
-	open, _ := s.live.open(id)
-	text := "“" + client.Shorten(cmp.Or(c.Name, conversation.Unnamed), 60) + "”, with its " + words.Plural(c.Turns, "turn") + " and any unsent prompt, goes for good. " +
-		"Your project's files, and any session that it was imported from, stay."
-	if open.Trial {
-		text = "This trial conversation goes for good."
-	} else if !stored {
-		return
-	}
-	if open.Busy || c.Last == client.Running {
-		text += " The running turn is cancelled."
-	}
-	s.services.Dialogs.Confirm(shell.Confirmation{
-		Title: "Delete this conversation?", Yes: "Delete", No: "Keep it", Text: text, Then: func() { s.delete(id, open.Trial) },
-	})
-}
-
-func (s *Sidebar) delete(id string, trial bool) {
-	s.links.Leave(id)
-	closed := s.links.Close(id)
-	if trial {
-		return
-	}
-	s.change(func(ctx context.Context, c *client.Client) error {
-		if closed != nil {
-			<-closed
-		}
-		return c.Delete(ctx, id)
-	}, func(err error) {
-		s.services.Dialogs.Complain("The conversation was not deleted", err)
-		if err == nil {
-			s.links.Leave(id) // it may have been opened again meanwhile
-		}
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -32,8 +33,8 @@ type Links struct {
 	Close           func(id string) <-chan struct{}
 	NewConversation func()
 	// NewConversationIn takes a project.
-	NewConversationIn      func(folder string)
-	ShowChanges, OpenOwnUI func(id string)
+	NewConversationIn                     func(folder string)
+	ShowChanges, Commit, Merge, OpenOwnUI func(id string)
 	// TerminalMenu returns nil for an id that is no terminal's.
 	TerminalMenu func(id string) []*shell.Action
 	// Selection returns the text that is selected in the pane on view.
@@ -50,9 +51,10 @@ type Sidebar struct {
 	empty    *widgets.Caption
 
 	// stored lists every conversation, and byID has the index of each.
-	stored []client.Conversation
-	byID   map[string]int
-	live   Live
+	stored       []client.Conversation
+	byID         map[string]int
+	worktreesKey string
+	live         Live
 	// rows is what the list has, and selected the index of the one on view, or -1.
 	rows     []row
 	selected int
@@ -77,6 +79,7 @@ func New(services shell.Services, offers []client.Setup, links Links) *Sidebar {
 	newRow := func() fyne.CanvasObject {
 		row := widgets.NewRow()
 		row.Detail.Hide()
+		row.Icon.SetResource(theme.NewColoredResource(widgets.BranchIcon, widgets.ColorQuietText))
 		return row
 	}
 	s.list = widgets.NewList(services.Keys, func() int { return len(s.rows) }, newRow, s.drawRow)
@@ -132,6 +135,7 @@ func (s *Sidebar) drawRow(i int, object fyne.CanvasObject) {
 	shown.Note.Set(note)
 	shown.Mark.Set(e.Mark)
 	widgets.SetVisible(shown.Mark, r.heading == "")
+	widgets.SetVisible(shown.Icon, r.isEntry() && r.entry == nil && s.stored[r.index].Worktree.Name != "")
 	shown.Refresh()
 }
 
@@ -139,14 +143,22 @@ func (s *Sidebar) drawRow(i int, object fyne.CanvasObject) {
 func (s *Sidebar) SetList(list []client.Conversation) {
 	s.stored = list
 	s.byID = make(map[string]int, len(list))
+	var key strings.Builder
 	for i, c := range list {
 		s.byID[c.ID] = i
+		if c.Worktree.IsOpen() && c.Last != client.Running {
+			fmt.Fprint(&key, c.ID, c.Turns, c.Edition)
+		}
 	}
+	s.worktreesKey = key.String()
 	s.makeRows()
 }
 
 // List returns what SetList was given last.
 func (s *Sidebar) List() []client.Conversation { return s.stored }
+
+// WorktreesKey changes whenever a turn in a worktree has ended or been undone, or a worktree has come or gone.
+func (s *Sidebar) WorktreesKey() string { return s.worktreesKey }
 
 // Stored returns one of those.
 func (s *Sidebar) Stored(id string) (c client.Conversation, ok bool) {

@@ -71,7 +71,7 @@ func TestEachStateHasItsWord(t *testing.T) {
 
 func TestRenamingAndDeletingChangeTheStore(t *testing.T) {
 	p, s, _ := open(t)
-	id, err := p.Client.Create(client.Choices{Agent: "demo"})
+	id, err := p.Client.Create(client.NewConversation{Choices: client.Choices{Agent: "demo"}})
 	testkit.Check(t, err)
 	list, err := p.Client.List()
 	testkit.Check(t, err)

@@ -176,18 +176,18 @@ func (r swatchRenderer) Refresh() {
 // A TapArea is invisible, and takes a click without taking the focus.
 type TapArea struct {
 	widget.BaseWidget
-	tapped func()
+	OnTap func()
 }
 
 // NewTapArea returns one that calls tapped.
 func NewTapArea(tapped func()) *TapArea {
-	a := &TapArea{tapped: tapped}
+	a := &TapArea{OnTap: tapped}
 	a.ExtendBaseWidget(a)
 	return a
 }
 
 // Tapped implements [fyne.Tappable].
-func (a *TapArea) Tapped(*fyne.PointEvent) { a.tapped() }
+func (a *TapArea) Tapped(*fyne.PointEvent) { a.OnTap() }
 
 // CreateRenderer implements [fyne.Widget].
 func (a *TapArea) CreateRenderer() fyne.WidgetRenderer {

@@ -12,7 +12,9 @@ type Row struct {
 	widget.BaseWidget
 	Title, Detail, Note *Line
 	// Mark has its room unless it is hidden.
-	Mark   *Swatch
+	Mark *Swatch
+	// Icon stands before the Note, unless it is hidden.
+	Icon   *widget.Icon
 	OnTap  func()
 	OnMenu func(at fyne.Position)
 }
@@ -20,6 +22,8 @@ type Row struct {
 // NewRow returns an empty one.
 func NewRow() *Row {
 	r := &Row{Title: NewLine(theme.SizeNameText), Detail: NewLine(theme.SizeNameCaptionText), Note: NewLine(theme.SizeNameCaptionText), Mark: NewSwatch(3.5, ColorNone)}
+	r.Icon = widget.NewIcon(nil)
+	r.Icon.Hide()
 	r.ExtendBaseWidget(r)
 	return r
 }
@@ -33,12 +37,12 @@ func (r *Row) Set(title, detail string, mark fyne.ThemeColorName) {
 
 // CreateRenderer implements [fyne.Widget].
 func (r *Row) CreateRenderer() fyne.WidgetRenderer {
-	return widget.NewSimpleRenderer(container.New(rowLayout{r}, r.Mark, SpacedColumn(1, r.Title, r.Detail), r.Note))
+	return widget.NewSimpleRenderer(container.New(rowLayout{r}, r.Mark, SpacedColumn(1, r.Title, r.Detail), r.Note, r.Icon))
 }
 
 type rowLayout struct{ row *Row }
 
-const rowPadding, rowMargin, markRoom = 4, 8, 15
+const rowPadding, rowMargin, markRoom, rowIcon = 4, 8, 15, 13
 
 func (rowLayout) MinSize(objects []fyne.CanvasObject) fyne.Size {
 	return objects[1].MinSize().AddWidthHeight(2*rowMargin, 2*rowPadding)
@@ -57,6 +61,11 @@ func (l rowLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) {
 	note.Resize(fyne.NewSize(noteWidth, size.Height))
 	if note.String() != "" {
 		right -= noteWidth + rowMargin
+	}
+	if icon := l.row.Icon; icon.Visible() {
+		right -= rowIcon - rowMargin/2
+		icon.Move(fyne.NewPos(right, (size.Height-rowIcon)/2))
+		icon.Resize(fyne.NewSquareSize(rowIcon))
 	}
 	height := texts.MinSize().Height
 	texts.Move(fyne.NewPos(left, (size.Height-height)/2))

@@ -25,6 +25,10 @@ const (
 var TerminalIcon = theme.NewThemedResource(fyne.NewStaticResource("terminal.svg", []byte(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24">`+
 	`<path d="M2 4h20v2H2zM2 18h20v2H2zM2 6h2v12H2zM20 6h2v12h-2zM7.4 8l4 4-4 4L6 14.6 8.6 12 6 9.4zM12 14h6v2h-6z"/></svg>`)))
 
+// BranchIcon marks what has a worktree.
+var BranchIcon = theme.NewThemedResource(fyne.NewStaticResource("branch.svg", []byte(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24">`+
+	`<path d="M7 3h2v18H7zM16 6h2v4.2L9 17v-2.5l7-5.3zM5.500 2h5v4h-5zM14.500 4h5v4h-5zM5.500 18h5v4h-5z"/></svg>`)))
+
 // colors holds the light and then the dark value, as 0xRRGGBBAA.
 var colors = map[fyne.ThemeColorName][2]uint32{
 	theme.ColorNameBackground:          {0xFFFFFFFF, 0x14171FFF},

@@ -19,12 +19,18 @@ func Plural(n int, noun string) string {
 	return fmt.Sprint(n, " ", noun, "s")
 }
 
-// Bytes returns a size in bytes or kB.
+// Bytes returns a size in bytes, kB, MB or GB.
 func Bytes(n int) string {
-	if n < 1000 {
+	switch {
+	case n < 1000:
 		return Plural(n, "byte")
+	case n < 10e6:
+		return fmt.Sprint((n+500)/1000, " kB")
+	case n < 1e9:
+		return fmt.Sprintf("%.0f MB", float64(n)/1e6)
+	default:
+		return fmt.Sprintf("%.1f GB", float64(n)/1e9)
 	}
-	return fmt.Sprint((n+500)/1000, " kB")
 }
 
 // Duration returns whole seconds, or for a longer time minutes and hours.

@@ -12,7 +12,7 @@ import (
 	"strconv"
 
 	"turnview/session/agent"
-	"turnview/session/agent/internal/keeper"
+	"turnview/session/internal/keeper"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"turnview/session/agent"
-	"turnview/session/agent/internal/keeper"
+	"turnview/session/internal/keeper"
 )
 
 // restartGrace lets a runtime that is being replaced finish its record.

@@ -1,0 +1,5 @@
+package git
+
+import "syscall"
+
+func endWithUs(attributes *syscall.SysProcAttr) { attributes.Pdeathsig = syscall.SIGTERM }

@@ -1,0 +1,77 @@
+package worktree
+
+import (
+	"bytes"
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"turnview/session/internal/files"
+	"turnview/session/internal/git"
+)
+
+// Ignored returns the ignored files and folders that have been made or edited in the Tree. The
+// project has no copy of them, and git none either. A folder's name ends in a slash.
+func (t Tree) Ignored(ctx context.Context) (made []string, err error) {
+	ignored, err := git.Quiet(t.Root).List(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	if err != nil {
+		return nil, err
+	}
+	original, err := Top(ctx, t.Project)
+	slices.Sort(ignored)
+	for i, name := range ignored {
+		// A folder that merely has nothing else in it comes with its files.
+		comesWithFiles := strings.HasSuffix(name, "/") && i+1 < len(ignored) && strings.HasPrefix(ignored[i+1], name)
+		if !comesWithFiles && !t.isCopyOf(original, name) {
+			made = append(made, name)
+		}
+	}
+	return made, err
+}
+
+// isCopyOf reports whether another checkout has each file under a name as the Tree has it. A link has no content to lose.
+func (t Tree) isCopyOf(original, name string) bool {
+	return nil == filepath.WalkDir(filepath.Join(t.Root, name), func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return err
+		}
+		if !haveSameContent(path, filepath.Join(original, path[len(t.Root):])) {
+			return fs.ErrNotExist
+		}
+		return nil
+	})
+}
+
+// maxCompared bounds the files that are read whole. A larger one counts as made here.
+const maxCompared = 64 << 20
+
+func haveSameContent(path, other string) bool {
+	info, err := os.Lstat(path)
+	otherInfo, otherErr := os.Lstat(other)
+	if err != nil || otherErr != nil || info.Size() != otherInfo.Size() || info.Size() > maxCompared || !otherInfo.Mode().IsRegular() {
+		return false
+	}
+	content, err := os.ReadFile(path)
+	otherContent, otherErr := os.ReadFile(other)
+	return err == nil && otherErr == nil && bytes.Equal(content, otherContent)
+}
+
+// Repositories returns the submodules that are checked out in the Tree, and any other repository there. No commit of the Tree's would have their work.
+func (t Tree) Repositories(ctx context.Context) (inner []string, err error) {
+	g := git.Quiet(t.Root)
+	untracked, err := g.List(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+	if err != nil {
+		return nil, err
+	}
+	inner = slices.DeleteFunc(untracked, func(name string) bool { return !strings.HasSuffix(name, "/") })
+	tracked, err := g.List(ctx, "ls-files", "-z", "--stage")
+	for _, entry := range tracked {
+		if _, name, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, "160000") && files.Exists(filepath.Join(t.Root, name, ".git")) {
+			inner = append(inner, name+"/")
+		}
+	}
+	return inner, err
+}
