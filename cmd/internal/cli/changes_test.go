@@ -160,7 +160,7 @@ func TestWhatThePersonSavesBetweenRealCallsStays(t *testing.T) {
 		u.sh(withOwnWork)
 		u.does("send", id, "work")
 		stdout, stderr, _ := u.start("", "undo", id).wait()
-		wantIn(t, stdout, "bring back deleted", "restore edited (later edits stay)", "remove made é", "!own")
+		wantIn(t, stdout, "bring back deleted", "restore edited", "remove made é", "!own")
 		wantIn(t, stderr, "changed meanwhile, and undone only with --all: own")
 		wantIn(t, u.sh("cat own edited"), "own\nmine\n", "two\n", "unstaged\nlater\n")
 		u.does("undo", id, "--all")

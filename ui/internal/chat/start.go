@@ -59,11 +59,12 @@ func newStartScreen(p *Pane) *startScreen {
 		found:    widgets.NewCaption().Wrapped().Centred(),
 		folder:   p.services.Button("", theme.FolderOpenIcon(), p.askForFolder),
 		example:  p.services.Button("", theme.MediaPlayIcon(), p.sendExample),
-		place:    widgets.MenuButton(p.services.Keys.Guarded(p.pickPlace)),
+		place:    widgets.NewButton("", widgets.BranchIcon, p.services.Keys.Guarded(p.pickPlace)),
 		again:    flat("Check again", theme.ViewRefreshIcon(), p.agents.forgetAll),
 		importer: flat("", nil, func() { p.links.Import() }),
 		signIn:   map[string]*widgets.Button{},
 	}
+	s.place.Opens = true
 	s.copier = flat("Copy this", theme.ContentCopyIcon(), func() { shell.Copy(s.found.String()) })
 	var recent, remedies []fyne.CanvasObject
 	for i := range recentProjects {

@@ -69,7 +69,7 @@ func (p *Pane) askAboutTrust(send func()) bool {
 	choices := []shell.Labelled{{Label: "Cancel"}, {Label: "Trust and send", Run: decide(true)}}
 	text := agentTitle + " loads a project's own instructions and programs in any case, so it works only in one that you trust."
 	if !lookup.required {
-		text = agentTitle + " would load these:\n\n" + listFiles(lookup.project, lookup.files) + "\n\nInstructions can lead an agent to do things that you did not ask for."
+		text = "With trust, " + agentTitle + " works with these:\n\n" + listFiles(lookup.project, lookup.files) + "\n\nInstructions can lead an agent to do things that you did not ask for."
 		without := shell.Labelled{Label: "Send without them", Run: decide(false)}
 		// An Enter too many must not run the folder's programs.
 		if slices.ContainsFunc(lookup.files, func(file string) bool { return filepath.Ext(file) != ".md" }) {

@@ -11,6 +11,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
 
 	"turnview/ptyhost/protocol"
 	"turnview/session/client"
@@ -106,13 +107,13 @@ func (d *commitDialog) show(problem string) {
 	}
 	files := newFileList(s.Keys, d.files)
 	content := widgets.TightColumn()
-	title, verb, note := "Commit", "Commit", "Your own git commits, with your hooks and signing. Whatever else is staged stays so."
+	title, verb, note := "Commit", "Commit", "This runs your own git, with your hooks and signing. Whatever else is staged stays so."
 	if d.branches != nil {
 		d.into = d.branches[0]
 		title, verb = "Merge "+d.subject.State().Worktree.Branch, "Merge"
 		note = "The merge is tried out first, and a conflict changes nothing. Your uncommitted work stays."
 		into := s.Dialogs.Filter(d.branches, func(i int) { d.into = d.branches[i] })
-		content.Add(widgets.Padded(container.NewBorder(nil, nil, widgets.Paragraph("Into"), nil, into), 2, 7))
+		content.Add(widgets.Padded(container.NewBorder(nil, nil, widget.NewLabel("Into"), nil, into), 2, 7))
 	}
 	if len(d.files) > 0 {
 		content.Add(files.Container)

@@ -56,12 +56,12 @@ func TestADiffOpensAtItsFileAndIsUndone(t *testing.T) {
 	p.Sees("2 files · +201 −0 · The task")
 	p.Canvas().Capture()
 	p.LooksAt("+needle")
-	p.Presses(shell.Ctrl(fyne.KeyHome))
-	p.LooksAt("a.txt")
-
 	p.PicksAt(p.SpotOf("+needle"), "Undo this hunk…")
 	p.Answers("Remove  b.txt", panetest.Enter)
 	p.Sees("1 file put back")
+	p.Presses(shell.Ctrl(fyne.KeyHome))
+	p.LooksAt("a.txt")
+
 	p.Taps("Undo this turn's changes…")
 	p.Answers("Undo the changes of turn 1?", panetest.Enter)
 	p.Sees("1 file put back")
