@@ -59,7 +59,7 @@ lint: tools
 bench: build
 	@scripts/setup.sh bench
 	go build -tags bench,$(APP_TAGS) -o bin/bench-peer ./ui/internal/bench/peer
-	go test -tags bench,$(TEST_TAGS) -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 60m ./ui/internal/bench
+	go test -tags bench,$(TEST_TAGS) -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 60m -p 1 ./ui/internal/bench ./session/internal/workspace
 
 # What `make test` does briefly, at full length.
 soak: tools

@@ -9,7 +9,6 @@ import (
 	"turnview/fixtures/testkit"
 )
 
-
 // withRepository makes the project, with the person's own work in it.
 func (u user) withRepository() {
 	u.home.Write("project/.gitignore", ".env\n")

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"os"
@@ -63,4 +64,19 @@ func merge(ctx context.Context, ours, base, theirs []byte) (merged []byte, ok bo
 		return nil, false, nil
 	}
 	return []byte(output), err == nil, err
+}
+
+// LinesOnlyIn returns the lines that a content has and none of the others does. It goes by their text without indentation.
+func LinesOnlyIn(content []byte, others ...[]byte) map[string]bool {
+	lines := map[string]bool{}
+	for line := range bytes.Lines(content) {
+		lines[string(bytes.TrimSpace(line))] = true
+	}
+	for _, other := range others {
+		for line := range bytes.Lines(other) {
+			delete(lines, string(bytes.TrimSpace(line)))
+		}
+	}
+	delete(lines, "")
+	return lines
 }

@@ -93,7 +93,7 @@ type File struct {
 	Path   Path    `json:"path"`
 	Before Version `json:"before"`
 	After  Version `json:"after"`
-	// Moved marks a new file whose content may have come from where no snapshot looks. It may be the only copy.
+	// Moved marks a file whose new content may have come from where no snapshot looks. It may be the only copy.
 	Moved bool `json:"moved,omitzero"`
 	// Origin says what is known of who changed a file in Meanwhile.
 	Origin Origin `json:"origin,omitzero"`
@@ -153,6 +153,7 @@ func (s Set) Reversed() Set {
 	reversed := Set{Contents: s.Contents}
 	for _, f := range s.Files {
 		f.Before, f.After = f.After, f.Before
+		f.Moved = false
 		reversed.Files = append(reversed.Files, f)
 	}
 	return reversed

@@ -102,7 +102,7 @@ func readManifest(path string) (m manifest, err error) {
 func (c Cache) save(s *Snapshot, previous manifest) error {
 	latest, open := c.latestPath(s.Folder), c.path(openPrefix+s.name)
 	c.Drop(s.name)
-	if s.manifest.equals(previous) && os.Link(latest, open) == nil {
+	if s.equals(previous) && os.Link(latest, open) == nil {
 		return os.Chtimes(latest, s.taken, s.taken)
 	}
 	for name, old := range previous.Files {

@@ -3,6 +3,7 @@ package snapshot
 import (
 	"context"
 	"maps"
+	"path"
 	"path/filepath"
 	"slices"
 	"time"
@@ -57,12 +58,23 @@ func (s *Snapshot) Since(ctx context.Context, wanted map[diff.Path]bool) (Change
 			changes.Vanished = append(changes.Vanished, diff.Path(name))
 		}
 	}
+	slices.Sort(changes.Vanished)
 	for _, repo := range now.Repositories {
 		if s.repositoryAt(repo.Prefix) == nil {
 			changes.Notes = append(changes.Notes, diff.Spell(repo.Prefix)+" is a new git repository. Undo removes its files, but leaves its .git folder.")
 		}
 	}
 	return changes, context.Cause(ctx)
+}
+
+// Ignores reports whether git ignored a path, or a folder above it, when the Snapshot was taken.
+func (s *Snapshot) Ignores(name string) bool {
+	for ; name != "." && name != "/"; name = path.Dir(name) {
+		if s.Ignored[name] {
+			return true
+		}
+	}
+	return false
 }
 
 // changedFiles reads only the files whose size is the same.

@@ -115,7 +115,7 @@ func (p *Plan) judge(ctx context.Context, root *os.Root, f *file, exact bool) (e
 	switch {
 	case f.wanted.Is(f.now):
 		f.leave(Already, "")
-	case !f.wanted.Exists && f.changes[0].Moved:
+	case f.changes[0].Moved && f.now.Exists:
 		f.leave(MovedIn, "")
 	case !f.wanted.Exists:
 		f.Effect = Remove

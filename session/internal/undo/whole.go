@@ -1,7 +1,6 @@
 package undo
 
 import (
-	"bytes"
 	"io/fs"
 	"os"
 	"slices"
@@ -74,24 +73,11 @@ func (p *Plan) addLoss(losses []loss, path diff.Path, before, after diff.Version
 	case !before.Kept() || diff.IsBinary(old):
 		return append(losses, loss{path: path})
 	}
-	missing := linesOnlyIn(old, p.contents[after.Hash])
+	missing := diff.LinesOnlyIn(old, p.contents[after.Hash])
 	if len(missing) == 0 && after.Exists {
 		return losses
 	}
 	return append(losses, loss{path, missing})
-}
-
-// linesOnlyIn compares lines without their indentation.
-func linesOnlyIn(content, other []byte) map[string]bool {
-	lines := map[string]bool{}
-	for line := range bytes.Lines(content) {
-		lines[string(bytes.TrimSpace(line))] = true
-	}
-	for line := range bytes.Lines(other) {
-		delete(lines, string(bytes.TrimSpace(line)))
-	}
-	delete(lines, "")
-	return lines
 }
 
 func (p *Plan) keepHolders(losses []loss) {
@@ -99,7 +85,7 @@ func (p *Plan) keepHolders(losses []loss) {
 		if f.Effect != Remove && f.Effect != Restore {
 			continue
 		}
-		going := linesOnlyIn(p.contents[f.now.Hash], p.contents[f.wanted.Hash])
+		going := diff.LinesOnlyIn(p.contents[f.now.Hash], p.contents[f.wanted.Hash])
 		if i := slices.IndexFunc(losses, func(l loss) bool { return p.mayHold(f, going, l) }); i >= 0 {
 			f.leave(MayHold, "that of "+losses[i].path.Spelled())
 		}

@@ -29,19 +29,24 @@ type span struct {
 func (s span) has(moment time.Time) bool      { return !moment.Before(s.from) && !moment.After(s.sure) }
 func (s span) overlaps(w snapshot.Write) bool { return !s.from.After(w.To) && !s.to.Before(w.From) }
 
+func isSeparator(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`'"<>|&;()=,`, r) }
+
+// words returns those of the subject, each as a clean path.
+func (s span) words() []string {
+	words := strings.FieldsFunc(s.subject, isSeparator)
+	for i, word := range words {
+		words[i] = filepath.ToSlash(filepath.Clean(word))
+	}
+	return words
+}
+
 // names reports whether the subject has a word that is a file's name, or the path of a folder above it.
 func (s span) names(file diff.Path) bool {
-	isSeparator := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`'"<>|&;()=,`, r) }
 	name := filepath.Base(string(file))
 	if strings.ContainsFunc(name, isSeparator) && strings.Contains(s.subject, name) {
 		return true
 	}
-	for word := range strings.FieldsFuncSeq(s.subject, isSeparator) {
-		if word = filepath.ToSlash(filepath.Clean(word)); filepath.Base(word) == name || file.IsIn(diff.Path(word)) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(s.words(), func(word string) bool { return filepath.Base(word) == name || file.IsIn(diff.Path(word)) })
 }
 
 // An edit is a call that has said what it did to one file.

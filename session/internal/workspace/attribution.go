@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"turnview/session/internal/diff"
 	"turnview/session/internal/snapshot"
@@ -55,13 +56,29 @@ func (a *attribution) distrustStrayEdits() {
 	}
 }
 
-// mayHoldVanished reports whether a new file may have been made of an ignored one that has gone.
+// mayHoldVanished reports whether a file may have been made of an ignored one that has gone.
 func (a attribution) mayHoldVanished(f diff.File) bool {
-	return !f.Before.Exists && slices.ContainsFunc(a.Vanished, func(gone diff.Path) bool {
-		return slices.ContainsFunc(a.own.commands, func(s span) bool {
-			return s.names(gone) && (s.names(f.Path) || diff.IsBinary(a.Contents[f.After.Hash]))
-		})
+	return f.After.Exists && slices.ContainsFunc(a.own.commands, func(s span) bool {
+		isMade := !f.Before.Exists && (s.names(f.Path) || diff.IsBinary(a.Contents[f.After.Hash]))
+		isReplaced := s.names(f.Path) && slices.Contains(s.words(), "mv")
+		return (isMade || isReplaced) && slices.ContainsFunc(a.Vanished, s.names)
 	})
+}
+
+// longCommand is one during which the person may well have gone back to their editor.
+const longCommand = 3 * time.Second
+
+// guesses returns the files that count as the turn's only because they were last written during a long command.
+func (a attribution) guesses(own []diff.File) (guessed []diff.Path) {
+	for _, f := range own {
+		writes := a.Writes[f.Path]
+		last := writes[len(writes)-1]
+		isLong := func(s span) bool { return s.has(last.To) && s.sure.Sub(s.from) > longCommand+reportDelay }
+		if a.own.claimOn(f.Path, last) == timed && slices.ContainsFunc(a.own.commands, isLong) {
+			guessed = append(guessed, f.Path)
+		}
+	}
+	return guessed
 }
 
 // judge first takes out the writes that were made while no call of the turn's could write.

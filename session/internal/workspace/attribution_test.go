@@ -60,6 +60,10 @@ func TestWhereItCannotBeToldTheListSaysSo(t *testing.T) {
 	_, err := k.tryUndo(UndoRequest{Files: []string{"a"}})
 	wantError(t, err, "a changed during turn 1, but not by it; --all")
 	want(t, k.undo(UndoRequest{Also: []string{"a"}}), "restore a")
+
+	wantIn(t, k.begin().runUnnamed("echo x >>b; sleep 3.6").end(), "edited|1|0|b|\n", "during a long command, and count as the turn's unless you saved them yourself: b")
+	k.sh("echo .env >.git/info/exclude; touch .env")
+	wantIn(t, k.does("git clean -qfx"), "cannot be brought back, since git ignores them: .env")
 }
 
 func TestACommandsDeletionsAndMovesAreTheTurns(t *testing.T) {

@@ -24,25 +24,6 @@ type Pending struct {
 	Own bool
 }
 
-// ownFiles returns the absolute paths of the files that a conversation's turns have changed.
-func ownFiles(s *store.Store, c store.Conversation) (map[string]bool, error) {
-	h, err := readHistory(s, c, 0)
-	own := map[string]bool{}
-	for _, set := range h.sets {
-		for _, f := range set.Files {
-			own[filepath.Join(c.Folder, string(f.Path))] = true
-		}
-	}
-	for _, report := range h.reports {
-		for _, name := range []string{report.From, report.To} {
-			if path, inside := pathIn(c.Folder, c.Folder, name); inside {
-				own[filepath.Join(c.Folder, string(path))] = true
-			}
-		}
-	}
-	return own, err
-}
-
 // topAbove returns the top of the innermost repository that a file is in, or "".
 func topAbove(file string) string {
 	for folder := filepath.Dir(file); ; folder = filepath.Dir(folder) {
@@ -67,12 +48,12 @@ func Uncommitted(ctx context.Context, s *store.Store, id string) (pending []Pend
 	if err := cmp.Or(CheckFolder(ctx, c), git.CheckVersion(ctx)); err != nil {
 		return nil, store.Refusal(err.Error())
 	}
-	own, err := ownFiles(s, c)
+	own, err := readOwnWork(s, c)
 	if err != nil {
 		return nil, err
 	}
 	tops := map[string]bool{topAbove(filepath.Join(c.Folder, "any")): true}
-	for file := range own {
+	for file := range own.changes {
 		tops[topAbove(file)] = true
 	}
 	if delete(tops, ""); len(tops) == 0 {
@@ -83,10 +64,11 @@ func Uncommitted(ctx context.Context, s *store.Store, id string) (pending []Pend
 		if err != nil {
 			return nil, err
 		}
-		for _, path := range paths {
-			path = filepath.Join(top, path)
+		committed := own.versionsIn(ctx, top, "HEAD:", paths)
+		for _, inside := range paths {
+			path := filepath.Join(top, inside)
 			name, _ := filepath.Rel(c.Folder, path) // both are absolute
-			pending = append(pending, Pending{Path: path, Name: diff.Spell(filepath.ToSlash(name)), Own: own[path]})
+			pending = append(pending, Pending{Path: path, Name: diff.Spell(filepath.ToSlash(name)), Own: own.isUncommitted(ctx, path, committed[inside])})
 		}
 	}
 	return pending, nil
@@ -123,6 +105,15 @@ func Commit(ctx context.Context, s *store.Store, id string, paths []string, mess
 			return err
 		}
 		divided := byRepository(paths)
+		own, err := readOwnWork(s, c)
+		if err != nil {
+			return err
+		}
+		for top, paths := range divided {
+			if only := own.onlyStaged(ctx, top, paths); len(only) > 0 {
+				return refuse("you have staged lines of %s that are no longer in the file, and a commit would drop them; commit or unstage those first", diff.Names(only))
+			}
+		}
 		for _, top := range slices.Sorted(maps.Keys(divided)) {
 			commit, err := worktree.Commit(ctx, top, divided[top], message)
 			if err != nil {

@@ -30,7 +30,7 @@ func TestMain(m *testing.M) {
 
 // A desk is a project on real git, with a real store. The test plays the agent's part.
 type desk struct {
-	t       *testing.T
+	t       testing.TB
 	home    *testkit.Home
 	store   *store.Store
 	project string
@@ -38,7 +38,7 @@ type desk struct {
 
 const committed = "git init -qb main; seq 20 >a; seq 30 60 >b; git add .; git commit -qm first; "
 
-func newDesk(t *testing.T, script string) desk {
+func newDesk(t testing.TB, script string) desk {
 	testkit.Need(t, "git")
 	home := testkit.NewHome(t)
 	home.Enter()
@@ -244,8 +244,8 @@ func (k task) undo(request UndoRequest) string {
 	return strings.Join(steps, "\n")
 }
 
-func (k task) undone(number int) store.Extent {
-	turn, err := k.store.Turn(k.id, number)
+func (k task) undone() store.Extent {
+	turn, err := k.store.Turn(k.id, 1)
 	testkit.Check(k.t, err)
 	return turn.Undone
 }
@@ -253,7 +253,7 @@ func (k task) undone(number int) store.Extent {
 // state has every file of the task's folder, but for git's own.
 func (k task) state() map[string]string { return stateOf(k.t, k.get().Folder, false) }
 
-func stateOf(t *testing.T, folder string, withGit bool) map[string]string {
+func stateOf(t testing.TB, folder string, withGit bool) map[string]string {
 	state := map[string]string{}
 	testkit.Check(t, filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
@@ -278,7 +278,7 @@ func stateOf(t *testing.T, folder string, withGit bool) map[string]string {
 	return state
 }
 
-func want[T any](t *testing.T, got, wanted T) {
+func want[T any](t testing.TB, got, wanted T) {
 	t.Helper()
 	if difference := cmp.Diff(wanted, got); difference != "" {
 		t.Errorf("-want +got:\n%s", difference)

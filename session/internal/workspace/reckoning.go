@@ -70,6 +70,7 @@ func (r reckoning) compare(ctx context.Context, own activity, reports []diff.Rep
 		return "", summary, err
 	}
 	a := attribution{Changes: changes, own: own}
+	a.Vanished = append(slices.Clip(a.Vanished), r.goneFromIgnored(own)...)
 	var neighbours []string
 	if len(changes.Files) > 0 {
 		a.neighbours, neighbours = r.neighbours()
@@ -79,11 +80,33 @@ func (r reckoning) compare(ctx context.Context, own activity, reports []diff.Rep
 		return "", summary, err
 	}
 	summary.Notes = slices.Concat(changes.Notes, r.notesOnMeanwhile(set, neighbours), r.noteUnseenEdits(reports, changes))
+	if guessed := a.guesses(set.Files); len(guessed) > 0 {
+		summary.Notes = append(summary.Notes, "These were written during a long command, and count as the turn's unless you saved them yourself: "+diff.Names(guessed))
+	}
+	if len(changes.Vanished) > 0 && len(own.commands) > 0 {
+		summary.Notes = append(summary.Notes, "These have gone too, and cannot be brought back, since git ignores them: "+diff.Names(changes.Vanished))
+	}
 	if len(summary.Entries)+len(summary.Meanwhile) == 0 {
 		return "", summary, nil
 	}
 	attachment := store.NewAttachment("changes", ".zip", set.Encode())
 	return attachment.Name, summary, r.store.Attach(r.conversation.ID, attachment)
+}
+
+// goneFromIgnored returns the paths in ignored folders that a command has named, and that are not there. A snapshot knows only such a folder as a whole.
+func (r reckoning) goneFromIgnored(own activity) (gone []diff.Path) {
+	folder := r.conversation.Folder
+	for _, command := range own.commands {
+		for _, word := range command.words() {
+			if inside, err := filepath.Rel(folder, word); err == nil {
+				word = filepath.ToSlash(inside)
+			}
+			if filepath.IsLocal(word) && r.before.Ignores(word) && !files.Exists(filepath.Join(folder, word)) {
+				gone = append(gone, diff.Path(word))
+			}
+		}
+	}
+	return gone
 }
 
 // neighbours returns what the other conversations in the folder have been doing, and their names.

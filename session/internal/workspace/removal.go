@@ -149,8 +149,8 @@ func removeTree(ctx context.Context, s *store.Store, c store.Conversation, tree 
 	if err != nil {
 		return "", err
 	}
-	repositories, err := tree.Repositories(ctx)
-	if err = cmp.Or(err, consent.check(append(ignored, repositories...))); err != nil {
+	others, err := tree.Uncommittable(ctx)
+	if err = cmp.Or(err, consent.check(append(ignored, others...))); err != nil {
 		return "", err
 	}
 	return tree.Remove(ctx)

@@ -200,7 +200,8 @@ func means(folder, name string, path diff.Path) bool {
 	if inside, err := filepath.Rel(folder, name); err == nil {
 		name = inside
 	}
-	return path.IsIn(diff.Path(filepath.ToSlash(filepath.Clean(name))))
+	name = filepath.ToSlash(filepath.Clean(name))
+	return name == "." || path.IsIn(diff.Path(name))
 }
 
 func (u Undo) onlyHunk(compared []diff.Comparison, chosen map[diff.Path]bool) ([]diff.Set, error) {

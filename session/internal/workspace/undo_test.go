@@ -19,6 +19,9 @@ func TestAnUndoIsJudgedAsAWhole(t *testing.T) {
 			"leave config, which may have been moved here, and be the only copy\nleave new, which may have been moved here, and be the only copy"},
 		{"an ignored file is copied and removed", hidden, "cat .env >config; rm .env", "", "leave config, which may have been moved here, and be the only copy"},
 		{"a file comes out of an ignored folder", hidden, "mv build/x y; echo more >>y", "", "leave y, which may have been moved here, and be the only copy"},
+		{"a file comes out of an ignored folder, and is rewritten", hidden, "sleep 0.1; mv build/x y; sed -i '$a more' y", "", "leave y, which may have been moved here, and be the only copy"},
+		{"a file of an ignored folder is packed", hidden, "tar czf x.tgz build/x; rm build/x", "", "leave x.tgz, which may have been moved here, and be the only copy"},
+		{"an ignored file is moved over another", hidden, "mv .env a", "", "leave a, which may have been moved here, and be the only copy"},
 		{"a file becomes a folder with an ignored file", hidden, "rm a; mkdir a; echo x >a/new; touch a/x.o", "",
 			"leave a, which has something else in its place\nleave a/new, which may hold what cannot be put back (that of a)"},
 		{"a renamed file's old name is taken", "", "mv b c; echo x >new", "echo mine >b",
@@ -48,17 +51,17 @@ func TestATurnAFileOrAHunkIsUndoneAmongLaterEdits(t *testing.T) {
 
 	want(t, k.undo(UndoRequest{Files: []string{"a"}, Hunk: 2}), "restore a (later edits stay)")
 	want(t, words(), "two\nmine\n")
-	want(t, k.undone(1), store.Partly)
+	want(t, k.undone(), store.Partly)
 	want(t, k.undo(UndoRequest{Files: []string{"./c", k.project + "/d"}}), "bring back b\nremove c\nremove d/new")
 	want(t, k.undo(UndoRequest{}), "restore a (later edits stay)\nleave b, which is that way already\nleave c, which is that way already\nleave d/new, which is that way already")
 	want(t, words(), "mine\n")
-	want(t, k.undone(1), store.Wholly)
+	want(t, k.undone(), store.Wholly)
 
 	k.undo(UndoRequest{Redo: true, Files: []string{"d"}})
-	want(t, k.undone(1), store.Partly)
+	want(t, k.undone(), store.Partly)
 	k.undo(UndoRequest{Redo: true})
 	want(t, k.state(), after)
-	want(t, k.undone(1), "")
+	want(t, k.undone(), "")
 
 	for request, problem := range map[*UndoRequest]string{
 		{Files: []string{"absent"}}: "absent is not among the files of turn 1", {Files: []string{"a"}, Hunk: 3}: "a has no hunk 3; it has 2",
@@ -123,8 +126,8 @@ func TestWhatWasUndoneByHandCanBeRedone(t *testing.T) {
 	after := k.state()
 	k.sh("git checkout -q .")
 	want(t, k.undo(UndoRequest{Redo: true, Files: []string{"a"}}), "restore a")
-	want(t, k.undone(1), store.Partly)
+	want(t, k.undone(), store.Partly)
 	k.undo(UndoRequest{Redo: true})
 	want(t, k.state(), after)
-	want(t, k.undone(1), "")
+	want(t, k.undone(), "")
 }

@@ -324,3 +324,69 @@ func TestALinkInAWorktreesPlaceIsNotFollowed(t *testing.T) {
 	wantError(t, err, "is in the worktree's place")
 	want(t, stateOf(t, d.project, false), before)
 }
+
+func TestWhatNoCommitWouldHaveIsNamedBeforeADelete(t *testing.T) {
+	for name, work := range map[string]string{
+		"a":                          "git update-index --skip-worktree a; echo x >>a",
+		"b":                          "git update-index --assume-unchanged b; echo x >>b",
+		"lib/":                       "echo x >lib/patch",
+		"a rebase that is under way": "echo x >>a; git commit -qam x; echo y >>b; git rebase -q --autostash --exec false HEAD~ || true",
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t, committed+`git update-index --add --cacheinfo "160000,$(git rev-parse HEAD),lib"; git commit -qm submodule`)
+			k := d.inWorktree("", "")
+			k.does(work)
+			_, err := RemoveWorktree(t.Context(), d.store, k.id, Consent{})
+			unsaved, _ := errors.AsType[Unsaved](err)
+			want(t, unsaved.Names, []string{name})
+		})
+	}
+}
+
+func TestABranchOfThePersonsIsNeverTheWorktreesOwn(t *testing.T) {
+	d := newDesk(t, committed+"git branch release")
+	k := d.inWorktree("Task", "")
+	k.does("git checkout -q release; echo x >new")
+	k.here(`git worktree lock "$PWD"`)
+	wantError(t, k.archive(Consent{}), "is locked")
+	k.here(`git worktree unlock "$PWD"`)
+	testkit.Check(t, k.archive(Consent{}))
+	kept, err := RemoveWorktree(t.Context(), d.store, k.id, Consent{})
+	testkit.Check(t, err)
+	wantIn(t, kept, "on the branch turnview/task-2.")
+	want(t, d.sh("git log --format=%s release"), "first\n")
+}
+
+func TestAMergeWaitsForWhatGitHasUnderWay(t *testing.T) {
+	d := newDesk(t, committed+`printf '\0' >image; echo old >.env; git add .; git commit -qm more`)
+	k := d.inWorktree("", "")
+	k.does("git rm -q --cached .env; echo .env >.gitignore; echo secret >.env")
+	d.sh("git rebase -q --exec false HEAD~ || true")
+	wantError(t, k.merge(), "main is being rebased")
+	d.sh("git rebase --abort")
+	testkit.Check(t, k.merge())
+	want(t, d.sh("git ls-files"), ".gitignore\na\nb\nimage\n")
+
+	d.sh(`printf '\0main' >image; git rm -q b; git commit -qam main`)
+	k.does(`printf '\0task' >image; echo x >>b; git commit -qam task; git merge -q main || true`)
+	wantError(t, k.merge(), "not resolved yet, in b, image")
+}
+
+func TestAFileIsTheConversationsOnlyUntilItsChangeIsCommittedOrUndone(t *testing.T) {
+	k := newDesk(t, committed).newTask("")
+	k.does("echo x >>a")
+	testkit.Check(t, k.commit("one"))
+	k.sh("sed -i 1s/^/mine/ a b")
+	k.does("echo y >>b; echo z >new")
+	k.undo(UndoRequest{Files: []string{"b"}})
+	want(t, k.pending(true), []string{k.project + "/new"})
+
+	k.sh("echo only staged >>new; git add new; echo z >new")
+	wantError(t, k.commit("two"), "you have staged lines of new")
+	k.sh("git reset -q; touch .git/index.lock")
+	wantError(t, k.commit("two"), "another git is at work")
+	k.sh("rm .git/index.lock; git rev-parse HEAD >.git/CHERRY_PICK_HEAD")
+	wantError(t, k.commit("two"), "a cherry-pick is under way")
+	k.sh(`rm .git/CHERRY_PICK_HEAD; echo 'git update-ref HEAD $(git commit-tree -m other -p HEAD HEAD^{tree}); exit 1' >.git/hooks/pre-commit; chmod +x .git/hooks/pre-commit`)
+	wantError(t, k.commit("two"), "git or a hook refused")
+}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"turnview/session/internal/files"
 	"turnview/session/internal/git"
 	"turnview/session/store"
 )
@@ -47,6 +48,7 @@ func stage(ctx context.Context, g git.Git, scratch string, paths []string) (git.
 		return g, err
 	}
 	merging := g.Commit(ctx, "MERGE_HEAD") != ""
+	untracked := untrackedOnPurpose(ctx, g, paths)
 	staged := filepath.Join(scratch, "index")
 	_ = os.Remove(staged) // an earlier one may be there
 	g = g.With("GIT_INDEX_FILE=" + staged)
@@ -58,10 +60,21 @@ func stage(ctx context.Context, g git.Git, scratch string, paths []string) (git.
 			_, err = g.Run(ctx, "read-tree", "--reset", head)
 		}
 	}
+	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return slices.Contains(untracked, path) })
 	if err == nil && len(paths) > 0 {
 		_, err = g.Feed(ctx, git.Input(paths), "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
 	}
+	if err == nil && len(untracked) > 0 {
+		_, err = g.Feed(ctx, git.Input(untracked), "update-index", "--force-remove", "-z", "--stdin")
+	}
 	return g, err
+}
+
+// untrackedOnPurpose returns those of some paths that have been taken out of the index and are ignored, as is done with a secret.
+func untrackedOnPurpose(ctx context.Context, g git.Git, paths []string) []string {
+	removed, _ := g.List(ctx, "diff-index", "--cached", "--name-only", "--diff-filter=D", "--no-renames", "-z", "HEAD", "--") // there may be no commit yet
+	ignored, _ := g.Ignored(ctx, slices.DeleteFunc(removed, func(path string) bool { return !slices.Contains(paths, path) }))
+	return ignored
 }
 
 // copyIndex keeps the time, by which git knows the entries that it cannot trust.
@@ -88,8 +101,8 @@ func withScratch[T any](work func(scratch string) (T, error)) (result T, err err
 
 // Commit commits some files of a repository as they are now, and returns the commit's id. Whatever else is staged stays so.
 func Commit(ctx context.Context, top string, paths []string, message string) (string, error) {
-	if git.Quiet(top).Commit(ctx, "MERGE_HEAD") != "" {
-		return "", refuse("a merge is under way in %s, and a commit would take in all of it; finish or abort that first", top)
+	if operation := underWay(ctx, top); operation != "" {
+		return "", refuse("%s is under way in %s, and a commit would become a part of it; finish or abort that first", operation, top)
 	}
 	return commit(ctx, top, paths, message)
 }
@@ -97,6 +110,9 @@ func Commit(ctx context.Context, top string, paths []string, message string) (st
 // commit works on a copy of the index, so that the real one is untouched until there is a commit.
 func commit(ctx context.Context, top string, paths []string, message string) (string, error) {
 	quiet := git.Quiet(top)
+	if lock, err := quiet.Path(ctx, "--git-path", "index.lock"); err == nil && files.Exists(lock) {
+		return "", refuse("another git is at work in %s; if none is, remove %s", top, lock)
+	}
 	before := quiet.Commit(ctx, "HEAD")
 	output, err := withScratch(func(scratch string) (string, error) {
 		g, err := stage(ctx, git.Person(top), scratch, paths)
@@ -107,6 +123,9 @@ func commit(ctx context.Context, top string, paths []string, message string) (st
 	})
 	if failure, ok := errors.AsType[*git.Error](err); ok && failure.Command == "commit" {
 		err = Rejection{strings.TrimSpace(store.WithoutColours(output + "\n" + failure.Output))}
+	}
+	if err != nil && ctx.Err() == nil {
+		return "", err
 	}
 	// A commit may have been made just before ctx ended.
 	ctx = context.WithoutCancel(ctx)

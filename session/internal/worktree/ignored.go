@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"turnview/session/internal/files"
 	"turnview/session/internal/git"
 )
 
@@ -59,19 +58,33 @@ func haveSameContent(path, other string) bool {
 	return err == nil && otherErr == nil && bytes.Equal(content, otherContent)
 }
 
-// Repositories returns the submodules that are checked out in the Tree, and any other repository there. No commit of the Tree's would have their work.
-func (t Tree) Repositories(ctx context.Context) (inner []string, err error) {
+// Uncommittable names what else a commit of the Tree's work would lack: repositories inside it, files that git has been told to overlook, and a rebase or the like that is under way.
+func (t Tree) Uncommittable(ctx context.Context) (names []string, err error) {
 	g := git.Quiet(t.Root)
 	untracked, err := g.List(ctx, "ls-files", "-z", "--others", "--exclude-standard")
 	if err != nil {
 		return nil, err
 	}
-	inner = slices.DeleteFunc(untracked, func(name string) bool { return !strings.HasSuffix(name, "/") })
-	tracked, err := g.List(ctx, "ls-files", "-z", "--stage")
+	names = slices.DeleteFunc(untracked, func(name string) bool { return !strings.HasSuffix(name, "/") })
+	tracked, err := g.List(ctx, "ls-files", "-z", "--stage", "-v")
 	for _, entry := range tracked {
-		if _, name, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, "160000") && files.Exists(filepath.Join(t.Root, name, ".git")) {
-			inner = append(inner, name+"/")
+		heading, name, _ := strings.Cut(entry, "\t")
+		fields, path := strings.Fields(heading), filepath.Join(t.Root, name)
+		switch tag, mode, blob := fields[0], fields[1], fields[2]; {
+		case mode == "160000":
+			if inside, _ := os.ReadDir(path); len(inside) > 0 {
+				names = append(names, name+"/")
+			}
+		case tag == "M": // its versions in the index would go
+			names = append(names, name)
+		case tag != "H":
+			if content, err := os.ReadFile(path); err == nil && git.BlobID(content, blob) != blob {
+				names = append(names, name)
+			}
 		}
 	}
-	return inner, err
+	if operation := underWay(ctx, t.Root); operation != "" {
+		names = append(names, operation+" that is under way")
+	}
+	return slices.Compact(names), err
 }

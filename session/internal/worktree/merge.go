@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"turnview/session/internal/diff"
 	"turnview/session/internal/files"
@@ -137,7 +138,14 @@ func (t Tree) Merge(ctx context.Context, into string, paths []string, message st
 	case branch == into:
 		return false, refuse("the worktree has %s itself checked out", into)
 	}
-	merging := g.Commit(ctx, "MERGE_HEAD") != ""
+	operation := underWay(ctx, t.Root)
+	merging := operation == aMerge
+	if operation != "" && !merging {
+		return false, refuse("%s is under way in the worktree; finish or abort that first", operation)
+	}
+	if err := checkNotBorrowed(ctx, g, into); err != nil {
+		return false, err
+	}
 	if unresolved := t.unresolved(ctx); len(unresolved) > 0 {
 		return false, refuse("a conflict in the worktree is not resolved yet, in %s", diff.Names(unresolved))
 	}
@@ -165,13 +173,23 @@ func (t Tree) Merge(ctx context.Context, into string, paths []string, message st
 	return t.mergeCommitted(ctx, branch, into, checkout)
 }
 
-// unresolved returns the files that git has as unmerged, and that still have its markers.
-func (t Tree) unresolved(ctx context.Context) []string {
-	unmerged, _ := git.Quiet(t.Root).List(ctx, "diff-files", "--name-only", "--diff-filter=U", "-z") // the trial fails too
-	return slices.DeleteFunc(slices.Compact(unmerged), func(path string) bool {
+// unresolved returns the files that git has as unmerged, less those in which it wrote markers that have since been edited out. An agent in a sandbox can do that much, and cannot stage them.
+func (t Tree) unresolved(ctx context.Context) (unresolved []string) {
+	entries, _ := git.Quiet(t.Root).List(ctx, "status", "--porcelain", "-z", "--untracked-files=no", "--no-renames") // the trial fails too
+	for _, entry := range entries {
+		state, path := entry[:2], entry[len("XY "):]
+		if !strings.Contains(state, "U") && state != "AA" && state != "DD" {
+			continue
+		}
 		content, _ := os.ReadFile(filepath.Join(t.Root, path))
-		return !bytes.HasPrefix(content, []byte("<<<<<<< ")) && !bytes.Contains(content, []byte("\n<<<<<<< "))
-	})
+		ours, _ := git.Quiet(t.Root).Run(ctx, "cat-file", "blob", ":2:"+path)
+		// Where git could write no markers, it has left our side as it was.
+		gotMarkers := (state == "UU" || state == "AA") && !diff.IsBinary(content) && string(content) != ours
+		if !gotMarkers || bytes.HasPrefix(content, []byte("<<<<<<< ")) || bytes.Contains(content, []byte("\n<<<<<<< ")) {
+			unresolved = append(unresolved, path)
+		}
+	}
+	return unresolved
 }
 
 // tryMerge returns a branch's commit and the tree that the merge makes, unless something is in the way.
@@ -187,8 +205,8 @@ func tryMerge(ctx context.Context, g git.Git, into, checkout, tip string) (targe
 	if checkout == "" {
 		return target, tree, nil
 	}
-	if git.Quiet(checkout).Commit(ctx, "MERGE_HEAD") != "" {
-		return "", "", refuse("another merge is under way in %s; finish or abort that first", checkout)
+	if operation := underWay(ctx, checkout); operation != "" {
+		return "", "", refuse("%s is under way in %s; finish or abort that first", operation, checkout)
 	}
 	coming, err := g.Between(ctx, target, tree)
 	if err != nil {

@@ -118,13 +118,18 @@ func (t Tree) restoreAdmin(ctx context.Context, admin string) (branch string, er
 	if !onBranch || commit == "" || branch == ".invalid" { // with reftable, the file does not name it
 		return t.Branch, copyFolder(t.saved(savedAdmin), admin)
 	}
-	if branch, err = t.freeBranchAt(ctx, branch, commit); err != nil {
+	free, err := t.freeBranchAt(ctx, branch, commit)
+	if err != nil {
 		return "", err
 	}
-	if err := files.Replace(head, []byte("ref: refs/heads/"+branch+"\n")); err != nil {
+	if err := files.Replace(head, []byte("ref: refs/heads/"+free+"\n")); err != nil {
 		return "", err
 	}
-	return branch, copyFolder(t.saved(savedAdmin), admin)
+	// Any other branch that was checked out there is the person's, and must never count as the Tree's own.
+	if branch != t.Branch {
+		free = t.Branch
+	}
+	return free, copyFolder(t.saved(savedAdmin), admin)
 }
 
 // freeBranchAt returns a branch if it is at a commit and is not checked out, and otherwise a new one that is.

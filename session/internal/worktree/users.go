@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"turnview/session/internal/files"
@@ -14,8 +15,11 @@ type process struct {
 	name, folder string
 }
 
-// CheckUnused refuses a Tree in which any other process has its working folder, such as a terminal's shell.
+// CheckUnused refuses a Tree in which any other process has its working folder, such as a terminal's shell, and one that the person has locked.
 func (t Tree) CheckUnused(ctx context.Context) error {
+	if admin, err := t.adminFolder(ctx); err == nil && files.Exists(filepath.Join(admin, "locked")) {
+		return refuse("the worktree is locked; “git worktree unlock %s” lets it go", t.Root)
+	}
 	var users []string
 	for _, p := range workingFolders(ctx) {
 		if p.id != os.Getpid() && files.Contains(t.Root, p.folder) {

@@ -53,8 +53,8 @@ type Pane struct {
 
 	subject Subject
 	// turn is 0 for the whole conversation.
-	turn int
-	diff client.Diff
+	turn  int
+	diff  client.Diff
 	parts []part
 }
 
