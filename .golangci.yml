@@ -116,7 +116,7 @@ linters:
         transcript:
           list-mode: lax
           files: ["${base-path}/session/transcript/**", "!$test"]
-          allow: [turnview/session/agent$, turnview/session/control, turnview/session/internal/diff, turnview/session/internal/item, turnview/session/internal/markdown, turnview/session/internal/rich, turnview/session/transcript/, turnview/ptyhost/protocol]
+          allow: [turnview/session/agent$, turnview/session/changes, turnview/session/control, turnview/session/internal/diff, turnview/session/internal/item, turnview/session/internal/markdown, turnview/session/internal/rich, turnview/session/transcript/, turnview/ptyhost/protocol]
           deny: [{pkg: turnview}]
         termview:
           list-mode: lax

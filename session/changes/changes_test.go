@@ -237,7 +237,7 @@ func FuzzRecords(f *testing.F) {
 			_, err = Decode(set.Encode())
 			testkit.Check(t, err)
 		}
-		for _, patch := range Reported("subject", string(data)) {
+		for _, patch := range diff.Reported("subject", string(data)) {
 			diff.Apply(data, patch.Hunks())
 		}
 		summary := Summarise(Reported("subject", string(data)))

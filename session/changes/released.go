@@ -14,52 +14,6 @@ import (
 	"turnview/session/internal/undo"
 )
 
-// The data that is explained where it is defined.
-//
-//revive:disable:exported
-type (
-	Verb    = diff.Verb
-	Entry   = diff.Entry
-	Patch   = diff.Patch
-	Summary = diff.Summary
-	Effect  = undo.Effect
-	Step    = undo.Step
-)
-
-// The limits, the verbs and the effects.
-const (
-	MaxFile = diff.MaxFile
-	MaxSet  = diff.MaxSet
-
-	Created = diff.Created
-	Edited  = diff.Edited
-	Deleted = diff.Deleted
-	Renamed = diff.Renamed
-
-	Restore      = undo.Restore
-	BringBack    = undo.BringBack
-	Remove       = undo.Remove
-	Already      = undo.Already
-	ChangedSince = undo.ChangedSince
-	TooLarge     = undo.TooLarge
-	MovedIn      = undo.MovedIn
-	Failed       = undo.Failed
-)
-
-//revive:enable:exported
-
-// Spell puts a name in quotes, with escapes, if it could be mistaken otherwise.
-func Spell(path string) string { return diff.Spell(path) }
-
-// Summarise has one Entry for a file that has several Patches.
-func Summarise(patches []Patch) Summary { return diff.Summarise(patches) }
-
-// ParseSummary takes whatever is no Entry for a note.
-func ParseSummary(text string) Summary { return diff.ParseSummary(text) }
-
-// Reported makes Patches of a tool call's diff. One that names no file is about the call's subject.
-func Reported(subject, text string) []Patch { return diff.Reported(subject, text) }
-
 // ErrNoRepository is the result of [Take] for a folder that git does not look after, or where there is no git.
 var ErrNoRepository = snapshot.ErrNoRepository
 
@@ -102,15 +56,9 @@ func Decode(data []byte) (Set, error) {
 
 // Join returns the net effect of turns in order. Where somebody else changed a file
 // between two of them, the later change goes in a further Set, so that theirs is in none.
-func Join(turns []Set) (joined []Set) {
-	var inner []diff.Set
-	for _, turn := range turns {
-		inner = append(inner, turn.inner)
-	}
-	for _, set := range diff.Join(inner) {
-		joined = append(joined, Set{set})
-	}
-	return joined
+func Join(turns []Set) []Set {
+	joined := diff.Join(convert(turns, func(turn Set) diff.Set { return turn.inner }))
+	return convert(joined, func(set diff.Set) Set { return Set{set} })
 }
 
 // Empty reports whether nothing changed.
@@ -120,7 +68,10 @@ func (s Set) Empty() bool { return len(s.inner.Files) == 0 }
 func (s Set) Encode() []byte { return s.inner.Encode() }
 
 // Diff has git compare the two sides. It finds renames.
-func (s Set) Diff(ctx context.Context) ([]Patch, error) { return s.inner.Diff(ctx) }
+func (s Set) Diff(ctx context.Context) ([]Patch, error) {
+	patches, err := s.inner.Diff(ctx)
+	return convert(patches, patchOf), err
+}
 
 // Reversed returns the Set whose undoing takes back that of s.
 func (s Set) Reversed() Set { return Set{s.inner.Reversed()} }
@@ -135,7 +86,7 @@ func (s Set) Preview(project string) ([]Step, error) {
 	if err != nil {
 		return nil, err
 	}
-	return plan.Steps(), nil
+	return convert(plan.Steps(), stepOf), nil
 }
 
 // Undo puts back each file that is still as the change left it. So nothing is overwritten that the Set does not hold.
@@ -146,5 +97,6 @@ func (s Set) Undo(project string) ([]Step, error) {
 	if err != nil {
 		return nil, err
 	}
-	return plan.Apply("")
+	steps, err := plan.Apply("")
+	return convert(steps, stepOf), err
 }

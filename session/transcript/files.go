@@ -152,8 +152,8 @@ func (t *Turn) writeChangeActions(p *rich.Piece, hasDiff, hasRecord bool) {
 	}
 }
 
-// Patch returns one file's part of a diff as two Blocks: a heading, and its hunks. A patch with none shows git's own lines.
-func Patch(patch diff.Patch) (heading, body protocol.Content) {
+// FilePatch returns one file's part of a diff as two Blocks: a heading, and its hunks. A patch with none shows git's own lines.
+func FilePatch(patch diff.Patch) (heading, body protocol.Content) {
 	head := paragraph(patch.Path, protocol.Style{Bold: true})
 	head.Write(" · "+string(patch.Verb), rich.Quiet)
 	writeCounts(&head, patch.Entry)

@@ -132,7 +132,7 @@ func draw(diff client.Diff, file string) (h *history.History, parts []part) {
 	found := false
 	for i, patch := range diff.Patches {
 		id := fmt.Sprint("file-", i)
-		heading, _ := transcript.Patch(client.Patch{Entry: patch.Entry})
+		heading, _ := transcript.FilePatch(client.Patch{Entry: patch.Entry})
 		parts = append(parts, part{patch.Path, 0})
 		// As prompts, the headings are what the keys for turns go to, and are marked on the scrollbar.
 		h.Append("", id, heading).Annotate(history.Annotation{Turn: len(parts), Role: history.RolePrompt})
@@ -144,7 +144,7 @@ func draw(diff client.Diff, file string) (h *history.History, parts []part) {
 			if number > 0 {
 				text = "@@" + text
 			}
-			_, body := transcript.Patch(client.Patch{Text: text})
+			_, body := transcript.FilePatch(client.Patch{Text: text})
 			parts = append(parts, part{patch.Path, number})
 			h.Append("", fmt.Sprint(id, "-", number), body).Annotate(history.Annotation{Turn: len(parts)})
 		}
