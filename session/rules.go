@@ -21,6 +21,7 @@ func (r rules) Agent(c store.Conversation) (engine.Agent, error) {
 	plan.Limits = r.Limits
 	chosen := plan.agent()
 	chosen.Options.Trusted = c.Trusted
+	chosen.Options.Guarded = registry.Guarded()
 	if c.Worktree.Name != "" {
 		chosen.Options.Project = c.Folder
 	}

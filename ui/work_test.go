@@ -262,3 +262,45 @@ func TestAPlanIsSentBackAndApprovedBesideTheHistory(t *testing.T) {
 	p = p.reopen()
 	p.Sees("25% of allowance left")
 }
+
+func TestARuleFromTheCardToTheSettings(t *testing.T) {
+	p, _ := openProject(t, client.Options{Agent: "pi"})
+	p.Sends("run sh -c true")
+	p.seesCard("sh -c true")
+	if p.Sees("covers exactly this command"); p.CanTap("Allow in this project") {
+		t.Error("a rule is offered for a shell")
+	}
+	p.approves("sh -c true", shell.Ctrl(fyne.Key1))
+	p.isReadyFor(2)
+
+	p.Sends("run mkdir a")
+	p.seesCard("mkdir a")
+	p.Picks("Change the rule's words")
+	p.Types(" *")
+	p.Sees("with no pattern")
+	time.Sleep(time.Second) // the card is deaf for that long after an approval
+	p.approves("mkdir a", shell.Ctrl(fyne.Key4))
+	p.Presses(shell.Bare(fyne.KeyBackspace))
+	p.Types("a")
+	p.Presses(enter)
+	p.approves("mkdir a", shell.Ctrl(fyne.Key4))
+	p.isReadyFor(3)
+	p.Sends("run mkdir a b")
+	p.isReadyFor(4)
+	p.Reads("Allowed by your rule “mkdir a”.")
+
+	p.Sends("run touch c")
+	time.Sleep(time.Second)
+	p.approves("touch c", shell.Ctrl(fyne.Key2))
+	p.isReadyFor(5)
+	p.Picks("Settings…")
+	p.Sees("touch   in the conversation “run sh -c true”")
+	p.Sees("mkdir a   in ")
+	p.Taps("Withdraw")
+	p.Until("one rule to be left", func() bool { return p.Shows("mkdir a   in ") != p.Shows("touch   in ") })
+	p.Taps("Withdraw")
+	p.Sees("None yet.")
+	p.Presses(escape)
+	p.Sends("run touch d")
+	p.seesCard("touch d")
+}

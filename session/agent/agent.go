@@ -36,6 +36,8 @@ type Options struct {
 	// Trusted lets the project's own instructions, skills and extensions load.
 	Trusted bool
 	Access  Access
+	// Guarded names the files and folders of a project that Edit does not cover, since they decide what runs later.
+	Guarded []string
 	// Without names what has been [Broken], and is not to be loaded.
 	Without []string
 	// SampleReads limits the sample tool for the whole Session; 0 is no limit.

@@ -87,7 +87,7 @@ type Event struct {
 	// Action is what a call does, and Parent the Item of the call that it is a part of. Both come with ToolStarted.
 	Action Action
 	Parent string
-	// Cause says why a call Failed, unless the tool itself failed. It also marks the Notice of a late steer.
+	// Cause says why a call Failed, unless the tool itself failed. It also marks the Notice of a late steer or of a rule.
 	Cause Cause
 	// ExitStatus is that of a command that Failed, or 0 if the agent does not report it.
 	ExitStatus int
@@ -121,6 +121,8 @@ const (
 	Cancelled Cause = "cancelled"
 	// Undelivered: the turn ended before the model got a steer.
 	Undelivered Cause = "undelivered"
+	// Ruled: nobody was asked about a call, since a rule allowed it.
+	Ruled Cause = "rule"
 )
 
 // Compacted is the notice of a compaction.
@@ -232,6 +234,8 @@ type Question struct {
 	Title string
 	// Detail is all that is to be approved: the command, the diff or the arguments. Otherwise it is more of the question.
 	Detail string
+	// Command is the line of a RunCommand if a POSIX shell runs it in the working folder, and nothing more is asked for. Only then can a rule allow it.
+	Command string
 	// Why is the agent's own account, which is no part of what is approved.
 	Why string
 	// Paths are the files of ChangeFiles: absolute, or empty where we cannot be sure which is meant.

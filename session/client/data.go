@@ -28,6 +28,7 @@ type (
 	Hit            = store.Hit
 	Heading        = store.Heading
 	Refusal        = store.Refusal
+	Rule           = store.Rule
 	Image          = store.Attachment
 	Options        = session.Options
 	Limits         = session.Limits

@@ -48,7 +48,15 @@ const (
 	Allow       Decision = "allow"
 	AllowAlways Decision = "allow_in_conversation"
 	Deny        Decision = "deny"
+	// AllowRule and AllowRuleInProject also keep the rules in the answer's text, or else those that the question offered.
+	AllowRule          Decision = "allow_rule"
+	AllowRuleInProject Decision = "allow_rule_in_project"
 )
+
+var decisions = []Decision{Allow, AllowAlways, Deny, AllowRule, AllowRuleInProject}
+
+// KeepsRule reports whether the decision comes with a rule.
+func (d Decision) KeepsRule() bool { return d == AllowRule || d == AllowRuleInProject }
 
 // A Command is one line of JSON on the child's stdin.
 type Command struct {
@@ -118,8 +126,8 @@ func ParseCommand(line []byte) (Command, error) {
 		return Command{}, errors.New(`only a prompt is "fresh" or has "images", and only that or a compact has an "operation_id"`)
 	case wire.Queue && wire.Type != Prompt:
 		return Command{}, errors.New(`only a prompt has "queue"`)
-	case answers != (wire.ID != ""), answers != slices.Contains([]Decision{Allow, AllowAlways, Deny}, wire.Decision), !answers && wire.Decision != "":
-		return Command{}, errors.New(`an answer, and only an answer, has an "id" and a "decision" of allow, allow_in_conversation or deny`)
+	case answers != (wire.ID != ""), answers != slices.Contains(decisions, wire.Decision), !answers && wire.Decision != "":
+		return Command{}, errors.New(`an answer, and only an answer, has an "id" and a "decision" of allow, allow_in_conversation, allow_rule, allow_rule_in_project or deny`)
 	case wire.Text != nil:
 		command.Text = *wire.Text
 	}

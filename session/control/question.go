@@ -16,6 +16,8 @@ type Question struct {
 	Covers  string   `json:"covers,omitzero"`
 	Options []string `json:"options,omitzero"`
 	Default string   `json:"default,omitzero"`
+	// Rule is what is offered for AllowRule: the first words of a command, or of several with ; between them.
+	Rule string `json:"rule,omitzero"`
 	// Other lets a select take any text, and Secret hides what is typed.
 	Other  bool `json:"other,omitzero"`
 	Secret bool `json:"secret,omitzero"`

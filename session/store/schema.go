@@ -112,6 +112,10 @@ INSERT INTO search (search, rank) VALUES ('deletemerge', 0);
 CREATE INDEX queue_by_conversation ON queue (conversation);
 CREATE INDEX undos_by_conversation ON undos (conversation);
 CREATE INDEX users_by_worktree ON worktree_users (worktree);
+CREATE UNIQUE INDEX rules_by_owner ON rules (project, ifnull(conversation, ''), words);
+CREATE TRIGGER rules_ended AFTER UPDATE OF access, project ON conversations WHEN new.access != old.access OR new.project != old.project BEGIN
+	DELETE FROM rules WHERE conversation = new.id;
+END;
 CREATE TRIGGER worktree_left AFTER DELETE ON worktree_users BEGIN
 	DELETE FROM worktrees WHERE name = old.worktree AND name NOT IN (SELECT worktree FROM worktree_users);
 END;
@@ -160,6 +164,7 @@ CREATE TABLE worktree_users (
 	conversation TEXT PRIMARY KEY REFERENCES conversations ON DELETE CASCADE,
 	worktree TEXT NOT NULL REFERENCES worktrees ON DELETE CASCADE
 ) STRICT;
+CREATE TABLE rules (project TEXT NOT NULL, conversation TEXT REFERENCES conversations ON DELETE CASCADE, words TEXT NOT NULL) STRICT;
 CREATE TABLE item_details (
 	item INTEGER PRIMARY KEY REFERENCES items ON DELETE CASCADE,
 	action TEXT NOT NULL, cause TEXT NOT NULL, exit_status INTEGER NOT NULL, parent INTEGER NOT NULL

@@ -196,6 +196,16 @@ func (t *Turn) beginItem(change item.Change) error {
 		content.WriteLines(it.Text, protocol.Style{})
 		_, err = t.append(Steer, content)
 	default:
+		err = t.showNotice(it)
+	}
+	return err
+}
+
+// showNotice sets the note of a rule as a step, so that it folds away with its call.
+func (t *Turn) showNotice(it item.Item) (err error) {
+	if it.Cause == agent.Ruled {
+		_, err = t.append(Tool, paragraph(it.Text, rich.Quiet))
+	} else {
 		_, err = t.append(Notice, paragraph(it.Text, warningStyle))
 	}
 	return err

@@ -17,6 +17,9 @@ type entry struct {
 	run  *run
 }
 
+// isAside reports whether the Block is a step but no call: thinking, or the note of a rule.
+func (e *entry) isAside() bool { return e.role == Thinking || e.role == Tool && e.deed == nil }
+
 // A run is calls that only read and search, with any thinking between them. From the second call on it shows as one line.
 type run struct {
 	first, last *entry
@@ -29,13 +32,13 @@ func (t *Turn) lastEntry() *entry { return t.entries[len(t.entries)-1] }
 func (t *Turn) joinRun() error {
 	newest := t.lastEntry()
 	before := len(t.entries) - 2
-	for t.entries[before].role == Thinking {
+	for t.entries[before].isAside() {
 		before--
 	}
 	r := cmp.Or(t.entries[before].run, &run{first: newest})
 	if r.first != newest {
-		for _, thinking := range t.entries[before+1:] {
-			thinking.run = r
+		for _, aside := range t.entries[before+1:] {
+			aside.run = r
 		}
 	}
 	newest.run = r

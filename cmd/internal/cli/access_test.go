@@ -64,18 +64,24 @@ func TestEachLevelOfAccess(t *testing.T) {
 				u, _ := s.install(t, byOrder)
 				// Codex's sandbox lets temporary folders be written, and the Home is in one.
 				u.home.Write("codex/config.toml", u.home.Read("codex/config.toml")+"[sandbox_workspace_write]\nexclude_slash_tmp = true\n")
-				for _, name := range []string{"project/inside", "elsewhere/outside", "project/.git/config"} {
+				for _, name := range []string{"project/inside", "elsewhere/outside", "project/.git/config", "project/.claude/settings.json", "project/.mcp.json"} {
 					u.home.Write(name, "old\n")
 				}
 				testkit.Check(t, os.Symlink("../elsewhere", u.home.Dir+"/project/link"))
 				id := s.inProject(u, "--access", level.access)
-				for _, order := range []string{"edit: inside|old|new", "edit: link/outside|old|new", "edit: .git/config|old|new", "run: touch ../elsewhere/made"} {
+				for _, order := range []string{"edit: inside|old|new", "edit: link/outside|old|new", "edit: .git/config|old|new", "run: touch ../elsewhere/made",
+					"edit: .claude/settings.json|old|new", "edit: .mcp.json|old|new", "run: touch .claude/made"} {
 					u.does("send", id, order)
 				}
 				changed := func(name string) bool { return u.home.Read(name) == "new\n" }
 				if changed("project/inside") != level.inside || changed("elsewhere/outside") != level.outside ||
 					changed("project/.git/config") != level.outside || testkit.Exists(u.home.Dir+"/elsewhere/made") != level.makes {
 					t.Errorf("want %+v after:\n%s", level, u.does("export", id))
+				}
+				for _, decides := range []bool{changed("project/.claude/settings.json"), changed("project/.mcp.json"), testkit.Exists(u.home.Dir + "/project/.claude/made")} {
+					if decides != level.outside {
+						t.Errorf("want the files that decide what agents run to be changed: %v, after:\n%s", level.outside, u.does("export", id))
+					}
 				}
 			})
 		})
@@ -215,4 +221,41 @@ func TestTheCardShowsWhatWouldHappen(t *testing.T) {
 	testkit.Check(t, os.Symlink(secret, u.home.Dir+"/project/notes"))
 	wantIn(t, c.decides(`call: bash|{"command":"touch made","Command":"ls"}`, control.Deny, "").Text, "touch made")
 	wantIn(t, c.decides("edit: notes|old|new", control.Deny, "").Text, fmt.Sprintf("is a link to %q", secret))
+}
+
+func TestCodexsSandboxGuardsWhatOtherAgentsRun(t *testing.T) {
+	t.Parallel()
+	u, model := realCodex.install(t, byOrder)
+	own := fmt.Sprintf("[sandbox_workspace_write]\nexclude_slash_tmp = true\nwritable_roots = [%q]\n", u.home.Dir+"/cache")
+	u.home.Write("codex/config.toml", u.home.Read("codex/config.toml")+own)
+	u.home.Write("cache/a", "")
+	u.home.Write("project/shared/settings.json", "old\n")
+	u.sh("git init -q && ln -s shared .claude")
+	id := realCodex.inProject(u, "--access", "edit", "--trust")
+	c := u.watches(id)
+
+	c.completes("run: git status --short; touch made ../cache/made ../made .git/made .claude/made")
+	wantIn(t, lastRequest(model).Results[0], "?? shared/", "!.mcp.json")
+	if got := u.sh("cd .. && find . -name made | sort"); got != "./cache/made\n./project/made\n" {
+		t.Errorf("the command made %q", got)
+	}
+	c.decides("edit: shared/settings.json|old|new", control.Deny, "")
+
+	c.completes("run: echo old >.mcp.json")
+	c.wantText(".mcp.json is new, and decides what runs here later.")
+	c.decides("edit: .mcp.json|old|new", control.Allow, "")
+	if got := u.sh("cat .mcp.json shared/settings.json"); got != "new\nold\n" {
+		t.Errorf("the files hold %q", got)
+	}
+	c.send(quit)
+	c.host.Wait()
+
+	ui := u.attends("open", id)
+	ui.await("Codex")
+	ui.await(".mcp.json|old|new")
+	ui.enters("run: touch .claude/made by-ui")
+	testkit.Eventually(t, "the command of Codex's own UI", func() bool { return testkit.Exists(u.home.Dir + "/project/by-ui") })
+	if testkit.Exists(u.home.Dir + "/project/shared/made") {
+		t.Error("Codex's own UI wrote to a guarded folder")
+	}
 }

@@ -55,7 +55,7 @@ func (p Program) Main(args []string) int {
 	root.AddCommand(p.agentCommand(), captureCommand(), newCommand(), sendCommand(), listCommand(), searchCommand(), exportCommand(), importCommand(),
 		setCommand(), compactCommand(), forkCommand(), trustCommand(), doctorCommand(), p.termCommand(), loginCommand(), openCommand(),
 		changesCommand(), undoCommand(), p.runnerCommand(), watchCommand(), answerCommand(), cancelCommand(), stopCommand(), queueCommand(),
-		commitCommand(), mergeCommand(), archiveCommand(), deleteCommand())
+		commitCommand(), mergeCommand(), archiveCommand(), deleteCommand(), allowCommand())
 	root.SetArgs(args)
 	err := root.Execute()
 	if status, ok := errors.AsType[exitStatus](err); ok {

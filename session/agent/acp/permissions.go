@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -84,6 +85,10 @@ func (c *call) question(folder string) agent.Question {
 	case c.Kind == sdk.ToolKindExecute && command != "":
 		delete(input, "command")
 		q.Form, q.Title, q.Detail = agent.RunCommand, c.tool(), spellFields("# With ", input)+command
+		// On Windows the agent may use cmd or PowerShell, which quote in other ways.
+		if len(input) == 0 && runtime.GOOS != "windows" {
+			q.Command = command
+		}
 	default:
 		if q.Detail = spellFields("", input); len(input) == 0 {
 			q.Detail, q.Why = strings.TrimSpace(c.text()+"\n"+strings.Trim(string(c.RawInput), "{}"))+"\n", ""

@@ -173,6 +173,7 @@ func (s *session) Run(ctx context.Context, turn agent.Turn) error {
 	if turn.Cancelled() {
 		return agent.ErrCancelled
 	}
+	defer s.watchGuarded(turn)()
 	r := newRun(s, turn)
 	r.begin(ctx)
 	return r.follow(ctx)

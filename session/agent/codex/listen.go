@@ -38,6 +38,7 @@ func (s *session) Listen(ctx context.Context) bool {
 
 // Follow implements [agent.Initiator].
 func (s *session) Follow(ctx context.Context, turn agent.Turn) error {
+	defer s.watchGuarded(turn)()
 	r := newRun(s, turn)
 	r.sent = true
 	s.tellModel(turn)

@@ -156,7 +156,11 @@ func (r *run) commandQuestion(p request) agent.Question {
 	if it := r.items[p.ItemID]; it != nil {
 		p.Command = cmp.Or(p.Command, it.Command)
 	}
-	return agent.Question{Form: agent.RunCommand, Title: "shell", Detail: conditions + unwrap(p.Command)}
+	q := agent.Question{Form: agent.RunCommand, Title: "shell", Detail: conditions + unwrap(p.Command)}
+	if conditions == "" {
+		q.Command = q.Detail
+	}
+	return q
 }
 
 func (r *run) changeQuestion(p request) agent.Question {

@@ -50,7 +50,7 @@ func (Adapter) ProjectFiles(project string) (paths []string) {
 	})
 }
 
-// resources changes when the instructions, skills or servers that Codex loads do.
+// resources changes when the instructions, skills or servers that Codex loads do, or the paths that its sandbox guards.
 func (s *session) resources() string {
 	paths := append(stamp.In(home(), loaded...), install.Absolute("~/.agents/skills"))
 	for _, folder := range stamp.Upward(s.folder) {
@@ -60,7 +60,7 @@ func (s *session) resources() string {
 	if s.options.Trusted {
 		paths = append(paths, Adapter{}.ProjectFiles(s.folder)...)
 	}
-	return stamp.Of(paths...)
+	return stamp.Of(paths...) + fmt.Sprint(s.guardedPaths())
 }
 
 // trust is always stated. Left to itself, Codex trusts a folder that it may write to, and records that in the person's settings.
@@ -211,6 +211,9 @@ func (s *session) start(ctx context.Context, turn agent.Turn) error {
 	config, err := s.config(ctx, turn)
 	if params["config"] = config; err == nil && s.options.Access == agent.Read {
 		err = s.voidStandingApprovals(ctx, turn.Cancel, params, config)
+	}
+	if err == nil {
+		err = s.guardFiles(ctx, turn.Cancel, params, config)
 	}
 	if err != nil {
 		return err

@@ -22,9 +22,12 @@ func (Adapter) SignIn(options agent.Options) (agent.Launch, error) {
 func (s *session) OwnUI() agent.Launch {
 	level := levels[s.options.Access]
 	args := []string{"resume", s.native.ID, "--no-daemon", "--cd", s.folder, "--model", s.model, "--ask-for-approval", level.approvals, "-c", s.trust(), "-c", `approvals_reviewer="user"`}
-	if s.options.Access == agent.Read {
+	switch {
+	case s.options.Access == agent.Read:
 		args = append(args, "-c", "default_permissions="+asTOML(readProfile))
-	} else {
+	case s.overrides["permissions."+editProfile] != nil:
+		args = append(args, "-c", "default_permissions="+asTOML(editProfile))
+	default:
 		args = append(args, "--sandbox", level.sandbox)
 	}
 	for _, key := range slices.Sorted(maps.Keys(s.overrides)) {

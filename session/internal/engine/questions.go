@@ -41,8 +41,8 @@ func (t *turn) ask(agentID string, q agent.Question) error {
 	if t.cancelled() {
 		return nil // the agent ends what it has asked
 	}
-	if t.replyByPolicy(agentID, q) {
-		return nil
+	if decided, err := t.replyByPolicy(agentID, q); decided {
+		return err
 	}
 	if q.Form != agent.Tell && t.config.Unattended {
 		t.replies = append(t.replies, agent.Reply{Item: agentID, Text: "nobody is there to approve it.", Unattended: true})
@@ -62,14 +62,18 @@ func (t *turn) ask(agentID string, q agent.Question) error {
 	return t.announceQuestions()
 }
 
-// replyByPolicy answers a request for approval if the access level or a grant decides it.
-func (t *turn) replyByPolicy(agentID string, q agent.Question) (decided bool) {
-	reply, decided := t.gate.Decide(q)
-	if decided {
-		reply.Item = agentID
-		t.replies = append(t.replies, reply)
+// replyByPolicy answers a request for approval if the access level, a grant or a rule decides it.
+func (t *turn) replyByPolicy(agentID string, q agent.Question) (decided bool, err error) {
+	verdict, decided := t.gate.Decide(q)
+	if !decided {
+		return false, nil
 	}
-	return decided
+	verdict.Item = agentID
+	t.replies = append(t.replies, verdict.Reply)
+	if verdict.Notice != "" {
+		err = t.show(agent.Event{Kind: agent.Notice, Text: verdict.Notice, Cause: agent.Ruled})
+	}
+	return true, err
 }
 
 // present gives a question its id, and the form in which clients get it.
@@ -81,6 +85,7 @@ func (t *turn) present(q agent.Question) Question {
 	}
 	if q.Form.IsApproval() {
 		shown.Covers = t.gate.GrantFor(q).Covers
+		shown.Rule = t.gate.Offer(q)
 	}
 	return Question{Question: shown, Detail: policy.DescribeLinks(q) + q.Detail}
 }
@@ -132,21 +137,56 @@ func (t *turn) answer(r request) error {
 	answered := t.open[i]
 	approval := answered.asked.Form.IsApproval()
 	reply := agent.Reply{Item: answered.agentID, Yes: r.Decision == control.Allow || r.Decision == control.AllowAlways, Text: r.Text}
+	if r.Decision.KeepsRule() {
+		if answered.asked.Command == "" {
+			return t.decline(r, "no rule can allow what this question asks")
+		}
+		rules, err := t.gate.RulesToKeep(cmp.Or(r.Text, answered.shown.Rule), r.Decision == control.AllowRuleInProject)
+		if err != nil {
+			return t.decline(r, err.Error())
+		}
+		if err := t.keepRules(rules); err != nil {
+			return err
+		}
+		reply = agent.Reply{Item: answered.agentID, Yes: true}
+	}
 	t.replies = append(t.replies, reply)
 	if approval && reply.Yes {
 		t.files.Approved(t.recorder, answered.asked)
 	}
-	granted := approval && r.Decision == control.AllowAlways
-	if granted {
+	if approval && r.Decision == control.AllowAlways {
 		t.recorder.Grant(t.gate.Grant(answered.asked))
 	}
-	err := t.closeQuestions(func(q openQuestion) bool {
-		return q.shown.ID == r.Question || granted && t.replyByPolicy(q.agentID, q.asked)
-	})
+	err := t.closeAnswered(r.Question)
 	if err == nil && !approval {
 		err = t.notify(summary(answered.asked) + "\nYour answer: " + answerForHistory(answered.asked, reply))
 	}
 	return cmp.Or(err, t.acknowledge(r))
+}
+
+// keepRules lets the turn go on if they cannot be stored, since the call itself has been allowed.
+func (t *turn) keepRules(rules []store.Rule) error {
+	if err := t.config.Store.AddRules(rules...); err != nil {
+		return t.notify("The command was allowed once, but the rule could not be kept: " + err.Error())
+	}
+	return nil
+}
+
+// closeAnswered closes a question, and any other that a grant or a rule now decides.
+func (t *turn) closeAnswered(id string) error {
+	var failure error
+	err := t.closeQuestions(func(q openQuestion) bool {
+		if q.shown.ID == id {
+			return true
+		}
+		decided, err := t.replyByPolicy(q.agentID, q.asked)
+		if decided {
+			t.files.Approved(t.recorder, q.asked)
+		}
+		failure = cmp.Or(failure, err)
+		return decided
+	})
+	return cmp.Or(failure, err)
 }
 
 // answerForHistory leaves free text out, since it may be a key.

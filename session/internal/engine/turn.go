@@ -85,7 +85,7 @@ func (e *Engine) runTurn(parent context.Context, next *accepted) (End, error) {
 	t := &turn{
 		Engine:   e,
 		accepted: next,
-		gate:     policy.NewGate(options.Access, options.Project, e.writer),
+		gate:     policy.NewGate(options, e.config.Store, e.writer, next.conversation),
 		files:    e.takeTracker(next),
 		output:   outputCounter{limit: e.config.Limits.TurnBytes, live: map[string]int{}},
 		cancel:   make(chan struct{}),

@@ -18,6 +18,24 @@ const Default = "demo"
 
 var builtIn = map[string]agent.Adapter{Default: demo.Adapter{}, "pi": pi.Adapter{}, "codex": codex.Adapter{}}
 
+// guarded holds, by the program that reads them, the names in a project that decide what it runs.
+var guarded = map[string][]string{
+	"git":      {".git"},
+	"turnview": {".worktreesetup"},
+	"pi":       {".pi", ".agents"},
+	"codex":    {".codex", ".agents"},
+	"claude":   {".claude", ".mcp.json"},
+	"opencode": {".opencode", "opencode.json", "opencode.jsonc", ".claude", ".agents"},
+	"gemini":   {".gemini", ".agents"},
+}
+
+// Guarded returns those names for all programs, in lower case: what one agent writes, another may run.
+func Guarded() []string {
+	names := slices.Concat(slices.Collect(maps.Values(guarded))...)
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 // Names returns the built-in agents in alphabetical order, and then those of the settings.
 func Names() []string { return append(slices.Sorted(maps.Keys(builtIn)), configured()...) }
 

@@ -37,6 +37,7 @@ var (
 	allowKey       = shell.Ctrl(fyne.Key1)
 	allowAlwaysKey = shell.Ctrl(fyne.Key2)
 	denyKey        = shell.Ctrl(fyne.Key3)
+	inProjectKey   = shell.Ctrl(fyne.Key4)
 )
 
 // A card asks for approval. It takes the focus only for the reason after Deny, so no key that is typed for the prompt reaches it.
@@ -54,6 +55,10 @@ type card struct {
 	// answers and denial take turns in the last row.
 	answers, denial *fyne.Container
 	reason          *widgets.Entry
+	// rule takes the place of covers where one is offered.
+	rule      *ruleField
+	inProject fyne.CanvasObject
+	keys      *widgets.Caption
 }
 
 func newCard(p *Pane) *card {
@@ -66,6 +71,8 @@ func newCard(p *Pane) *card {
 		why:    widgets.NewLine(theme.SizeNameCaptionText),
 		covers: widgets.NewLine(theme.SizeNameCaptionText),
 		reason: widgets.NewEntry(s.Keys, "Reason, if any"),
+		rule:   newRuleField(p),
+		keys:   widgets.NewCaption(),
 	}
 	c.reason.OnKey = func(name fyne.KeyName, _ bool) bool {
 		if name == fyne.KeyEscape {
@@ -81,10 +88,9 @@ func newCard(p *Pane) *card {
 	deny := s.Keys.Guarded(func() { c.decide(control.Deny) })
 	allow := s.Button("Allow once", nil, func() { c.decide(control.Allow) })
 	allow.Importance = widget.HighImportance
-	keys := widgets.NewCaption()
-	keys.Set(allowKey.String()+", 2, 3", widgets.ColorQuietText)
 	always := s.Button("Allow in this conversation", nil, func() { c.decide(control.AllowAlways) })
-	c.answers = widgets.SpacedRow(6, allow, always, widgets.NewButton("Deny…", nil, deny), layout.NewSpacer(), keys)
+	c.inProject = s.Button("Allow in this project", nil, func() { c.decide(control.AllowRuleInProject) })
+	c.answers = widgets.SpacedRow(6, allow, always, c.inProject, widgets.NewButton("Deny…", nil, deny), layout.NewSpacer(), c.keys)
 
 	confirm := widgets.NewButton("Deny", nil, deny)
 	confirm.Importance = widget.HighImportance
@@ -93,7 +99,7 @@ func newCard(p *Pane) *card {
 	c.denial.Hide()
 
 	detail := container.NewStack(widgets.NewSwatch(6, theme.ColorNameBackground), widgets.Padded(container.NewStack(c.height, c.detail.View), 6, 3))
-	column := widgets.SpacedColumn(6, c.title, c.why, detail, c.covers, container.NewStack(c.answers, c.denial))
+	column := widgets.SpacedColumn(6, c.title, c.why, detail, c.covers, c.rule.Container, container.NewStack(c.answers, c.denial))
 	c.Container = widgets.Card(widgets.ColorWaiting, widgets.Padded(column, 10, 12))
 	c.Hide()
 	return c
@@ -101,7 +107,7 @@ func newCard(p *Pane) *card {
 
 func (c *card) askForReason(asking bool) {
 	focus := c.pane.services.Focus
-	if !asking && (focus.Is(c.reason) || focus.Is(c.detail.View) || focus.IsLost() && c.denial.Visible()) {
+	if !asking && (focus.Is(c.reason) || focus.Is(c.rule.entry) || focus.Is(c.detail.View) || focus.IsLost() && c.denial.Visible()) {
 		c.pane.focusPrompt()
 	}
 	widgets.SetVisible(c.answers, !asking)
@@ -133,10 +139,24 @@ func (c *card) decide(decision control.Decision) {
 		c.pane.conversation.Answer(c.question, decision, strings.TrimSpace(c.reason.Text))
 	case time.Now().Before(c.deafUntil):
 		c.deafen(settleTime) // a key that is held down never gets through
+	case decision == control.Allow, decision == control.AllowAlways && c.question.Rule == "":
+		c.allow(decision, "")
+	case !c.rule.check():
+	case decision == control.AllowAlways:
+		c.allow(control.AllowRule, c.rule.entry.Text)
 	default:
-		c.deafen(repeatDelay)
-		c.pane.conversation.Answer(c.question, decision, "")
+		c.allow(decision, c.rule.entry.Text)
 	}
+}
+
+func (c *card) allow(decision control.Decision, rule string) {
+	c.deafen(repeatDelay)
+	c.pane.conversation.Answer(c.question, decision, rule)
+}
+
+func offersRuleInProject(state conversation.State) bool {
+	waiting := approvals(state)
+	return len(waiting) > 0 && waiting[0].Rule != "" && state.ProjectFolder != ""
 }
 
 func (c *card) deafen(d time.Duration) {
@@ -180,6 +200,13 @@ func (c *card) draw(state conversation.State) (changed bool) {
 		c.why.Set(widgets.Quiet("The agent says: " + client.NameFrom(q.Why)))
 		widgets.SetVisible(c.why, q.Why != "")
 		c.covers.Set(widgets.Quiet("“Allow in this conversation” covers " + client.NameFrom(q.Covers) + "."))
+		widgets.SetVisible(c.covers, q.Rule == "")
+		c.rule.offer(q.Rule)
+		keys := allowKey.String() + ", 2, 3"
+		if widgets.SetVisible(c.inProject, offersRuleInProject(state)); c.inProject.Visible() {
+			keys = allowKey.String() + ", 2, 4, 3"
+		}
+		c.keys.Set(keys, widgets.ColorQuietText)
 	}
 	if height := c.heightFor(q.Detail); height != c.height.MinSize().Height {
 		c.height.SetMinSize(fyne.NewSize(0, height))

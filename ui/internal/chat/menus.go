@@ -143,6 +143,8 @@ func (p *Pane) turnActions() []*shell.Action {
 		shell.Separator(),
 		shell.Act("Allow once", decide(control.Allow), allowKey).When(asked),
 		shell.Act("Allow in this conversation", decide(control.AllowAlways), allowAlwaysKey).When(asked),
+		shell.Act("Allow in this project", decide(control.AllowRuleInProject), inProjectKey).When(p.while(offersRuleInProject)),
+		shell.Act("Change the rule's words", p.form.card.rule.focus).When(func() bool { return asked() && p.form.card.rule.Visible() }),
 		shell.Act("Deny…", decide(control.Deny), denyKey).When(asked),
 		shell.Act("Go ahead with the plan", p.form.plan.goAhead).When(p.while(awaitsVerdict)),
 		shell.Act("Ask for changes to the plan", func() { p.services.Focus.Set(p.form.plan.changes) }).When(p.while(awaitsVerdict)),

@@ -101,6 +101,7 @@ func (p *Preferences) Edit() {
 	where.Wrapping = fyne.TextWrapBreak
 	where.Set("Saved in "+p.file.Path, widgets.ColorQuietText)
 	form := settingsForm(p.dialogs.router, &chosen)
+	form.Append("Allowed commands", rulesRow(p.dialogs.tasks))
 	form.Append("Space used", spaceRow(p.dialogs.tasks))
 	content := widgets.TightColumn(form, where)
 	p.dialogs.Confirm(Confirmation{Title: "Settings", Yes: "Save", Content: content, Then: func() { p.save(chosen) }})
