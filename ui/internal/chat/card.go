@@ -265,7 +265,11 @@ func filesIn(diff string) string {
 
 // heightFor lets the card grow to half the window.
 func (c *card) heightFor(detail string) float32 {
-	const aroundDetail, leastRows = 137, 2
+	const leastRows = 2
+	aroundDetail := float32(137)
+	if c.rule.Visible() {
+		aroundDetail += c.rule.entry.MinSize().Height
+	}
 	room, _ := c.pane.services.Dialogs.Room()
 	rowHeight := c.detail.View.TextSize() * rowHeightRatio
 	fitting := max(int((room.Height/2-aroundDetail)/rowHeight), leastRows)

@@ -32,7 +32,7 @@ func newRuleField(p *Pane) *ruleField {
 		return leaves
 	}
 	label := widgets.NewCaption()
-	label.Set("Rule", widgets.ColorQuietText)
+	label.Set("From now on, allow", theme.ColorNameForeground)
 	f.Container = widgets.SpacedColumn(3, container.NewBorder(nil, nil, container.NewCenter(label), nil, f.entry), f.note)
 	f.Hide()
 	return f
@@ -56,7 +56,7 @@ func (f *ruleField) check() bool {
 	if err != nil {
 		f.note.Set(widgets.Run{Text: words.Sentence(client.Labelled(err.Error())), Color: theme.ColorNameError})
 	} else {
-		f.note.Set(widgets.Quiet("“Allow in…” lets every command that begins with these words run from now on."))
+		f.note.Set(widgets.Quiet("With “Allow in…”, any command that begins with these words runs unasked."))
 	}
 	return err == nil
 }
