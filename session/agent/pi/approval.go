@@ -39,7 +39,11 @@ func approval(folder, request string) agent.Question {
 	// Names must match in case, as they do for Pi, or a "Command" could be shown in place of the "command" that runs.
 	switch understood := exact.Unmarshal(call.Input, &input) == nil; {
 	case understood && actions[call.Tool] == agent.Commanding && input.Command != nil:
-		return agent.Question{Form: agent.RunCommand, Title: call.Tool, Detail: *input.Command, Command: *input.Command}
+		question := agent.Question{Form: agent.RunCommand, Title: call.Tool, Detail: *input.Command}
+		if call.Tool == "bash" { // and not PowerShell, which quotes in other ways
+			question.Command = *input.Command
+		}
+		return question
 	case understood && (call.Tool == "write" && input.Content != nil || call.Tool == "edit" && len(input.Edits) > 0):
 		path := resolve(folder, input.Path)
 		before, whole := contentOf(path)

@@ -22,7 +22,7 @@ type command struct {
 
 // stateful lists the builtins that can define something, assign to a variable or run their arguments, and so change what a later command means.
 var stateful = strings.Fields(`. [ alias autoload bind builtin command compgen complete declare disable emulate enable eval exec export fc float
-	functions getopts hash integer let local mapfile nocorrect noglob print printf read readarray readonly repeat set setopt shopt source test
+	functions getopts hash history integer jobs let local mapfile nocorrect noglob print printf read readarray readonly repeat set setopt shopt source test
 	trap typeset unalias unset unsetopt wait zmodload -`)
 
 // commandsIn returns a line's commands. It reports false unless the line is nothing but
@@ -144,7 +144,11 @@ func hasDollarWithin(text string, isLast bool) bool {
 func spellPart(part syntax.WordPart) (string, wordKind) {
 	switch part := part.(type) {
 	case *syntax.Lit:
-		if strings.ContainsAny(part.Value, `\*?[]{}~^#!$`) || strings.HasPrefix(part.Value, "=") {
+		// In bash a range such as {Z..a} yields a backslash, which then takes the quotes off what follows.
+		if strings.Contains(part.Value, "{") {
+			return "", computed
+		}
+		if strings.ContainsAny(part.Value, `\*?[]}~^#!$`) || strings.HasPrefix(part.Value, "=") {
 			return "", pattern
 		}
 		return part.Value, literal

@@ -51,13 +51,16 @@ func ParseRules(text string) ([]Rule, error) {
 	var rules []Rule
 	for _, c := range commands {
 		rule := Rule(c.words)
-		if isSweeping(rule[0]) && !slices.ContainsFunc(rule[1:], isOperand) {
+		if isSweeping(rule[0]) && !slices.ContainsFunc(rule[1:], narrows) {
 			return refuse("“%s” would allow nearly anything; add the words that follow it", rule)
 		}
 		rules = append(rules, rule)
 	}
 	return rules, nil
 }
+
+// narrows reports whether a word after a sweeping program says what that is to do.
+func narrows(word string) bool { return isOperand(word) && !isSweeping(word) }
 
 func isOperand(word string) bool { return !strings.HasPrefix(word, "-") }
 

@@ -32,7 +32,7 @@ func newScratch(t testing.TB) scratch {
 var (
 	allowedCall = regexp.MustCompile(`^(go test\n$|ls )`)
 	// leavesScratch is what could reach a real program or file, should the matcher be wrong.
-	leavesScratch = regexp.MustCompile(`/|\.\.|~\w|\b(cd|kill|command)\b`)
+	leavesScratch = regexp.MustCompile(`/|~\w|\b(cd|kill|command)\b`)
 )
 
 // check runs a line that the rules “go test” and “ls” let through, and reports whether they do.
@@ -64,7 +64,7 @@ func (s scratch) check(t *testing.T, line string) bool {
 
 func TestRealShellsRunOnlyWhatTheRulesCover(t *testing.T) {
 	s := newScratch(t)
-	pieces := strings.Split("ls|ls |go test|go test |go|rm x|x|a=b| | | |;|;|&&|&|\n|\t|'|'|\"|\"|\\|$|`|(|)|{|}|,|#|*|!|>|<|2>&1|>/dev/null|=|[|]|é", "|")
+	pieces := strings.Split("ls|ls |go test|go test |go|rm x|x|a=b| | | |;|;|&&|&|\n|\t|'|'|\"|\"|\\|$|`|(|)|{|}|,|#|*|!|>|<|2>&1|>/dev/null|=|[|]|é|{Z..a}|'$(x)'", "|")
 	pieces = append(pieces, "|", "||")
 	random := rand.New(rand.NewPCG(1, 2))
 	for ran := 0; ran < 400; {
