@@ -48,8 +48,8 @@ linters:
           deny: [{pkg: turnview}]
         agent:
           list-mode: lax
-          files: ["${base-path}/session/agent/**", "!${base-path}/session/agent/internal/eventtest/**", "!$test"]
-          allow: [turnview/session/agent$, turnview/session/agent/demo, turnview/session/agent/internal, turnview/session/internal/files, turnview/session/internal/keeper, turnview/session/internal/lines, turnview/assets, turnview/fixtures$]
+          files: ["${base-path}/session/agent/**", "${base-path}/session/internal/adapter/**", "!${base-path}/session/internal/adapter/eventtest/**", "!$test"]
+          allow: [turnview/session/agent$, turnview/session/agent/demo, turnview/session/internal/adapter, turnview/session/internal/files, turnview/session/internal/keeper, turnview/session/internal/lines, turnview/assets, turnview/fixtures$]
           deny: [{pkg: turnview}]
         keeper:
           list-mode: lax
@@ -101,7 +101,7 @@ linters:
         registry:
           list-mode: lax
           files: ["${base-path}/session/internal/registry/**", "!$test"]
-          allow: [turnview/session/agent, turnview/session/settings]
+          allow: [turnview/session/agent, turnview/session/internal/adapter/claude, turnview/session/settings]
           deny: [{pkg: turnview}]
         client:
           list-mode: lax

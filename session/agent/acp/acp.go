@@ -13,10 +13,10 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"turnview/session/agent"
-	"turnview/session/agent/internal/install"
-	"turnview/session/agent/internal/jsonrpc"
-	"turnview/session/agent/internal/lifecycle"
-	"turnview/session/agent/internal/released"
+	"turnview/session/internal/adapter/install"
+	"turnview/session/internal/adapter/jsonrpc"
+	"turnview/session/internal/adapter/lifecycle"
+	"turnview/session/internal/adapter/released"
 )
 
 const (

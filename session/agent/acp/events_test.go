@@ -10,8 +10,8 @@ import (
 
 	"turnview/fixtures/testkit"
 	"turnview/session/agent"
-	"turnview/session/agent/internal/eventtest"
-	"turnview/session/agent/internal/jsonrpc"
+	"turnview/session/internal/adapter/eventtest"
+	"turnview/session/internal/adapter/jsonrpc"
 	"turnview/session/internal/keeper"
 )
 

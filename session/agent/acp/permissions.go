@@ -16,7 +16,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"turnview/session/agent"
-	"turnview/session/agent/internal/jsonrpc"
+	"turnview/session/internal/adapter/jsonrpc"
 )
 
 // A permission is a request that waits for the person.

@@ -14,7 +14,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"turnview/session/agent"
-	"turnview/session/agent/internal/jsonrpc"
+	"turnview/session/internal/adapter/jsonrpc"
 )
 
 const (

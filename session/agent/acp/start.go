@@ -13,9 +13,9 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"turnview/session/agent"
-	"turnview/session/agent/internal/install"
-	"turnview/session/agent/internal/jsonrpc"
-	"turnview/session/agent/internal/stamp"
+	"turnview/session/internal/adapter/install"
+	"turnview/session/internal/adapter/jsonrpc"
+	"turnview/session/internal/adapter/stamp"
 	"turnview/session/internal/keeper"
 )
 

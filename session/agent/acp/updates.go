@@ -12,7 +12,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"turnview/session/agent"
-	"turnview/session/agent/internal/jsonrpc"
+	"turnview/session/internal/adapter/jsonrpc"
 )
 
 func (r *run) update(u sdk.SessionUpdate) error {

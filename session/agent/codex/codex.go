@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"turnview/session/agent"
-	"turnview/session/agent/internal/install"
-	"turnview/session/agent/internal/jsonrpc"
-	"turnview/session/agent/internal/lifecycle"
-	"turnview/session/agent/internal/released"
+	"turnview/session/internal/adapter/install"
+	"turnview/session/internal/adapter/jsonrpc"
+	"turnview/session/internal/adapter/lifecycle"
+	"turnview/session/internal/adapter/released"
 )
 
 const (

@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"turnview/session/agent"
-	"turnview/session/agent/internal/eventtest"
-	"turnview/session/agent/internal/install"
-	"turnview/session/agent/internal/jsonrpc"
+	"turnview/session/internal/adapter/eventtest"
+	"turnview/session/internal/adapter/install"
+	"turnview/session/internal/adapter/jsonrpc"
 	"turnview/session/internal/keeper"
 )
 

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"turnview/session/agent"
-	"turnview/session/agent/internal/jsonrpc"
+	"turnview/session/internal/adapter/jsonrpc"
 	"turnview/session/internal/keeper"
 	"turnview/session/internal/lines"
 )

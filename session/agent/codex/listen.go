@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"turnview/session/agent"
-	"turnview/session/agent/internal/jsonrpc"
+	"turnview/session/internal/adapter/jsonrpc"
 )
 
 // beginsWork reports whether a message shows that Codex is at work, or needs the person.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"turnview/session/agent"
-	"turnview/session/agent/internal/jsonrpc"
+	"turnview/session/internal/adapter/jsonrpc"
 )
 
 // notice is the parameters of any notification.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"turnview/session/agent/internal/jsonrpc"
+	"turnview/session/internal/adapter/jsonrpc"
 )
 
 // This file reads a rollout's tool calls into the items that a live turn has, so that both are shown by the same code.

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"turnview/session/agent"
-	"turnview/session/agent/internal/jsonrpc"
+	"turnview/session/internal/adapter/jsonrpc"
 )
 
 // maxHeader leaves room for the instructions that a header holds.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"turnview/session/agent"
-	"turnview/session/agent/internal/jsonrpc"
+	"turnview/session/internal/adapter/jsonrpc"
 )
 
 // A request is the parameters of anything that Codex asks of us.

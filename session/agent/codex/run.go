@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"turnview/session/agent"
-	"turnview/session/agent/internal/jsonrpc"
+	"turnview/session/internal/adapter/jsonrpc"
 )
 
 // A run follows one turn of ours. That may take in several of Codex's, since it lasts

@@ -9,8 +9,8 @@ import (
 
 	"turnview/fixtures/testkit"
 	"turnview/session/agent"
-	"turnview/session/agent/internal/install"
-	"turnview/session/agent/internal/jsonrpc"
+	"turnview/session/internal/adapter/install"
+	"turnview/session/internal/adapter/jsonrpc"
 	"turnview/session/internal/keeper"
 )
 

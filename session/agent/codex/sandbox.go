@@ -5,8 +5,8 @@ import (
 	"errors"
 
 	"turnview/session/agent"
-	"turnview/session/agent/internal/install"
-	"turnview/session/agent/internal/jsonrpc"
+	"turnview/session/internal/adapter/install"
+	"turnview/session/internal/adapter/jsonrpc"
 )
 
 const noSandbox = install.Advice("Codex's sandbox for Windows is not set up, and without it only full access works. Run “codex” in a terminal to set it up, and try again.")

@@ -11,9 +11,9 @@ import (
 	"slices"
 
 	"turnview/session/agent"
-	"turnview/session/agent/internal/install"
-	"turnview/session/agent/internal/jsonrpc"
-	"turnview/session/agent/internal/stamp"
+	"turnview/session/internal/adapter/install"
+	"turnview/session/internal/adapter/jsonrpc"
+	"turnview/session/internal/adapter/stamp"
 	"turnview/session/internal/keeper"
 )
 

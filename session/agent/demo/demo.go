@@ -9,7 +9,7 @@ import (
 
 	"turnview/fixtures"
 	"turnview/session/agent"
-	"turnview/session/agent/internal/released"
+	"turnview/session/internal/adapter/released"
 )
 
 // Adapter is the demo's [agent.Adapter]. It runs in the calling process.

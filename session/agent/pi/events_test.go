@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"turnview/session/agent"
-	"turnview/session/agent/internal/eventtest"
+	"turnview/session/internal/adapter/eventtest"
 	"turnview/session/internal/keeper"
 )
 

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"turnview/session/agent"
-	"turnview/session/agent/internal/install"
-	"turnview/session/agent/internal/stamp"
+	"turnview/session/internal/adapter/install"
+	"turnview/session/internal/adapter/stamp"
 )
 
 const agentDirVariable = "PI_CODING_AGENT_DIR"

@@ -16,7 +16,7 @@ import (
 	"turnview/fixtures"
 	"turnview/session/agent"
 	"turnview/session/agent/demo"
-	"turnview/session/agent/internal/stamp"
+	"turnview/session/internal/adapter/stamp"
 	"turnview/session/internal/keeper"
 )
 

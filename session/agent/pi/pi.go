@@ -13,9 +13,9 @@ import (
 
 	"turnview/session/agent"
 	"turnview/session/agent/demo"
-	"turnview/session/agent/internal/install"
-	"turnview/session/agent/internal/lifecycle"
-	"turnview/session/agent/internal/released"
+	"turnview/session/internal/adapter/install"
+	"turnview/session/internal/adapter/lifecycle"
+	"turnview/session/internal/adapter/released"
 )
 
 // LocalModel is the model name for the demo's model, served to Pi on loopback.

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"turnview/session/agent"
-	"turnview/session/agent/internal/install"
+	"turnview/session/internal/adapter/install"
 	"turnview/session/internal/files"
 )
 

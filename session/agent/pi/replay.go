@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"turnview/session/agent"
+	"turnview/session/internal/adapter/edits"
 	"turnview/session/internal/lines"
 )
 
@@ -196,7 +197,7 @@ func (r *replayer) reply(m storedMessage) {
 		case "toolCall":
 			r.add(toolStarted(p.ID, p.Name, p.Arguments))
 			if path, content, isWrite := writeIn(p.Name, p.Arguments); isWrite {
-				r.written[p.ID] = unified(path, "", content)
+				r.written[p.ID] = edits.Unified(path, "", content)
 			}
 		default:
 			r.skipPart(p)

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"turnview/session/agent"
-	"turnview/session/agent/internal/jsonrpc"
+	"turnview/session/internal/adapter/jsonrpc"
 	"turnview/session/internal/keeper"
 )
 

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"turnview/session/agent"
-	"turnview/session/agent/internal/install"
-	"turnview/session/agent/internal/stamp"
+	"turnview/session/internal/adapter/install"
+	"turnview/session/internal/adapter/stamp"
 )
 
 const (

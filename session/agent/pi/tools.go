@@ -10,6 +10,7 @@ import (
 
 	"turnview/session/agent"
 	"turnview/session/agent/demo"
+	"turnview/session/internal/adapter/edits"
 )
 
 // actions holds what each of Pi's own tools does.
@@ -70,11 +71,11 @@ func writeIn(tool string, arguments json.RawMessage) (path, content string, isWr
 func (r *run) startTool(rec record) {
 	if path, content, isWrite := writeIn(rec.ToolName, rec.Args); isWrite {
 		// Pi may have written it by now, and then all of it shows as new.
-		before, _ := contentOf(resolve(r.session.workingFolder(), path))
+		before, _ := edits.ContentOf(resolve(r.session.workingFolder(), path))
 		if before == content {
 			before = ""
 		}
-		r.written[rec.ToolCallID] = unified(path, before, content)
+		r.written[rec.ToolCallID] = edits.Unified(path, before, content)
 	}
 	r.turn.Emit(toolStarted(rec.ToolCallID, rec.ToolName, rec.Args))
 }

@@ -58,6 +58,12 @@ func commandsOfOne(statement *syntax.Stmt) ([]command, bool) {
 	if statement.Background || statement.Negated || len(statement.Comments) > 0 || slices.ContainsFunc(statement.Redirs, touchesFile) {
 		return nil, false
 	}
+	// Shells differ on whether the 1 of >&1>/dev/null belongs to the first redirection or to the second.
+	for i := 1; i < len(statement.Redirs); i++ {
+		if statement.Redirs[i-1].End() == statement.Redirs[i].Pos() {
+			return nil, false
+		}
+	}
 	switch node := statement.Cmd.(type) {
 	case *syntax.BinaryCmd:
 		if node.Op == syntax.PipeAll {

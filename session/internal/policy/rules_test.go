@@ -25,7 +25,7 @@ var notCovered = []string{
 	"ls $(rm x)", "ls `rm x`", `ls "$(rm x)"`, "ls \"`rm x`\"", "ls <(rm x)", "ls >(ls)", "ls $HOME", "ls ${a:=b}", "ls $((1))", "ls $[1]", `ls $'\x41'`, `ls $"a"`,
 	"ls {Z..a}'$(rm x)'", "ls {a,b}", "ls $~a", `ls "$=a"`, "ls *(e:'rm x':)", "ls =(rm x)",
 	"ls >x", "ls >>x", "ls 2>x", "ls &>x", "ls &>/dev/null rm x", "ls >&x", "ls >|x", "ls <>x", "ls <x", "ls <<A\nb\nA", "ls <<<a", "ls {a}>/dev/null", "ls 10>/dev/null",
-	">/dev/null", "ls >/dev/null/../../x", "A=b ls", "A=b; ls", "PATH=. go test", "export A=b; ls", "ls() { rm x; }; ls", "function ls { ls; }", "alias ls=rm",
+	">/dev/null", "ls 2>&1>/dev/null", "ls >/dev/null/../../x", "A=b ls", "A=b; ls", "PATH=. go test", "export A=b; ls", "ls() { rm x; }; ls", "function ls { ls; }", "alias ls=rm",
 	"ls # a", "# a\nls", "ls #\\\nrm x", "l\\\ns", "ls\r", "ls\x00", "ls\u00a0x", "ls 'a", "ls )", "ls ;;", "ls " + strings.Repeat("a", maxLine),
 }
 
