@@ -67,6 +67,17 @@ install_from_npm() {
 	npm_install "$TURNVIEW_TOOLS/$1" "$3"
 }
 
+# install_program FOLDER PACKAGE VERSION PATH-IN-PACKAGE
+install_program() {
+	local link=$TURNVIEW_TOOLS/$1/bin/${4##*/}
+	[[ -x $link ]] && return
+	command -v npm >/dev/null || install_packages npm
+	say "installing $2@$3 into $TURNVIEW_TOOLS/$1"
+	npm_install "$TURNVIEW_TOOLS/$1" "$2@$3"
+	mkdir -p "$TURNVIEW_TOOLS/$1/bin"
+	ln -sf "../node_modules/$2/$4" "$link"
+}
+
 install_tools() {
 	: "${TURNVIEW_TOOLS:?run this through make}"
 	mkdir -p "$TURNVIEW_TOOLS"
@@ -78,6 +89,12 @@ install_tools() {
 	done
 	install_from_npm "codex-$codex_version" codex "@openai/codex@$codex_version"
 	install_from_npm "codex-acp-$codex_acp_version" codex-acp "@zed-industries/codex-acp@$codex_acp_version"
+	install_from_npm "gemini-$gemini_version" gemini "@google/gemini-cli@$gemini_version"
+	# The main packages of these two only have a script that fetches the program, which is in their makers' package for each platform.
+	local platform
+	platform=linux-$(node -p process.arch)
+	install_program "claude-$claude_version" "@anthropic-ai/claude-code-$platform" "$claude_version" claude
+	install_program "opencode-$opencode_version" "opencode-$platform" "$opencode_version" bin/opencode
 	install_from_npm "typescript-$typescript_version" tsc "typescript@$typescript_version"
 }
 

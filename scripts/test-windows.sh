@@ -15,7 +15,7 @@ mv "$work/$folder" "$app"
 # run_tests [RUNNER] runs them beside the programs, where the host looks for its ConPTY.
 run_tests() {
 	local package
-	for package in ptyhost cmd/turnview-cli session/internal/keeper session/agent/internal/install; do
+	for package in ptyhost cmd/turnview-cli session/internal/keeper session/internal/adapter/install; do
 		GOOS=windows go test -c -o "$app/package.test.exe" "./$package"
 		(cd "$package" && "$@" "$app/package.test.exe" -test.v -test.timeout 15m)
 	done

@@ -87,7 +87,7 @@ type Event struct {
 	// Action is what a call does, and Parent the Item of the call that it is a part of. Both come with ToolStarted.
 	Action Action
 	Parent string
-	// Cause says why a call Failed, unless the tool itself failed. It also marks the Notice of a late steer or of a rule.
+	// Cause says why a call Failed, unless the tool itself failed. It also marks the Notice of a late steer, a kept answer or a rule.
 	Cause Cause
 	// ExitStatus is that of a command that Failed, or 0 if the agent does not report it.
 	ExitStatus int
@@ -121,6 +121,8 @@ const (
 	Cancelled Cause = "cancelled"
 	// Undelivered: the turn ended before the model got a steer.
 	Undelivered Cause = "undelivered"
+	// Kept: the model has not lost the answer that was cut short.
+	Kept Cause = "kept"
 	// Ruled: nobody was asked about a call, since a rule allowed it.
 	Ruled Cause = "rule"
 )
@@ -131,6 +133,11 @@ const Compacted = "Compacted. From here on the model sees only a summary of the 
 // FailedAttempt is the notice of a try that the agent follows with another.
 func FailedAttempt(cause string) Event {
 	return Event{Kind: Notice, Failed: true, Text: "That attempt failed: " + cause}
+}
+
+// KeptAnswer is the notice of an agent that sends its model the part of an answer that came before a cancel.
+func KeptAnswer() Event {
+	return Event{Kind: Notice, Cause: Kept, Text: "The model keeps the unfinished answer."}
 }
 
 // Usage is what a session has taken. A field is 0 where it is not known.

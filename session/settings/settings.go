@@ -55,15 +55,15 @@ type Settings struct {
 	TerminalClipboard string
 	// Editor is the command line that opens a file, in which {file} and {line} stand for the place.
 	Editor string
-	// PiProgram and CodexProgram are paths that override the search for these agents.
-	PiProgram, CodexProgram string
+	// PiProgram, CodexProgram and ClaudeProgram are paths that override the search for these agents.
+	PiProgram, CodexProgram, ClaudeProgram string
 	// Monospace sets prose in Font too, which is otherwise for code and terminals.
 	Monospace bool
 }
 
 // Program returns the path that is set for an agent, if any.
 func (s Settings) Program(agent string) string {
-	return map[string]string{"pi": s.PiProgram, "codex": s.CodexProgram}[agent]
+	return map[string]string{"pi": s.PiProgram, "codex": s.CodexProgram, "claude": s.ClaudeProgram}[agent]
 }
 
 // Default returns the settings of somebody who has chosen none.
@@ -124,7 +124,7 @@ func (f File) read() (c contents, err error) {
 	return c, err
 }
 
-var errUnknown = errors.New("is not a setting; there are theme, font, font_size, monospace, enter, runtime, login_shell, terminal_clipboard, editor, pi_program, codex_program and agents")
+var errUnknown = errors.New("is not a setting; there are theme, font, font_size, monospace, enter, runtime, login_shell, terminal_clipboard, editor, pi_program, codex_program, claude_program and agents")
 
 func (f File) apply(s *Settings, name string, value any) error {
 	text, isText := value.(string)
@@ -146,11 +146,11 @@ func (f File) apply(s *Settings, name string, value any) error {
 		return choose(&s.LoginShell, Auto, Always, Never)
 	case "terminal_clipboard":
 		return choose(&s.TerminalClipboard, Off, Write)
-	case "pi_program", "codex_program":
+	case "pi_program", "codex_program", "claude_program":
 		if !isText {
 			return fmt.Errorf("is %v, but must be a path in quotes", value)
 		}
-		*map[string]*string{"pi_program": &s.PiProgram, "codex_program": &s.CodexProgram}[name] = text
+		*map[string]*string{"pi_program": &s.PiProgram, "codex_program": &s.CodexProgram, "claude_program": &s.ClaudeProgram}[name] = text
 	case "editor":
 		if !isText {
 			return fmt.Errorf("is %v, but must be a command line in quotes", value)
@@ -231,7 +231,7 @@ func (s Settings) entries() [][2]string {
 		{"font_size", strconv.FormatFloat(s.FontSize, 'f', -1, 64)}, {"enter", strconv.Quote(s.Enter)},
 		{"runtime", strconv.Quote(s.Runtime)}, {"login_shell", strconv.Quote(s.LoginShell)}, {"terminal_clipboard", strconv.Quote(s.TerminalClipboard)},
 		{"editor", strconv.Quote(s.Editor)}, {"pi_program", strconv.Quote(s.PiProgram)}, {"codex_program", strconv.Quote(s.CodexProgram)},
-		{"monospace", strconv.FormatBool(s.Monospace)},
+		{"claude_program", strconv.Quote(s.ClaudeProgram)}, {"monospace", strconv.FormatBool(s.Monospace)},
 	}
 }
 

@@ -70,8 +70,10 @@ type Turn struct {
 	// items is the position of the newest item.
 	items  int
 	stream *stream
-	tools  []*toolCall // those still running
-	plan   *liveBlock
+	// kept is the stream that the model will see again though it was cut short, if there is one.
+	kept  *stream
+	tools []*toolCall // those still running
+	plan  *liveBlock
 	// entries holds every Block so far.
 	entries []*entry
 	// subAgents holds the name of each by the position of its call.
@@ -169,6 +171,9 @@ func (t *Turn) beginItem(change item.Change) error {
 	case it.Cause == agent.Undelivered:
 		t.undelivered = true
 		return nil
+	case it.Cause == agent.Kept:
+		t.kept = t.stream
+		return nil
 	case it.Kind == item.Notice && it.Result == item.Error:
 		if err := t.markCutShort(Error); err != nil {
 			return err
@@ -238,9 +243,9 @@ func (t *Turn) markCutShort(role Role) error {
 	return t.stream.block.Note(control.Notes{Role: string(role)})
 }
 
-// forgotten is a further line about an answer that was cut short, which no agent sends to its model again.
+// forgotten is a further line about an answer that was cut short, unless the agent has said that its model keeps it.
 func (t *Turn) forgotten() string {
-	if t.stream == nil || t.stream.block == nil || t.stream.role != Answer {
+	if t.stream == nil || t.stream.block == nil || t.stream.role != Answer || t.stream == t.kept {
 		return ""
 	}
 	return "\n" + forgottenNote

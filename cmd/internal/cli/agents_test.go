@@ -23,7 +23,10 @@ var (
 	newest     = []subject{realAgents[0], realAgents[2]}
 	realCodex  = realAgents[2]
 	overACP    = subject{"codex-acp", testkit.CodexACP}
-	allAgents  = append([]subject{{"demo", ""}, overACP}, realAgents...)
+	realClaude = subject{"claude", testkit.Claude}
+	// gated are the agents whose every level of access Turnview can enforce.
+	gated     = append([]subject{realClaude}, newest...)
+	allAgents = append([]subject{{"demo", ""}, overACP, realClaude}, realAgents...)
 )
 
 func onEach(t *testing.T, subjects []subject, test func(*testing.T, subject)) {
@@ -44,6 +47,8 @@ func (s subject) install(t *testing.T, script script) (user, *testkit.Model) {
 		home.AddPi(s.version, model)
 	case "codex":
 		home.AddCodex(model)
+	case "claude":
+		home.AddClaude(model)
 	case overACP.agent:
 		home.AddCodexACP(model)
 	}

@@ -124,7 +124,7 @@ const accessHelp = "what the agent may do: sample, read, ask (the default with a
 
 func addOptions(command *cobra.Command, options *session.Options) {
 	flags := command.Flags()
-	flags.StringVar(&options.Agent, "agent", "", "demo (the default), pi, codex, or an ACP agent that the settings name")
+	flags.StringVar(&options.Agent, "agent", "", "demo (the default), pi, codex, claude, or an ACP agent that the settings name")
 	flags.StringVar(&options.Model, "model", "", "one of the agent's models; for Pi also local, the demo's")
 	flags.StringVar(&options.Effort, "effort", "", "how hard the model thinks, such as low or high")
 	flags.StringVar(&options.Project, "project", "", "the folder to work in")

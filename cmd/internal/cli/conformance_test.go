@@ -156,6 +156,7 @@ func TestConformanceOfTurns(t *testing.T) {
 		c.ends(control.Cancelled)
 		testkit.Eventually(t, "the command to end", func() bool { return !strings.Contains(fmt.Sprint(tr.home.Processes()), "sleep 304") })
 		c.completes("two")
+		kept := len(tr.model.Requests()) > 0 && strings.Contains(lastRequest(tr.model).Body, "You asked: "+demo.HoldInAnswer)
 
 		c.send(prompt(demo.HoldInAnswer))
 		tr.stored("You asked")
@@ -182,7 +183,10 @@ func TestConformanceOfTurns(t *testing.T) {
 		if c.host.Wait().Code != 0 || len(tr.home.Leftovers()) > 0 {
 			t.Errorf("exit %+v, leaving %q", c.host.Wait(), tr.home.Leftovers())
 		}
-		c.wantText("There is no previous prompt.", "The model will not see the unfinished answer again.", "Your previous prompt was: "+demo.HoldInTool)
+		c.wantText("There is no previous prompt.", "Your previous prompt was: "+demo.HoldInTool)
+		if said := strings.Contains(c.history.Text(), "The model will not see the unfinished answer again."); said == kept {
+			t.Errorf("the model has kept the unfinished answer: %v, and the history says otherwise", kept)
+		}
 		tr.wantState("dormant durable")
 		tr.wantMemory(tr.id, "four", "three")
 	})

@@ -43,6 +43,10 @@ func (s *session) dropVolatileRecord() {
 
 // CheckRecord cannot know whether the agent still has the session. A start that finds it gone removes the file.
 func (Adapter) CheckRecord(path string) error {
+	// A built-in agent of the same name may have begun the conversation, and its record is not ours to remove.
+	if path != "" && filepath.Ext(path) != ".id" {
+		return errors.New("it was written by another agent of this name")
+	}
 	_, err := os.Stat(path)
 	return err
 }

@@ -10,13 +10,14 @@ import (
 	"turnview/session/agent/codex"
 	"turnview/session/agent/demo"
 	"turnview/session/agent/pi"
+	"turnview/session/internal/adapter/claude"
 	"turnview/session/settings"
 )
 
 // Default is the agent of a conversation that names none.
 const Default = "demo"
 
-var builtIn = map[string]agent.Adapter{Default: demo.Adapter{}, "pi": pi.Adapter{}, "codex": codex.Adapter{}}
+var builtIn = map[string]agent.Adapter{Default: demo.Adapter{}, "pi": pi.Adapter{}, "codex": codex.Adapter{}, "claude": claude.Adapter{}}
 
 // guarded holds, by the program that reads them, the names in a project that decide what it runs.
 var guarded = map[string][]string{
@@ -37,7 +38,15 @@ func Guarded() []string {
 }
 
 // Names returns the built-in agents in alphabetical order, and then those of the settings.
-func Names() []string { return append(slices.Sorted(maps.Keys(builtIn)), configured()...) }
+func Names() []string {
+	return slices.Concat(unlessConfigured(slices.Sorted(maps.Keys(builtIn))...), configured())
+}
+
+// unlessConfigured leaves out the names that the settings give to other agents. Those win, since they may be older than the built-in ones.
+func unlessConfigured(names ...string) []string {
+	taken := configured()
+	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(taken, name) })
+}
 
 func configured() []string { return slices.Sorted(maps.Keys(settingsFile().Agents())) }
 
@@ -46,8 +55,8 @@ type Offer struct{ Agent, Model string }
 
 // Offers returns them in the order in which they are shown.
 func Offers() []Offer {
-	offers := []Offer{{Agent: Default}, {Agent: "pi"}, {Agent: "codex"}}
-	for _, name := range configured() {
+	var offers []Offer
+	for _, name := range slices.Concat(unlessConfigured(Default, "pi", "codex", "claude"), configured()) {
 		offers = append(offers, Offer{Agent: name})
 	}
 	return append(offers, Offer{Agent: "pi", Model: pi.LocalModel})
@@ -55,17 +64,14 @@ func Offers() []Offer {
 
 // Find returns an agent's adapter for a model, which may be empty. It returns nil if there is no such agent.
 func Find(name, model string) agent.Adapter {
+	if named, ok := settingsFile().Agents()[name]; ok {
+		return acp.Adapter{Name: name, Command: named.Command, Modes: named.Modes}
+	}
 	adapter := builtIn[name]
 	if specialiser, ok := adapter.(agent.Specialiser); ok {
 		return specialiser.For(agent.Options{Model: model})
 	}
-	if adapter != nil {
-		return adapter
-	}
-	if named, ok := settingsFile().Agents()[name]; ok {
-		return acp.Adapter{Name: name, Command: named.Command, Modes: named.Modes}
-	}
-	return nil
+	return adapter
 }
 
 // Importers returns, by agent, the adapters that can read that agent's own sessions.

@@ -1,0 +1,175 @@
+package claude
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"turnview/session/agent"
+)
+
+// A run follows one turn, which lasts until Claude Code is idle and has dealt with all that we have sent. It may take several of its results.
+type run struct {
+	*session
+	turn agent.Turn
+	// outstanding holds our messages that Claude Code has not finished with, in order.
+	outstanding []*sent
+	idle        bool
+	cancelling  bool
+
+	// streamed is the id of the message whose text has come in pieces.
+	streamed string
+	calls    map[string]*call
+	// tasks holds, by id, the calls of this turn that are at work as tasks.
+	tasks   map[string]*call
+	waiting map[string]asking
+
+	// problem is the kind of failure that the model's last message stood in for.
+	problem string
+	failure error
+}
+
+// A sent is a prompt or a steer.
+type sent struct {
+	id, text          string
+	isSteer, received bool
+}
+
+func newRun(s *session, turn agent.Turn) *run {
+	return &run{session: s, turn: turn, calls: map[string]*call{}, tasks: map[string]*call{}, waiting: map[string]asking{}}
+}
+
+// leavesSession lists the commands after which Claude Code is in another session than the stored one.
+var leavesSession = []string{"/clear", "/reset", "/new"}
+
+func (r *run) sendPrompt(ctx context.Context) error {
+	typed := cmp.Or(r.turn.Typed, r.turn.Prompt)
+	var command string
+	if words := strings.Fields(typed); len(words) > 0 {
+		command = words[0]
+	}
+	if slices.Contains(leavesSession, command) {
+		return agent.Refused{Err: errors.New(command + " would leave this conversation's session; begin a new conversation in its place")}
+	}
+	text, mode := r.turn.Prompt, "default"
+	if command == "/plan" {
+		request := strings.TrimSpace(strings.Replace(typed, command, "", 1))
+		text = strings.TrimSuffix(text, typed) + cmp.Or(request, "Make a plan for what we have discussed.")
+		mode = "plan"
+	}
+	// Plan mode would otherwise hold for every later prompt.
+	if mode == "plan" || r.planning {
+		r.wire.request(ctx, "set_permission_mode", object{"mode": mode})
+		r.planning = mode == "plan"
+	}
+	var content []object
+	for _, image := range r.turn.Images {
+		source := object{"type": "base64", "media_type": image.MediaType, "data": base64.StdEncoding.EncodeToString(image.Data)}
+		content = append(content, object{"type": "image", "source": source})
+	}
+	r.say(ctx, &sent{text: text}, content...)
+	return nil
+}
+
+// say puts the text last, since Claude Code looks for a command only there.
+func (r *run) say(ctx context.Context, message *sent, content ...object) {
+	message.id = uuid.NewString()
+	r.outstanding = append(r.outstanding, message)
+	content = append(content, object{"type": "text", "text": message.text})
+	r.wire.send(ctx, object{"type": "user", "uuid": message.id, "message": object{"role": "user", "content": content}})
+}
+
+func (r *run) follow(ctx context.Context) error {
+	known := r.wire.Processes()
+	var err error
+	for err == nil && (!r.idle || len(r.outstanding) > 0) {
+		err = r.step(ctx)
+	}
+	for _, message := range slices.Clone(r.outstanding) {
+		r.settle(message)
+	}
+	if err != nil {
+		r.Kill()
+		return cmp.Or(r.failure, err)
+	}
+	if !r.cancelling {
+		return r.failure
+	}
+	r.wire.KillOrphans(known)
+	return cmp.Or(r.failure, agent.ErrCancelled)
+}
+
+func (r *run) step(ctx context.Context) error {
+	if len(r.wire.backlog) > 0 {
+		next := r.wire.backlog[0]
+		r.wire.backlog = r.wire.backlog[1:]
+		r.handle(ctx, next)
+		return nil
+	}
+	cancel, steers := r.turn.Cancel, r.turn.Steers
+	if r.cancelling {
+		cancel, steers = nil, nil
+	}
+	select {
+	case data, open := <-r.wire.Lines():
+		if !open {
+			return r.wire.Err()
+		}
+		r.handle(ctx, r.wire.decode(data))
+	case reply := <-r.turn.Replies:
+		r.answer(ctx, reply)
+	case text := <-steers:
+		r.say(ctx, &sent{text: text, isSteer: true})
+	case <-cancel:
+		r.cancel(ctx)
+	case <-ctx.Done():
+		return agent.ErrCancelled
+	}
+	return nil
+}
+
+// cancel also stops what the turn has left in the background, which an interrupt does not.
+func (r *run) cancel(ctx context.Context) {
+	r.cancelling = true
+	for id := range r.tasks {
+		r.stopTask(ctx, id)
+	}
+	r.interrupt(ctx)
+}
+
+func (r *run) interrupt(ctx context.Context) {
+	r.wire.request(ctx, "interrupt", object{"cancel_queued": true})
+}
+
+func (r *run) stopTask(ctx context.Context, id string) {
+	r.wire.request(ctx, "stop_task", object{"task_id": id})
+}
+
+// noteProgress takes the receipts of our messages.
+func (r *run) noteProgress(id, state string) {
+	i := slices.IndexFunc(r.outstanding, func(message *sent) bool { return message.id == id })
+	if i < 0 || state == "queued" {
+		return
+	}
+	message := r.outstanding[i]
+	if state != "started" {
+		r.settle(message)
+		return
+	}
+	message.received = true
+	if !message.isSteer {
+		r.turn.Emit(agent.Event{Kind: agent.Sent})
+	}
+}
+
+func (r *run) settle(message *sent) {
+	r.outstanding = slices.DeleteFunc(r.outstanding, func(other *sent) bool { return other == message })
+	if message.isSteer && !message.received {
+		r.turn.Emit(agent.Event{Kind: agent.Unsteered, Text: message.text})
+	}
+}
