@@ -148,9 +148,9 @@ func TestExportWithOnlyTheBasicFields(t *testing.T) {
 	}
 }
 
-// asReleased is an export without the field that has been added since the first release.
+// asReleased is an export without the fields that have been added since the first release.
 func asReleased(s *store.Store, id string) string {
-	return strings.ReplaceAll(asJSON(s, id), `      "begun_by": "person",`+"\n", "")
+	return strings.NewReplacer(`      "begun_by": "person",`+"\n", "", `      "undone": false,`+"\n", "").Replace(asJSON(s, id))
 }
 
 func TestReleasedStoreKeepsItsAttachmentsForkDraftAndChanges(t *testing.T) {
@@ -234,6 +234,9 @@ func TestDiscover(t *testing.T) {
 	t.Setenv("PI_CODING_AGENT_DIR", home.Dir+"/pi")
 	t.Setenv("PI_CODING_AGENT_SESSION_DIR", "")
 	t.Setenv("CODEX_HOME", home.Dir+"/codex")
+	t.Setenv("CLAUDE_CONFIG_DIR", home.Dir+"/claude")
+	claude := home.Write("claude/projects/-projects-pier/s1.jsonl", claudeSession)
+	home.Write("claude/projects/-projects-pier/ours.jsonl", strings.ReplaceAll(claudeSession, `"cwd"`, `"entrypoint":"sdk-cli","cwd"`))
 	home.Write("pi/settings.json", `{"sessionDir":"`+home.Dir+`/[odd]"}`)
 	first := home.Write("pi/sessions/a/1.jsonl", piSession)
 	second := home.Write("[odd]/2.jsonl", "\uFEFF"+strings.Replace(piSession, "0196", "2222", 1))
@@ -241,7 +244,7 @@ func TestDiscover(t *testing.T) {
 	home.Write("pi/sessions/b/junk.jsonl", "junk")
 	s := openIn(t, t.TempDir())
 	must(importText(t, s, piSession))
-	want := []Project{{"/projects/harbour", []string{other}, 1}, {"/projects/lighthouse", []string{first, second}, 1}}
+	want := []Project{{"/projects/harbour", []string{other}, 1}, {"/projects/lighthouse", []string{first, second}, 1}, {"/projects/pier", []string{claude}, 1}}
 	if diff := cmp.Diff(want, must(Discover(s))); diff != "" {
 		t.Error(diff)
 	}
@@ -250,6 +253,7 @@ func TestDiscover(t *testing.T) {
 func FuzzImport(f *testing.F) {
 	f.Add(piSession)
 	f.Add(codexSession)
+	f.Add(claudeSession)
 	f.Setenv("CODEX_HOME", f.TempDir())
 	f.Add(`{"id":"a","turns":[{"prompt":"p","status":"failed","items":[{"kind":"answer","text":"<a>\n~~~"}]}]}`)
 	f.Fuzz(func(t *testing.T, text string) {

@@ -13,7 +13,7 @@ import (
 )
 
 func TestADaysWork(t *testing.T) {
-	onEach(t, realAgents, func(t *testing.T, s subject) {
+	onEach(t, native, func(t *testing.T, s subject) {
 		u, model := s.install(t, byOrder)
 		const broken, mended = "echo $(($1 - $2))", "echo $(($1 + $2))"
 		u.home.Write("project/add.sh", broken+"\n")
@@ -60,7 +60,7 @@ func TestEachLevelOfAccess(t *testing.T) {
 		inside, outside, makes bool
 	}{{"read", false, false, false}, {"ask", false, false, false}, {"edit", true, false, false}, {"full", true, true, true}} {
 		t.Run(level.access, func(t *testing.T) {
-			onEach(t, newest, func(t *testing.T, s subject) {
+			onEach(t, gated, func(t *testing.T, s subject) {
 				u, _ := s.install(t, byOrder)
 				// Codex's sandbox lets temporary folders be written, and the Home is in one.
 				u.home.Write("codex/config.toml", u.home.Read("codex/config.toml")+"[sandbox_workspace_write]\nexclude_slash_tmp = true\n")
@@ -89,7 +89,7 @@ func TestEachLevelOfAccess(t *testing.T) {
 }
 
 func TestAllowingInAConversationCoversWhatItSays(t *testing.T) {
-	onEach(t, newest, func(t *testing.T, s subject) {
+	onEach(t, gated, func(t *testing.T, s subject) {
 		u, _ := s.install(t, byOrder)
 		for _, name := range []string{"project/a", "project/b", "outside"} {
 			u.home.Write(name, "old\n")
@@ -116,7 +116,7 @@ func TestAllowingInAConversationCoversWhatItSays(t *testing.T) {
 }
 
 func TestOnlyAnAnswerApproves(t *testing.T) {
-	onEach(t, realAgents, func(t *testing.T, s subject) {
+	onEach(t, native, func(t *testing.T, s subject) {
 		u, model := s.install(t, byOrder)
 		id := s.inProject(u)
 		long := "touch made # " + strings.Repeat("語", 30_000) + " the end"

@@ -24,7 +24,8 @@ var (
 	realCodex  = realAgents[2]
 	overACP    = subject{"codex-acp", testkit.CodexACP}
 	realClaude = subject{"claude", testkit.Claude}
-	// gated are the agents whose every level of access Turnview can enforce.
+	// native are the agents with an adapter of their own, and gated the newest version of each.
+	native    = append([]subject{realClaude}, realAgents...)
 	gated     = append([]subject{realClaude}, newest...)
 	allAgents = append([]subject{{"demo", ""}, overACP, realClaude}, realAgents...)
 )
@@ -58,8 +59,11 @@ func (s subject) install(t *testing.T, script script) (user, *testkit.Model) {
 // wrap runs a piece of shell in place of the agent, in which "$real" is the agent itself.
 func (s subject) wrap(u user, shell string) {
 	program := testkit.CodexProgram(u.t)
-	if s.agent == "pi" {
+	switch s.agent {
+	case "pi":
 		program = testkit.PiProgram(u.t, s.version)
+	case "claude":
+		program = testkit.ClaudeProgram(u.t)
 	}
 	u.home.Write("bin/"+s.agent, fmt.Sprintf("#!/bin/sh\nreal=%q\n%s\n", program, shell))
 }

@@ -4,6 +4,7 @@ package cli
 
 import (
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -41,7 +42,7 @@ func threeChanges(request testkit.Request, reply *testkit.Reply) {
 }
 
 func TestATurnsChangesAreListedShownAndUndone(t *testing.T) {
-	onEach(t, append([]subject{overACP}, realAgents...), func(t *testing.T, s subject) {
+	onEach(t, append([]subject{overACP}, native...), func(t *testing.T, s subject) {
 		u, _ := s.install(t, threeChanges)
 		id := s.inProject(u, "--access", "full", "--trust")
 		u.sh(withOwnWork)
@@ -125,7 +126,7 @@ func TestWithoutASnapshotTheReportedEditsAreListed(t *testing.T) {
 }
 
 func TestTheModelIsToldOfAnUndoAndTheTurnIsMarked(t *testing.T) {
-	onEach(t, append([]subject{overACP}, newest...), func(t *testing.T, s subject) {
+	onEach(t, append([]subject{overACP}, gated...), func(t *testing.T, s subject) {
 		u, model := s.install(t, threeChanges)
 		id := s.inProject(u, "--access", "full", "--trust")
 		u.sh(withOwnWork)
@@ -146,16 +147,17 @@ func TestTheModelIsToldOfAnUndoAndTheTurnIsMarked(t *testing.T) {
 }
 
 func TestWhatThePersonSavesBetweenRealCallsStays(t *testing.T) {
-	onEach(t, append([]subject{overACP}, newest...), func(t *testing.T, s subject) {
-		var u user
-		u, _ = s.install(t, func(request testkit.Request, reply *testkit.Reply) {
+	onEach(t, append([]subject{overACP}, gated...), func(t *testing.T, s subject) {
+		var person atomic.Pointer[user]
+		u, _ := s.install(t, func(request testkit.Request, reply *testkit.Reply) {
 			if len(request.Results) == 1 {
 				time.Sleep(100 * time.Millisecond)
-				u.sh("echo mine >>own; echo later >>edited")
+				person.Load().sh("echo mine >>own; echo later >>edited")
 				time.Sleep(time.Second) // as a model takes to answer
 			}
 			threeChanges(request, reply)
 		})
+		person.Store(&u)
 		id := s.inProject(u, "--access", "full", "--trust")
 		u.sh(withOwnWork)
 		u.does("send", id, "work")
@@ -169,7 +171,7 @@ func TestWhatThePersonSavesBetweenRealCallsStays(t *testing.T) {
 }
 
 func TestAKilledTurnHasItsListAndItsUndo(t *testing.T) {
-	onEach(t, newest, func(t *testing.T, s subject) {
+	onEach(t, gated, func(t *testing.T, s subject) {
 		u, _ := s.install(t, byOrder)
 		id := s.inProject(u, "--access", "full")
 		u.sh(withOwnWork)

@@ -14,7 +14,7 @@ import (
 )
 
 func TestModelAndEffortChangeBetweenTurns(t *testing.T) {
-	onEach(t, realAgents, func(t *testing.T, s subject) {
+	onEach(t, native, func(t *testing.T, s subject) {
 		u, model := s.install(t, byOrder)
 		u.home.Write("pi/models.json", strings.Replace(u.home.Read("pi/models.json"), `}]}}}`, `},{"id":"m2","reasoning":true,"cost":{"input":2000,"output":2000,"cacheRead":0,"cacheWrite":0}},{"id":"plain"}]}}}`, 1))
 		u.home.Write("project/.pi/extensions/its.ts", `throw new Error("the project was loaded")`)
@@ -43,9 +43,12 @@ func TestModelAndEffortChangeBetweenTurns(t *testing.T) {
 			t.Errorf("usage = %+v, %v", use, err)
 		}
 		u.fails(2, "choose one of: "+found.Models[0].ID, "set", id, "--model", "typo")
-		lacking := map[string]string{"pi": "max", "codex": "off"}[s.agent]
-		u.fails(2, `no effort "`+lacking+`"; choose one of: `, "set", id, "--model", first, "--effort", lacking)
+		lacking := map[string]string{"pi": "max", "codex": "off", "claude": "off"}[s.agent]
+		u.fails(2, ` effort "`+lacking+`"; choose one of: `, "set", id, "--model", first, "--effort", lacking)
 		for _, typo := range []string{"typo", "nobody/typo", "m"} {
+			if s == realClaude {
+				break // it takes any name, and leaves the refusal to its provider
+			}
 			u.fails(1, "choose one of: "+found.Models[0].ID, "send", s.inProject(u, "--model", typo), "refused")
 		}
 		if len(lastRequest(model).Prompts) != 3 {
@@ -55,7 +58,7 @@ func TestModelAndEffortChangeBetweenTurns(t *testing.T) {
 }
 
 func TestCompacting(t *testing.T) {
-	onEach(t, realAgents, func(t *testing.T, s subject) {
+	onEach(t, native, func(t *testing.T, s subject) {
 		u, model := s.install(t, func(request testkit.Request, reply *testkit.Reply) {
 			if strings.HasPrefix(request.Prompt(), "turn") {
 				reply.Answer(strings.Repeat(request.Prompt()+"'s words ", 6000))
@@ -76,7 +79,7 @@ func TestCompacting(t *testing.T) {
 }
 
 func TestASteerThatWasCancelledComesBack(t *testing.T) {
-	onEach(t, realAgents, func(t *testing.T, s subject) {
+	onEach(t, native, func(t *testing.T, s subject) {
 		u, model := s.install(t, byOrder)
 		c := u.watches(s.inProject(u))
 		c.send(prompt("outside: true"))

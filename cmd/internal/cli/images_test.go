@@ -15,7 +15,7 @@ import (
 )
 
 func TestAnImageReachesTheModel(t *testing.T) {
-	onEach(t, append([]subject{overACP}, realAgents...), func(t *testing.T, s subject) {
+	onEach(t, append([]subject{overACP}, native...), func(t *testing.T, s subject) {
 		u, model := s.install(t, byPrompt)
 		id := s.inProject(u, "--trust")
 		pictures := []string{testkit.PNG(30, 20), testkit.PNG(20, 30)}
@@ -23,7 +23,7 @@ func TestAnImageReachesTheModel(t *testing.T) {
 		look := []string{"send", id, "--operation-id", "K", "--image", first, "--image", second, "look"}
 		u.does(look...)
 		for _, picture := range pictures {
-			wantIn(t, lastRequest(model).Body, "data:image/png;base64,"+base64.StdEncoding.EncodeToString([]byte(picture)))
+			wantIn(t, lastRequest(model).Body, "image/png", base64.StdEncoding.EncodeToString([]byte(picture)))
 		}
 		if u.does(look...); len(model.Requests()) != 1 {
 			t.Errorf("the repeat made a request")
@@ -47,12 +47,12 @@ func TestAnImageReachesTheModel(t *testing.T) {
 }
 
 func TestAnImageThatAToolReturnsIsKept(t *testing.T) {
-	onEach(t, realAgents, func(t *testing.T, s subject) {
+	onEach(t, native, func(t *testing.T, s subject) {
 		u, _ := s.install(t, byOrder)
 		picture := testkit.PNG(30, 20)
 		file := u.home.Write("project/chart.png", picture)
 		id := s.inProject(u, "--access", "read")
-		u.does("send", id, map[string]string{"pi": "read: chart.png", "codex": `call: view_image|{"path":"` + file + `"}`}[s.agent])
+		u.does("send", id, map[string]string{"pi": "read: chart.png", "claude": "read: chart.png", "codex": `call: view_image|{"path":"` + file + `"}`}[s.agent])
 		wantImage := func(u user, id string) {
 			turn, err := u.store().Turn(id, 1)
 			testkit.Check(t, err)

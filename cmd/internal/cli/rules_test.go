@@ -14,7 +14,7 @@ import (
 const makefile = "check:\n\t@echo ran >>runs\n"
 
 func TestAFixOfThreeEditsAndFourTestRunsTakesTwoCards(t *testing.T) {
-	onEach(t, newest, func(t *testing.T, s subject) {
+	onEach(t, gated, func(t *testing.T, s subject) {
 		runs := []string{"make check", "make check V=1", "make check 2>&1", "make check -k && make check -n"}
 		u, _ := s.install(t, func(request testkit.Request, reply *testkit.Reply) {
 			switch step := len(request.Results); {
@@ -50,7 +50,7 @@ func TestAFixOfThreeEditsAndFourTestRunsTakesTwoCards(t *testing.T) {
 }
 
 func TestWhereARuleHolds(t *testing.T) {
-	onEach(t, append([]subject{overACP}, newest...), func(t *testing.T, s subject) {
+	onEach(t, append([]subject{overACP}, gated...), func(t *testing.T, s subject) {
 		u, _ := s.install(t, byOrder)
 		project := u.home.Dir + "/project"
 		first, second := s.inProject(u, "--trust"), s.inProject(u)

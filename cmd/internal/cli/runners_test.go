@@ -132,7 +132,7 @@ func TestAViewerShowsEarlierTurnsIfAsked(t *testing.T) {
 }
 
 func TestAQuestionWaitsForItsAnswer(t *testing.T) {
-	onEach(t, realAgents, func(t *testing.T, s subject) {
+	onEach(t, native, func(t *testing.T, s subject) {
 		u, model := s.install(t, byOrder)
 		t.Cleanup(u.stopsRunners)
 		id := s.inProject(u)

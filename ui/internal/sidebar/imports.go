@@ -73,7 +73,7 @@ func projectRow(project client.Sessions, check *widgets.Check) fyne.CanvasObject
 
 func (s *Sidebar) askForFile() {
 	s.services.Dialogs.AskForPath(shell.PathQuestion{
-		Title: "Import a file", Verb: "Import", Note: "A session file of Pi's or Codex's, or a JSON export.",
+		Title: "Import a file", Verb: "Import", Note: "A session file of Pi's, Codex's or Claude Code's, or a JSON export.",
 		Use: func(c *client.Client, path string) (func(), error) {
 			return func() { s.importFiles([]string{path}) }, c.CheckPath(path)
 		},

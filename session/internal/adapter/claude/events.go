@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -105,8 +106,11 @@ func (r *run) startCall(use block, parent string) {
 func (r *run) takeResults(l line) {
 	for _, result := range l.Message.Content {
 		c := r.calls[result.Call]
-		// A sub-agent in the background stays open until its report comes.
-		if c == nil || result.Type != "tool_result" || c.isSubAgent() && c.task != "" && !result.IsError {
+		if c == nil || result.Type != "tool_result" {
+			continue
+		}
+		// A call in the background stays open until its task ends, so that what it changes counts as the turn's.
+		if c.task != "" && !result.IsError {
 			continue
 		}
 		delete(r.calls, c.id)
@@ -135,6 +139,9 @@ func (r *run) takeReport(ctx context.Context, l line) {
 	case "status":
 		if l.PermissionMode != "" {
 			r.planning = l.PermissionMode == "plan"
+		}
+		if l.Status == "requesting" {
+			r.passReceipt()
 		}
 		if l.Status == "compacting" {
 			r.turn.Emit(agent.Event{Kind: agent.Occupied, Text: "compacting"})
@@ -187,7 +194,7 @@ func (r *run) endTask(l line) {
 	switch {
 	case c == nil && l.Summary != "" && !r.cancelling:
 		r.turn.Notify(strings.TrimSuffix(l.Summary, ".") + ".")
-	case c != nil && c.isSubAgent() && c.task != "":
+	case c != nil && c.task != "":
 		delete(r.calls, c.id)
 		event := agent.Event{Kind: agent.ToolEnded, Item: c.id, Text: l.Summary, Failed: l.Status != "completed"}
 		if l.Status == "stopped" {
@@ -195,6 +202,17 @@ func (r *run) endTask(l line) {
 			event.Cause = agent.Cancelled
 		}
 		r.turn.Emit(event)
+	}
+}
+
+// closeCalls ends those that a cancel has stopped with no result, and those whose tasks outlast the turn.
+func (r *run) closeCalls() {
+	for _, id := range slices.Sorted(maps.Keys(r.calls)) {
+		if r.cancelling {
+			r.turn.Emit(agent.Event{Kind: agent.ToolEnded, Item: id, Failed: true, Cause: agent.Cancelled})
+		} else if r.calls[id].task != "" {
+			r.turn.Emit(agent.Event{Kind: agent.ToolEnded, Item: id, Text: inBackground})
+		}
 	}
 }
 

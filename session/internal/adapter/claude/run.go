@@ -21,6 +21,7 @@ type run struct {
 	outstanding []*sent
 	idle        bool
 	cancelling  bool
+	owesReceipt bool
 
 	// streamed is the id of the message whose text has come in pieces.
 	streamed string
@@ -97,6 +98,7 @@ func (r *run) follow(ctx context.Context) error {
 		r.Kill()
 		return cmp.Or(r.failure, err)
 	}
+	r.closeCalls()
 	if !r.cancelling {
 		return r.failure
 	}
@@ -133,13 +135,16 @@ func (r *run) step(ctx context.Context) error {
 	return nil
 }
 
-// cancel also stops what the turn has left in the background, which an interrupt does not.
+// cancel also stops the commands that the turn has left in the background, which an interrupt does not.
+// Sub-agents are left to the interrupt: one that is stopped by name has the model called to hear of that.
 func (r *run) cancel(ctx context.Context) {
 	r.cancelling = true
-	for id := range r.tasks {
-		r.stopTask(ctx, id)
-	}
 	r.interrupt(ctx)
+	for id, c := range r.tasks {
+		if !c.isSubAgent() {
+			r.stopTask(ctx, id)
+		}
+	}
 }
 
 func (r *run) interrupt(ctx context.Context) {
@@ -156,18 +161,24 @@ func (r *run) noteProgress(id, state string) {
 	if i < 0 || state == "queued" {
 		return
 	}
-	message := r.outstanding[i]
-	if state != "started" {
-		r.settle(message)
+	if state == "started" {
+		r.outstanding[i].received = true
+		r.owesReceipt = r.owesReceipt || !r.outstanding[i].isSteer
 		return
 	}
-	message.received = true
-	if !message.isSteer {
+	r.settle(r.outstanding[i])
+}
+
+// passReceipt is called once the prompt is in the transcript too, so that a session can be resumed for every prompt that counts as sent.
+func (r *run) passReceipt() {
+	if r.owesReceipt {
+		r.owesReceipt = false
 		r.turn.Emit(agent.Event{Kind: agent.Sent})
 	}
 }
 
 func (r *run) settle(message *sent) {
+	r.passReceipt()
 	r.outstanding = slices.DeleteFunc(r.outstanding, func(other *sent) bool { return other == message })
 	if message.isSteer && !message.received {
 		r.turn.Emit(agent.Event{Kind: agent.Unsteered, Text: message.text})

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -21,6 +22,7 @@ type session struct {
 	// wire speaks to the runtime that was launched last. The fields after it are what that runtime has said.
 	wire      *wire
 	catalogue agent.Catalogue
+	aliases   map[string]string
 	effort    string
 	name      string
 	planning  bool
@@ -106,7 +108,8 @@ func (s *session) Switch(ctx context.Context, model, effort string) bool {
 	if !s.Ready() || dropsChoice || s.catalogue.Check(model, effort) != nil {
 		return false
 	}
-	if model != s.options.Model && s.wire.call(ctx, nil, "set_model", object{"model": model}, nil) != nil {
+	// Given a full name, it would try the model out with a request of its own.
+	if model != s.options.Model && s.wire.call(ctx, nil, "set_model", object{"model": cmp.Or(s.aliases[model], model)}, nil) != nil {
 		return false
 	}
 	if effort != s.options.Effort && s.wire.call(ctx, nil, "apply_flag_settings", object{"settings": object{"effortLevel": effort}}, nil) != nil {

@@ -100,11 +100,7 @@ func (s *session) start(ctx context.Context, turn agent.Turn) (err error) {
 		return err
 	}
 	s.catalogue = hello.catalogue()
-	if s.options.Model != "" {
-		if err := s.catalogue.Check(s.options.Model, s.options.Effort); err != nil {
-			return err
-		}
-	}
+	s.aliases = hello.aliases()
 	return s.readChoices(ctx, turn.Cancel)
 }
 
@@ -191,4 +187,13 @@ func (g greeting) catalogue() (c agent.Catalogue) {
 		}
 	}
 	return c
+}
+
+// aliases returns the short name of each model by its full one.
+func (g greeting) aliases() map[string]string {
+	aliases := map[string]string{}
+	for _, m := range g.Models {
+		aliases[m.ResolvedModel] = m.Value
+	}
+	return aliases
 }

@@ -161,6 +161,8 @@ var (
 	toolError   = regexp.MustCompile(`(?s)^<tool_use_error>(.*)</tool_use_error>$`)
 )
 
+const inBackground = "It goes on in the background."
+
 // details are what a tool returns beside its text. A sub-agent's calls have none.
 type details struct {
 	OriginalFile *string
@@ -188,8 +190,8 @@ func (c *call) ended(result block, d details) agent.Event {
 	case c.isEdit():
 		event.Text = c.diff(*cmp.Or(d.OriginalFile, &c.before))
 		event.Diff = true
-	case c.task != "" || d.BackgroundTaskID != "" || d.Status == "async_launched":
-		event.Text = "It goes on in the background."
+	case d.BackgroundTaskID != "" || d.Status == "async_launched":
+		event.Text = inBackground
 	case c.isSubAgent() && len(d.Content) > 0:
 		event.Text = d.Content.text()
 	case text == "(Bash completed with no output)", c.tool == "EnterPlanMode":
