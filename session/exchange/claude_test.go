@@ -63,3 +63,15 @@ func TestAClaudeCodeTranscript(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestAClaudeCodeTranscriptThatEndsInAMessage(t *testing.T) {
+	first := claudeHears(1, 0, `"One"`, "") + claudeSays(2, 1, `{"type":"text","text":"Done."}`)
+	second := claudeHears(3, 2, `"Two"`, "") + claudeSays(4, 3, `{"type":"text","text":"Let me look."}`)
+	marked := strings.Replace(first, `"model"`, `"stop_reason":"end_turn","model"`, 1)
+	for text, want := range map[string]string{marked + second: "interrupted", first + second: "completed"} {
+		s := openIn(t, t.TempDir())
+		if last := outline(s, must(importText(t, s, text)).ID)[1]; !strings.Contains(last, want) {
+			t.Errorf("got %q, want it %s", last, want)
+		}
+	}
+}

@@ -30,6 +30,7 @@ var toolVerbs = map[string]verbs{
 	"make image":                  {"Make an image of", "Making an image of", "Made an image of"},
 	"type into":                   {"Type into", "Typing into", "Typed into"},
 	"make worktree":               {"Make a worktree for", "Making a worktree for", "Made a worktree for"},
+	"ask you":                     {"Ask you", "Asking you", "Asked you"},
 	"wait for":                    {"Wait for", "Waiting for", "Waited for"},
 	"shell, from an earlier turn": {"From an earlier turn:", "From an earlier turn:", "From an earlier turn:"},
 }

@@ -61,7 +61,7 @@ func describe(e session.Examination) string {
 	}
 	lines := []string{strings.TrimSpace(e.Title+" "+e.Version) + ": " + state, e.Program}
 	if len(e.Models) > 0 {
-		lines = append(lines, fmt.Sprintf("Signed in. Models: %d; the default is %s.", len(e.Models), e.Default))
+		lines = append(lines, fmt.Sprintf("Signed in. Models: %d; the default is %s.", len(e.Listed()), e.Default))
 	}
 	if len(e.Tested) > 0 {
 		lines = append(lines, "Tested with "+strings.Join(e.Tested, " and ")+".")

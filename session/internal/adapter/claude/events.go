@@ -97,6 +97,7 @@ func (r *run) startCall(use block, parent string) {
 	switch {
 	case c.tool == "TodoWrite" && parent == "":
 		r.turn.Emit(c.checklist())
+	case c.tool == "AskUserQuestion", c.writesPlan(): // the question and the plan are shown as such
 	case !c.isSilent() && r.calls[c.id] == nil:
 		r.calls[c.id] = c
 		r.turn.Emit(c.started(parent))

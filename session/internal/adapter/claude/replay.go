@@ -84,7 +84,20 @@ func replay(entries []entry, folder string) (turns []agent.PastTurn) {
 		}
 		turns = append(turns, r.PastTurn)
 	}
+	if endsInAMessage(entries) {
+		turns[len(turns)-1].Unfinished = true
+	}
 	return turns
+}
+
+// endsInAMessage reports whether the last entry is a part of a message that had more to come.
+// That can be told only in a transcript which marks the ends of turns, as old ones do not.
+func endsInAMessage(entries []entry) bool {
+	if !slices.ContainsFunc(entries, func(e entry) bool { return e.Message.StopReason == "end_turn" }) {
+		return false
+	}
+	last := entries[len(entries)-1]
+	return last.Type == "assistant" && last.Message.StopReason == "" && !last.IsAPIErrorMessage
 }
 
 func (r *replayer) emit(event agent.Event) { r.Events = append(r.Events, event) }

@@ -114,7 +114,11 @@ func (c *call) started(parent string) agent.Event {
 	case "Skill":
 		return start("the skill", "", c.Skill)
 	case "AskUserQuestion":
-		return start("a question", "", "")
+		var asked []string
+		for _, q := range c.Questions {
+			asked = append(asked, q.Question)
+		}
+		return start("ask you", "", strings.Join(asked, " "))
 	case "EnterPlanMode":
 		return start("plan mode", "", "")
 	default:
