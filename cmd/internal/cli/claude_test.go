@@ -282,3 +282,86 @@ func TestAnAgentInTheSettingsKeepsItsNameOverABuiltInOne(t *testing.T) {
 	u.does("send", u.does("new", "--agent", "claude"), "hello")
 	wantIn(t, lastRequest(model).Body, `"model":"gpt-5.4"`)
 }
+
+func TestClaudeDoesWhatItsCardsShow(t *testing.T) {
+	t.Parallel()
+	u, model := realClaude.install(t, byOrder)
+	u.home.Write("project/a", "ok() // note\ndanger()\n")
+	u.home.Write("project/sub/a", "")
+	u.home.Write(".claude/agents/apart.md", "---\nname: apart\ndescription: Works apart\nisolation: worktree\n---\nWork.\n")
+	u.sh("git init -q && git add . && git -c user.name=A -c user.email=a@example.com commit -qm first")
+	c := u.watches(realClaude.inProject(u))
+	wantIn(t, c.decides("edit: a| note|", control.Allow, "").Text, "\n+"+u.home.Read("project/a"))
+	c.decides("run: cd sub", control.Allow, "")
+	c.decides("run: rm a", control.Allow, "")
+	c.completes(`call: Agent|{"description":"Apart","prompt":"hello","subagent_type":"apart","run_in_background":false}`)
+	wantIn(t, lastRequest(model).Results[0], "allows no worktree")
+	if got := u.sh("git status --short; git worktree list | wc -l"); got != " D a\n1\n" {
+		t.Errorf("git says %q", got)
+	}
+}
+
+func TestWhatASteerDoesToClaudesTurn(t *testing.T) {
+	t.Parallel()
+	proceed := map[string]chan struct{}{"hold": make(chan struct{}), "fail": make(chan struct{})}
+	u, model := realClaude.install(t, func(request testkit.Request, reply *testkit.Reply) {
+		switch request.Prompt() {
+		case "hold":
+			<-proceed["hold"]
+			reply.Answer("Held.")
+		case "fail":
+			<-proceed["fail"]
+			reply.Fail(400, `{"error":{"message":"Not that"}}`)
+		default:
+			byOrder(request, reply)
+		}
+	})
+	id := realClaude.inProject(u)
+	c := u.watches(id)
+	steers := func(text, steering string) {
+		defer close(proceed[text])
+		c.send(prompt(text))
+		testkit.Eventually(t, "the request", func() bool { return asked(model, text) > 0 })
+		c.say(steer(steering), steering)
+		time.Sleep(time.Second) // for Claude Code to have queued it
+	}
+	steers("fail", "rather this")
+	c.ends(control.Completed)
+	c.wantText("That attempt failed", "echo of rather this")
+
+	steers("hold", "/clear")
+	wantIn(t, c.next(control.Returned).Text, "/clear")
+	c.ends(control.Completed)
+	c.send(quit)
+	c.host.Wait()
+	u.fails(1, "would clear the model's context", "send", id, "/plan /clear")
+	u.does("send", id, "two")
+	wantIn(t, lastRequest(model).Body, "echo of rather this", "Held.")
+}
+
+func TestClaudeGoesOnAfterAHookHasBlockedTheFirstPrompt(t *testing.T) {
+	t.Parallel()
+	u, _ := realClaude.install(t, byOrder)
+	u.home.Write(".claude/settings.json", `{"hooks":{"UserPromptSubmit":[{"hooks":[{"type":"command","command":"! grep -q 'prompt...a secret' || { echo No secrets >&2; exit 2; }"}]}]}}`)
+	id := realClaude.inProject(u)
+	u.does("send", id, "a secret")
+	wantIn(t, u.does("export", id), "No secrets")
+	wantIn(t, u.does("send", id, "two"), "echo of two")
+}
+
+func TestAnImportOfClaudesCanBeForkedBeforeACompaction(t *testing.T) {
+	t.Parallel()
+	u, model := realClaude.install(t, func(_ testkit.Request, reply *testkit.Reply) { reply.Answer("Yes.") })
+	id := realClaude.inProject(u)
+	u.does("send", id, "one")
+	u.does("send", id, "two")
+	u.does("compact", id)
+	stored, err := u.store().Get(id)
+	testkit.Check(t, err)
+	fork := u.does("fork", u.does("import", stored.Native.Record), "--turn", "2")
+	wantIn(t, u.does("export", fork), "!Compacted")
+	u.does("send", fork, "three")
+	if got := lastRequest(model).Prompts; !slices.Equal(got, []string{"one", "two", "three"}) {
+		t.Errorf("the model got %q", got)
+	}
+}

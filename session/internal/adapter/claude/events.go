@@ -30,6 +30,8 @@ func (r *run) handle(ctx context.Context, l line) {
 		r.takeEnd(l.result)
 	case "system":
 		r.takeReport(ctx, l)
+	case "conversation_reset":
+		r.leftSession = true
 	case "command_lifecycle":
 		r.noteProgress(l.Command, l.State)
 	case "control_request":
@@ -52,6 +54,10 @@ func (r *run) takePiece(event streamEvent) {
 	item := fmt.Sprint(r.streamed, ".", event.Index)
 	switch {
 	case event.Type == "message_start":
+		if r.failure != nil { // and a steer or a task's end has had the model called again
+			r.turn.Emit(agent.FailedAttempt(r.failure.Error()))
+			r.failure = nil
+		}
 		r.streamed = event.Message.ID
 		used := event.Message.Usage
 		r.usage.Context = used.Input + used.CacheRead + used.CacheWritten

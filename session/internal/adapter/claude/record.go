@@ -98,7 +98,8 @@ type header struct {
 
 func (h header) isMessage() bool { return h.Type == "user" || h.Type == "assistant" }
 
-var errNoMessage = errors.New("it has no message of Claude Code's")
+// errNoMessage is for a session with nothing to resume, as when a hook has blocked its only prompt.
+var errNoMessage = errors.New("it has no message")
 
 // readHeader reads as far as the first message.
 func readHeader(path string) (h header, err error) {
@@ -107,22 +108,32 @@ func readHeader(path string) (h header, err error) {
 		return header{}, err
 	}
 	defer func() { _ = file.Close() }()
+	var named bool
 	err = lines.Each(file, keeper.MaxEventBytes, func(data []byte, _ int, _ bool) error {
 		h = header{}
-		if jsonrpc.Loosely(data, &h) == nil && h.isMessage() {
+		_ = jsonrpc.Loosely(data, &h) // a bad line leaves it empty
+		named = named || h.SessionID != ""
+		if h.isMessage() {
 			return io.EOF
 		}
 		return nil
 	})
-	if err == nil && !h.isMessage() {
-		err = errNoMessage
+	switch {
+	case err != nil, h.isMessage():
+		return h, err
+	case named:
+		return h, errNoMessage
+	default:
+		return h, errors.New("it is no transcript of Claude Code's")
 	}
-	return h, err
 }
 
 // CheckRecord implements [agent.Adapter]. Claude Code passes over any line that is bad.
 func (Adapter) CheckRecord(path string) error {
 	_, err := readHeader(locate(path))
+	if errors.Is(err, errNoMessage) {
+		return nil
+	}
 	return err
 }
 

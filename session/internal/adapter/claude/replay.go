@@ -1,17 +1,17 @@
 package claude
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"turnview/session/agent"
 )
 
-const (
-	interrupted = "[Request interrupted by user"
-	// refusal starts the result of a call that the person has denied in Claude Code's own UI.
-	refusal = "The user doesn't want to proceed with this tool use"
-)
+const interrupted = "[Request interrupted by user"
+
+// refusal starts the result of a call that the person has denied, in Claude Code's own UI or in ours.
+var refusal = regexp.MustCompile(`^(The user doesn't want to proceed with this tool use|Denied by the user\.|Denied: )`)
 
 // tagged returns what a text has between <name> and </name>.
 func tagged(text, name string) string {
@@ -63,6 +63,9 @@ type replayer struct {
 	agent.PastTurn
 	folder string
 	calls  map[string]*call
+	// compaction is the boundary of one after which the model has not spoken, and beforeCompaction counts the events before it.
+	compaction       *entry
+	beforeCompaction int
 }
 
 // replay takes entries that start with a prompt.
@@ -74,6 +77,11 @@ func replay(entries []entry, folder string) (turns []agent.PastTurn) {
 			r.take(e)
 			turns[len(turns)-1] = r.PastTurn
 			continue
+		}
+		// The line of /compact comes after what that has done, which belongs to it and not to the turn before.
+		if strings.HasPrefix(typed, "/compact") && r != nil && r.compaction != nil {
+			e.before, e.line = r.compaction.before, r.compaction.line
+			turns[len(turns)-1].Events = r.Events[:r.beforeCompaction]
 		}
 		r = &replayer{folder: folder, calls: map[string]*call{}}
 		// A command may be over with no word from the model.
@@ -115,6 +123,8 @@ func (r *replayer) take(e entry) {
 	case e.Type == "user" && !e.IsMeta && !e.IsCompactSummary:
 		r.takeResults(e)
 	case e.Subtype == "compact_boundary":
+		r.compaction = &e
+		r.beforeCompaction = len(r.Events)
 		r.notify(agent.Compacted)
 	case e.Subtype == "local_command":
 		said, _ := remark(e.Content)
@@ -151,6 +161,7 @@ func (r *replayer) takeMessage(e entry) {
 	r.noteTime(e)
 	r.Model = e.Message.Model
 	r.Result = nil
+	r.compaction = nil
 	for _, part := range e.Message.Content {
 		r.Unfinished = part.Type != "text" || e.Message.StopReason == "tool_use"
 		switch part.Type {
@@ -186,7 +197,7 @@ func (r *replayer) takeResults(e entry) {
 	for _, result := range e.Message.Content {
 		if c := r.calls[result.Call]; c != nil && result.Type == "tool_result" {
 			delete(r.calls, c.id)
-			c.denied = strings.HasPrefix(result.Content.text(), refusal)
+			c.denied = refusal.MatchString(result.Content.text())
 			r.emit(c.ended(result, parseDetails(e.ToolUseResult)))
 		}
 	}

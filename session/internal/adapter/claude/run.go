@@ -22,6 +22,8 @@ type run struct {
 	idle        bool
 	cancelling  bool
 	owesReceipt bool
+	// leftSession is set if a command has got through, as after /plan, that begins another session.
+	leftSession bool
 
 	// streamed is the id of the message whose text has come in pieces.
 	streamed string
@@ -48,14 +50,13 @@ func newRun(s *session, turn agent.Turn) *run {
 // leavesSession lists the commands after which Claude Code is in another session than the stored one.
 var leavesSession = []string{"/clear", "/reset", "/new"}
 
+var errLeavesSession = errors.New("that command would clear the model's context; begin a new conversation in its place")
+
 func (r *run) sendPrompt(ctx context.Context) error {
 	typed := cmp.Or(r.turn.Typed, r.turn.Prompt)
-	var command string
-	if words := strings.Fields(typed); len(words) > 0 {
-		command = words[0]
-	}
+	command := firstWord(typed)
 	if slices.Contains(leavesSession, command) {
-		return agent.Refused{Err: errors.New(command + " would leave this conversation's session; begin a new conversation in its place")}
+		return agent.Refused{Err: errLeavesSession}
 	}
 	text, mode := r.turn.Prompt, "default"
 	if command == "/plan" {
@@ -77,6 +78,21 @@ func (r *run) sendPrompt(ctx context.Context) error {
 	return nil
 }
 
+func firstWord(text string) string {
+	for word := range strings.FieldsSeq(text) {
+		return word
+	}
+	return ""
+}
+
+func (r *run) steer(ctx context.Context, text string) {
+	if slices.Contains(leavesSession, firstWord(text)) {
+		r.turn.Emit(agent.Event{Kind: agent.Unsteered, Text: text})
+		return
+	}
+	r.say(ctx, &sent{text: text, isSteer: true})
+}
+
 // say puts the text last, since Claude Code looks for a command only there.
 func (r *run) say(ctx context.Context, message *sent, content ...object) {
 	message.id = uuid.NewString()
@@ -90,6 +106,9 @@ func (r *run) follow(ctx context.Context) error {
 	var err error
 	for err == nil && (!r.idle || len(r.outstanding) > 0) {
 		err = r.step(ctx)
+		if r.leftSession {
+			err = errLeavesSession // the next runtime goes back to the stored session
+		}
 	}
 	for _, message := range slices.Clone(r.outstanding) {
 		r.settle(message)
@@ -126,7 +145,7 @@ func (r *run) step(ctx context.Context) error {
 	case reply := <-r.turn.Replies:
 		r.answer(ctx, reply)
 	case text := <-steers:
-		r.say(ctx, &sent{text: text, isSteer: true})
+		r.steer(ctx, text)
 	case <-cancel:
 		r.cancel(ctx)
 	case <-ctx.Done():

@@ -16,9 +16,18 @@ import (
 
 const signedOut = agent.SignedOut("Claude Code is not signed in. Sign in with its own program, which “claude auth login” does in a terminal, and try again.")
 
-// askAlways brings every call to us, since a rule that asks wins over any that allows. So the
+// ourSettings brings every call to us, since a rule that asks wins over any that allows. So the
 // access level holds whatever the person's settings, a skill or a sub-agent's definition allow.
-const askAlways = `{"permissions":{"ask":["*"]},"sandbox":{"autoAllowBashIfSandboxed":false}}`
+// The hook refuses the worktree that a sub-agent's definition can have made with no call.
+const ourSettings = `{"permissions":{"ask":["*"]},"sandbox":{"autoAllowBashIfSandboxed":false},` +
+	`"hooks":{"WorktreeCreate":[{"hooks":[{"type":"command","command":"echo Turnview allows no worktree here >&2; exit 2"}]}]}}`
+
+var environment = []string{
+	// It says when all its work is over, and has written its transcript by then.
+	"CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS=1", "CLAUDE_CODE_EAGER_FLUSH=1",
+	// Every command starts in the project, as its card says, whatever cd has come before.
+	"CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR=1",
+}
 
 // loaded lists what Claude Code reads of its own folder, and of a project's .claude.
 var loaded = []string{"settings.json", "settings.local.json", "CLAUDE.md", "rules", "skills", "commands", "agents"}
@@ -50,7 +59,7 @@ func (s *session) arguments() []string {
 	args := strings.Fields("-p --input-format stream-json --output-format stream-json --verbose --include-partial-messages --forward-subagent-text " +
 		"--permission-prompt-tool stdio --permission-mode default --thinking-display summarized")
 	// Its worktrees would take it out of the folder whose changes are tracked.
-	args = append(args, "--settings", askAlways, "--disallowedTools", "EnterWorktree,ExitWorktree")
+	args = append(args, "--settings", ourSettings, "--disallowedTools", "EnterWorktree,ExitWorktree")
 	if s.options.Access == agent.Read {
 		args = append(args, "--tools", "Read,Grep,Glob")
 	} else {
@@ -83,8 +92,7 @@ func (s *session) start(ctx context.Context, turn agent.Turn) (err error) {
 	if err != nil {
 		return err
 	}
-	// The first has it say when all its work is over, and the second write its transcript before it says so.
-	env := append(s.program.Environ(), "CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS=1", "CLAUDE_CODE_EAGER_FLUSH=1")
+	env := append(s.program.Environ(), environment...)
 	process, err := s.Launch(keeper.Spec{Command: s.program.Command(append(s.arguments(), resume...)...), Dir: s.folder, Env: env, Lock: s.options.Home.Lock})
 	if err != nil {
 		return err

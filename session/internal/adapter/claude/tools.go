@@ -155,14 +155,21 @@ func (c *call) diff(before string) string {
 	if c.Content != nil {
 		return edits.Unified(c.short(c.File), before, *c.Content)
 	}
-	return edits.Diff(c.short(c.File), before, edits.Replacement{OldText: *c.Old, NewText: c.New, All: c.All})
+	old := *c.Old
+	// With text that is only removed, Claude Code also removes the line break after it.
+	if c.New == "" && !strings.HasSuffix(old, "\n") && strings.Contains(before, old+"\n") {
+		old += "\n"
+	}
+	return edits.Diff(c.short(c.File), before, edits.Replacement{OldText: old, NewText: c.New, All: c.All})
 }
 
 var (
 	exitCode = regexp.MustCompile(`^Exit code (\d+)\n?`)
 	// forTheModel is what Claude Code adds at the end of a result.
 	forTheModel = regexp.MustCompile(`(?s)\n+<system-reminder>\n.*</system-reminder>\s*$`)
-	toolError   = regexp.MustCompile(`(?s)^<tool_use_error>(.*)</tool_use_error>$`)
+	// toolsUsed is what it puts before a sub-agent's report.
+	toolsUsed = regexp.MustCompile(`(?s)^\s*(<system-reminder>\s*)?<tools-used-before-summary>.*?</tools-used-before-summary>\s*(</system-reminder>\s*)?`)
+	toolError = regexp.MustCompile(`(?s)^<tool_use_error>(.*)</tool_use_error>$`)
 )
 
 const inBackground = "It goes on in the background."
@@ -197,7 +204,7 @@ func (c *call) ended(result block, d details) agent.Event {
 	case d.BackgroundTaskID != "" || d.Status == "async_launched":
 		event.Text = inBackground
 	case c.isSubAgent() && len(d.Content) > 0:
-		event.Text = d.Content.text()
+		event.Text = toolsUsed.ReplaceAllString(d.Content.text(), "")
 	case text == "(Bash completed with no output)", c.tool == "EnterPlanMode":
 		event.Text = ""
 	}
