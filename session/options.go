@@ -21,7 +21,7 @@ const (
 	trialProfile    = "trial"
 )
 
-// Agents returns the names of the agents: the built-in ones in alphabetical order, and then those of the settings.
+// Agents returns the names of the agents: the built-in ones, and then those of the settings.
 func Agents() []string { return registry.Names() }
 
 // Importers returns, by agent, the adapters that can read that agent's own sessions.

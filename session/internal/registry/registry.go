@@ -37,9 +37,9 @@ func Guarded() []string {
 	return slices.Compact(names)
 }
 
-// Names returns the built-in agents in alphabetical order, and then those of the settings.
+// Names returns the built-in agents, and then those of the settings. A newer agent comes later, so that a released list keeps its start.
 func Names() []string {
-	return slices.Concat(unlessConfigured(slices.Sorted(maps.Keys(builtIn))...), configured())
+	return slices.Concat(unlessConfigured("codex", Default, "pi", "claude"), configured())
 }
 
 // unlessConfigured leaves out the names that the settings give to other agents. Those win, since they may be older than the built-in ones.

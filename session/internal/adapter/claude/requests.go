@@ -54,8 +54,7 @@ func (r *run) serve(ctx context.Context, id string, asked request) {
 		return
 	}
 	// The request has the input that will be used, after any hook has changed it.
-	c := newCall(block{ID: asked.Call, Name: asked.Tool, Input: asked.Input}, r.folder)
-	c = r.update(c)
+	c := r.updateCall(newCall(block{ID: asked.Call, Name: asked.Tool, Input: asked.Input}, r.folder))
 	switch {
 	case r.cancelling:
 		r.deny(ctx, id, c, "The turn has been cancelled.")
@@ -78,8 +77,8 @@ func (r *run) serve(ctx context.Context, id string, asked request) {
 	}
 }
 
-// update gives a running call the input of its request.
-func (r *run) update(requested *call) *call {
+// updateCall gives a running call the input of its request.
+func (r *run) updateCall(requested *call) *call {
 	running := r.calls[requested.id]
 	if running == nil {
 		return requested

@@ -59,7 +59,6 @@ type result struct {
 	IsError    bool `json:"is_error"`
 	Result     string
 	Errors     []string
-	StopReason string  `json:"stop_reason"`
 	Ending     string  `json:"terminal_reason"`
 	Cost       float64 `json:"total_cost_usd"`
 	ModelUsage map[string]struct {
