@@ -22,8 +22,7 @@ const (
 
 // An Undo is one that was begun, or a redo. Its Record names the attachment that has all that it overwrites.
 type Undo struct {
-	ID int64
-	// Turn is 0 if it took back changes that were no turn's.
+	ID       int64
 	Turn     int
 	Record   string
 	Finished bool

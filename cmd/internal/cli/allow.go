@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -22,11 +21,13 @@ func allowCommand() *cobra.Command {
 		RunE: withClient(func(_ context.Context, c *client.Client, args []string) error {
 			folder, err := session.CanonicalFolder(args[0])
 			adds := len(args) == 2 && !withdraw
-			// A folder that is gone may still have rules, under the path that it had.
-			if rules, _ := c.RulesOf(args[0]); err != nil && (adds || len(rules) == 0) {
-				return store.Refusal(err.Error())
+			if err != nil {
+				// A folder that is gone may still have rules, under the path that it had.
+				folder = args[0]
+				if rules, _ := c.RulesOf(folder); adds || len(rules) == 0 {
+					return store.Refusal(err.Error())
+				}
 			}
-			folder = cmp.Or(folder, args[0])
 			switch {
 			case adds:
 				return c.Allow(folder, args[1])

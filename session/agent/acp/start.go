@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -55,10 +54,8 @@ func (s *session) start(ctx context.Context, turn agent.Turn) error {
 }
 
 func (s *session) connect(ctx context.Context, turn agent.Turn) (err error) {
-	if s.folder = s.options.Project; s.folder == "" {
-		if s.folder, err = stamp.Canonical(filepath.Join(s.options.Home.Folder, "work")); err != nil {
-			return err
-		}
+	if s.folder, err = stamp.WorkingFolder(s.options); err != nil {
+		return err
 	}
 	process, err := s.Launch(keeper.Spec{
 		Command: s.program.Command(s.Command[1:]...), Dir: s.folder, Env: s.program.Environ(), Lock: s.options.Home.Lock,

@@ -78,10 +78,8 @@ func (s *session) trust() string {
 
 // connect starts a runtime, and finds out what it offers.
 func (s *session) connect(ctx context.Context, turn agent.Turn) (err error) {
-	if s.folder = s.options.Project; s.folder == "" {
-		if s.folder, err = stamp.Canonical(filepath.Join(s.options.Home.Folder, "work")); err != nil {
-			return err
-		}
+	if s.folder, err = stamp.WorkingFolder(s.options); err != nil {
+		return err
 	}
 	process, err := s.Launch(keeper.Spec{
 		Command: s.program.Command("app-server", "-c", s.trust()), Dir: s.folder, Env: environment(s.program), Lock: s.options.Home.Lock,

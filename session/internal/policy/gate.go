@@ -140,7 +140,7 @@ func isInside(root, path string, guarded []string) bool {
 		return false
 	}
 	for _, name := range guarded {
-		if place := files.WithoutLinks(filepath.Join(root, name)); place != "" && files.Contains(place, target) {
+		if files.Contains(files.WithoutLinks(filepath.Join(root, name)), target) {
 			return false
 		}
 	}

@@ -35,8 +35,7 @@ func (t Tree) Work(ctx context.Context) ([]string, error) {
 	paths, err := Uncommitted(ctx, t.Root)
 	return slices.DeleteFunc(paths, func(path string) bool {
 		target, _ := os.Readlink(filepath.Join(t.Root, path))
-		inside, outside := filepath.Rel(t.Project, target)
-		return outside == nil && filepath.IsLocal(inside)
+		return files.Contains(t.Project, target)
 	}), err
 }
 

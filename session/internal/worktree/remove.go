@@ -40,8 +40,8 @@ func (t Tree) Remove(ctx context.Context) (kept string, err error) {
 func (t Tree) commitLeftovers(ctx context.Context, g git.Git, head string) (tip string, err error) {
 	tip = head
 	add := func(tree, message string) error {
-		same, err := g.Between(ctx, tip, tree)
-		if err == nil && len(same) > 0 {
+		differences, err := g.Between(ctx, tip, tree)
+		if err == nil && len(differences) > 0 {
 			tip, err = commitTree(ctx, g, tree, message, tip)
 		}
 		return err

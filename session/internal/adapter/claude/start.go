@@ -82,11 +82,8 @@ func (s *session) arguments() []string {
 }
 
 func (s *session) start(ctx context.Context, turn agent.Turn) (err error) {
-	s.folder = s.options.Project
-	if s.folder == "" {
-		if s.folder, err = stamp.Canonical(filepath.Join(s.options.Home.Folder, "work")); err != nil {
-			return err
-		}
+	if s.folder, err = stamp.WorkingFolder(s.options); err != nil {
+		return err
 	}
 	resume, err := s.prepareRecord()
 	if err != nil {

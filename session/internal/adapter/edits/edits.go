@@ -2,7 +2,6 @@
 package edits
 
 import (
-	"io"
 	"os"
 	"strings"
 
@@ -28,12 +27,7 @@ func ContentOf(path string) (content string, whole bool) {
 	if err != nil || !info.Mode().IsRegular() || info.Size() > maxCompared {
 		return "", path != "" && os.IsNotExist(err)
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return "", false
-	}
-	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(file)
+	data, err := os.ReadFile(path)
 	return string(data), err == nil
 }
 

@@ -59,6 +59,14 @@ func Canonical(folder string) (string, error) {
 	return filepath.EvalSymlinks(folder)
 }
 
+// WorkingFolder returns the project, or without one the conversation's scratch folder, which it makes if need be.
+func WorkingFolder(options agent.Options) (string, error) {
+	if options.Project != "" {
+		return options.Project, nil
+	}
+	return Canonical(filepath.Join(options.Home.Folder, "work"))
+}
+
 // SameFolder is the error for an agent that reports another folder than it was given. On a disk that ignores case, one folder has many spellings.
 func SameFolder(wanted, reported string) error {
 	a, errA := os.Stat(wanted)
