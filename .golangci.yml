@@ -101,7 +101,7 @@ linters:
         registry:
           list-mode: lax
           files: ["${base-path}/session/internal/registry/**", "!$test"]
-          allow: [turnview/session/agent, turnview/session/internal/adapter/claude, turnview/session/settings]
+          allow: [turnview/session/agent, turnview/session/internal/adapter, turnview/session/internal/files, turnview/session/settings]
           deny: [{pkg: turnview}]
         client:
           list-mode: lax

@@ -18,12 +18,13 @@ GOOS=windows "$linter" run ./ptyhost/... ./session/... ./cmd/turnview-cli ./ui/.
 shellcheck -x .ci/run scripts/*.sh
 scripts/check-api.sh
 
-# The extension is checked against the types of each Pi, from a folder that sees them.
+# The extension is checked against the types of each Pi, from a folder that sees them. The plugin needs only Node's.
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 for version in "${pi_versions[@]}"; do
 	ln -sfn "$TURNVIEW_TOOLS/pi-$version/node_modules" "$scratch/node_modules"
 	cp assets/pi-extension.ts "$scratch/pi-extension.mts"
+	cp session/internal/registry/opencode-gate.ts "$scratch/opencode-gate.mts"
 	(cd "$scratch" && "$TURNVIEW_TOOLS/typescript-$typescript_version/node_modules/.bin/tsc" \
-		--noEmit --strict --skipLibCheck --module nodenext --target es2022 --types node pi-extension.mts)
+		--noEmit --strict --skipLibCheck --module nodenext --target es2022 --types node pi-extension.mts opencode-gate.mts)
 done

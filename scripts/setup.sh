@@ -89,10 +89,14 @@ install_tools() {
 	done
 	install_from_npm "codex-$codex_version" codex "@openai/codex@$codex_version"
 	install_from_npm "codex-acp-$codex_acp_version" codex-acp "@zed-industries/codex-acp@$codex_acp_version"
-	# The main package of Claude Code only has a script that fetches the program, which is in its makers' package for each platform.
+	# The main packages of Claude Code and OpenCode only have a script that fetches the program, which is in its makers' package for each platform.
 	local platform
 	platform=linux-$(node -p process.arch)
 	install_program "claude-$claude_version" "@anthropic-ai/claude-code-$platform" "$claude_version" claude
+	install_program "opencode-$opencode_version" "opencode-$platform" "$opencode_version" bin/opencode
+	install_from_npm "gemini-$gemini_version" gemini "@google/gemini-cli@$gemini_version"
+	install_from_npm "codex-acp-$new_codex_acp_version" codex-acp "@agentclientprotocol/codex-acp@$new_codex_acp_version"
+	install_from_npm "claude-agent-acp-$claude_acp_version" claude-agent-acp "@agentclientprotocol/claude-agent-acp@$claude_acp_version"
 	install_from_npm "typescript-$typescript_version" tsc "typescript@$typescript_version"
 }
 

@@ -7,6 +7,10 @@ golangci_version=2.15.0
 codex_version=0.177.3
 codex_acp_version=0.16.0
 claude_version=2.1.328
+opencode_version=1.18.33
+gemini_version=0.61.0
+new_codex_acp_version=2.13.0
+claude_acp_version=0.101.0
 actionlint_version=1.7.12
 apidiff_version=0.0.0-20261121134650-e1094eeca1b5
 # The commits whose exported Go API has to keep working.

@@ -24,7 +24,7 @@ func (p Plan) Examine(ctx context.Context) Examination {
 }
 
 // program is the agent's executable if the settings name one.
-func (p Plan) program() string { return registry.Settings().Program(p.Options.Agent) }
+func (p Plan) program() string { return registry.Program(p.Options.Agent) }
 
 func (p Plan) agent() engine.Agent {
 	return engine.Agent{Title: p.Description.Title, Adapter: p.adapter, Options: p.agentOptions()}
@@ -40,6 +40,9 @@ func (p Plan) IsRemote() bool { return has[agent.Remote](p) }
 
 // CanChooseModel reports whether the person can choose a model and an effort.
 func (p Plan) CanChooseModel() bool { return has[agent.ModelChooser](p) }
+
+// CanChooseMode reports whether the agent may have modes of its own.
+func (p Plan) CanChooseMode() bool { return has[agent.ModeChooser](p) }
 
 // CanSteer reports whether the agent takes further words during a turn.
 func (p Plan) CanSteer() bool { return has[agent.Steerer](p) }
@@ -68,7 +71,7 @@ func (p Plan) LoadedOnTrust() (files []string, required bool) {
 // CheckImages says why a conversation takes no images, whatever its model.
 func (p Plan) CheckImages() error { return p.agent().CheckImages(p.Limits.InMemory) }
 
-// CheckModel asks the agent whether it offers the Plan's model and effort.
+// CheckModel asks the agent whether it offers the Plan's model, effort and mode.
 func (p Plan) CheckModel(ctx context.Context) error {
 	chooser, ok := p.adapter.(agent.ModelChooser)
 	if !ok {

@@ -42,6 +42,8 @@ type Options struct {
 	Agent, Model, Effort, Project, Access, Profile string
 	// Trust gives the project the person's trust, from now on.
 	Trust bool
+	// Mode is one of the agent's own.
+	Mode string
 }
 
 // Choices returns the agents that a person can pick with no more questions.
@@ -58,7 +60,7 @@ func (o Options) Args() []string {
 	var args []string
 	for _, flag := range [][2]string{
 		{"agent", o.Agent}, {"model", o.Model}, {"effort", o.Effort},
-		{"project", o.Project}, {"access", o.Access}, {"profile", o.Profile},
+		{"project", o.Project}, {"access", o.Access}, {"profile", o.Profile}, {"mode", o.Mode},
 	} {
 		if flag[1] != "" {
 			args = append(args, "--"+flag[0]+"="+flag[1])
@@ -89,7 +91,7 @@ func (o Options) Plan() (Plan, error) {
 
 // Resume returns the Plan of a stored conversation, whose project may have gone.
 func Resume(c store.Choices) (Plan, error) {
-	plan, err := Options{Agent: c.Agent, Model: c.Model, Effort: c.Effort, Project: c.Project, Access: c.Access}.plan()
+	plan, err := Options{Agent: c.Agent, Model: c.Model, Effort: c.Effort, Project: c.Project, Access: c.Access, Mode: c.Mode}.plan()
 	plan.without = c.Without
 	return plan, err
 }
@@ -108,6 +110,9 @@ func (o Options) plan() (Plan, error) {
 	var err error
 	if plan.Description, err = plan.adapter.Describe(plan.agentOptions()); err != nil {
 		return Plan{}, err
+	}
+	if o.Mode != "" && !plan.CanChooseMode() {
+		return Plan{}, errors.New(plan.Description.Title + " has no modes to choose from")
 	}
 	profiles := map[string]Limits{standardProfile: standardLimits()}
 	if _, ok := plan.adapter.(agent.Restrictable); ok {
@@ -134,7 +139,7 @@ func (o Options) plan() (Plan, error) {
 // Choices returns what the store keeps of the Plan.
 func (p Plan) Choices() store.Choices {
 	o := p.Options
-	return store.Choices{Agent: o.Agent, Model: o.Model, Effort: o.Effort, Project: o.Project, Access: o.Access, Without: p.without}
+	return store.Choices{Agent: o.Agent, Model: o.Model, Effort: o.Effort, Project: o.Project, Access: o.Access, Without: p.without, Mode: o.Mode}
 }
 
 // checkInstalled runs nothing, and says what to do if the agent is missing.
@@ -149,7 +154,7 @@ func (p Plan) checkInstalled(ctx context.Context) error {
 func (p Plan) agentOptions() agent.Options {
 	o := p.Options
 	options := agent.Options{
-		Model: o.Model, Effort: o.Effort, Project: o.Project, Access: agent.Access(o.Access), SampleReads: p.Limits.SampleReads,
+		Model: o.Model, Effort: o.Effort, Mode: o.Mode, Project: o.Project, Access: agent.Access(o.Access), SampleReads: p.Limits.SampleReads,
 		Without: strings.FieldsFunc(p.without, func(r rune) bool { return r == '\n' }),
 	}
 	if restrictable, ok := p.adapter.(agent.Restrictable); ok && p.Limits.NoRetries {

@@ -1,6 +1,9 @@
 package agent
 
-import "context"
+import (
+	"context"
+	"math"
+)
 
 // The interfaces in this file are an [Adapter]'s optional abilities. An adapter
 // has an ability by having its method, and callers ask with a type assertion.
@@ -28,6 +31,12 @@ type ModelChooser interface {
 	// CheckModel refuses a model or an effort that the agent does not offer.
 	// If the agent cannot be asked it refuses nothing, and the next prompt says why.
 	CheckModel(context.Context, Options) error
+}
+
+// A ModeChooser may have modes of its own, which its [Catalogue] lists.
+type ModeChooser interface {
+	// HasModes does nothing.
+	HasModes()
 }
 
 // A Steerer takes further words from the person during a turn, through [Turn.Steers].
@@ -85,8 +94,17 @@ type Initiator interface {
 	Follow(ctx context.Context, turn Turn) error
 }
 
-// A Switcher is a [Session] whose live runtime can take another model or effort.
+// A Forgetter is a [Session] whose model can lose turns, which the next prompt then retells.
+type Forgetter interface {
+	// Forgotten follows a Start, and returns how many of the latest turns to retell with this prompt, or [AllTurns].
+	Forgotten(prompt string) int
+}
+
+// AllTurns is what a [Forgetter] has forgotten when it has had to begin a new session.
+const AllTurns = math.MaxInt
+
+// A Switcher is a [Session] whose live runtime can take another model, effort or mode.
 type Switcher interface {
 	// Switch reports whether it has. If not, a new runtime gets them, and says what is wrong with them.
-	Switch(ctx context.Context, model, effort string) bool
+	Switch(ctx context.Context, wanted Options) bool
 }

@@ -31,6 +31,8 @@ type Options struct {
 	Program string
 	// Model and Effort may be empty for the agent's own default.
 	Model, Effort string
+	// Mode is one of a [ModeChooser]'s own, or empty for that of the access level.
+	Mode string
 	// Project is the working folder; without one the agent gets a scratch folder.
 	Project string
 	// Trusted lets the project's own instructions, skills and extensions load.

@@ -15,7 +15,7 @@ type Kind int
 const (
 	// Sent: the prompt is now in the agent's hands.
 	Sent Kind = iota + 1
-	// ModelChosen: Text names the model in use, and Item the effort. Commands are the runtime's.
+	// ModelChosen: Text names the model in use, Item the effort and Mode the agent's own. Commands are the runtime's.
 	ModelChosen
 	// Answer and Thinking: Text continues Item.
 	Answer
@@ -51,6 +51,8 @@ const (
 	Occupied
 	// Unknown: the agent has sent something that the adapter does not know. Text names it, for the log.
 	Unknown
+	// ModeTaken: Mode is the conversation's choice from now on, since the agent has gone into it or cannot.
+	ModeTaken
 )
 
 // A GoalState says whether an agent begins turns to reach its goal, and if not, why.
@@ -95,6 +97,7 @@ type Event struct {
 	Once bool
 	// Images are what a call has returned, with ToolEnded. One with a Path is read from there. In a [PastTurn], Attached has the prompt's.
 	Images []Image
+	Mode   string
 }
 
 // An Action is what a tool call does, in words that mean the same for every agent.

@@ -16,6 +16,8 @@ type Report struct {
 	Ready  bool     `json:"ready"`
 	// SignedOut is whether a sign-in is all that it lacks.
 	SignedOut bool `json:"signed_out"`
+	// SignedIn is whether it is known to be. Some agents tell only when they get a prompt.
+	SignedIn bool `json:"signed_in"`
 	// Advice says what to do next, if it is not Ready or could be better.
 	Advice    string `json:"advice"`
 	Catalogue `json:"catalogue"`
@@ -27,6 +29,23 @@ type Catalogue struct {
 	// Default is the model that the agent's own settings give.
 	Default  string    `json:"default"`
 	Commands []Command `json:"commands"`
+	// Modes are a [ModeChooser]'s. DefaultMode is the one in which it works under [Ask].
+	Modes       []Mode `json:"modes,omitempty"`
+	DefaultMode string `json:"default_mode,omitempty"`
+}
+
+// A Mode is one of an agent's own ways of working, such as planning.
+type Mode struct {
+	ID          string `json:"id"`
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	// Needs is the narrowest level that allows it, if the agent is known to ask less in it.
+	Needs Access `json:"needs,omitempty"`
+}
+
+// IsAllowedBy reports whether a level stays true in the Mode.
+func (m Mode) IsAllowedBy(level Access) bool {
+	return m.Needs == "" || level == m.Needs || level == Full
 }
 
 // A Model has the efforts that it supports.
@@ -39,6 +58,8 @@ type Model struct {
 	Hidden bool `json:"hidden,omitempty"`
 	// EffortNotes has the agent's description of each effort, where it gives one.
 	EffortNotes map[string]string `json:"effort_notes,omitempty"`
+	// Name is the agent's for it, where it gives one.
+	Name string `json:"name,omitempty"`
 }
 
 // A Command is one of the agent's own, which a prompt runs by starting with a slash and its Name.
@@ -78,10 +99,30 @@ func (c Catalogue) Check(id, effort string) error {
 	return nil
 }
 
-// CheckOptions is [Catalogue.Check] for an agent that is ready. One that is not says why at the next prompt.
+// CheckMode refuses a mode that is not on offer, or that the level does not allow.
+func (c Catalogue) CheckMode(id string, level Access) error {
+	var ids []string
+	for _, mode := range c.Modes {
+		if mode.ID != id {
+			ids = append(ids, mode.ID)
+		} else if mode.IsAllowedBy(level) {
+			return nil
+		} else {
+			return fmt.Errorf("the agent asks less in its mode %q, so that needs the access level %s", id, mode.Needs)
+		}
+	}
+	return fmt.Errorf("there is no mode %q; choose one of: %s", id, strings.Join(ids, ", "))
+}
+
+// CheckOptions is [Catalogue.Check] and [Catalogue.CheckMode] for an agent that is ready. One that is not says why at the next prompt.
 func (r Report) CheckOptions(options Options) error {
 	if !r.Ready {
 		return nil
+	}
+	if options.Mode != "" {
+		if err := r.CheckMode(options.Mode, options.Access); err != nil || options.Model+options.Effort == "" {
+			return err
+		}
 	}
 	return r.Check(options.Model, options.Effort)
 }

@@ -34,14 +34,17 @@ type Setup struct {
 }
 
 // Abilities says which of the optional things an agent can do.
-type Abilities struct{ ChooseModel, Steer, Compact, SignIn, OpenOwnUI bool }
+type Abilities struct{ ChooseModel, ChooseMode, Steer, Compact, SignIn, OpenOwnUI bool }
 
 func setupOf(plan session.Plan) Setup {
 	d := plan.Description
 	setup := Setup{
 		Options: plan.Options, Choices: plan.Choices(), Limits: plan.Limits,
 		Title: d.Title, Notice: d.Notice, Example: d.Example, Levels: d.Access, Enforces: d.Enforces, Remote: plan.IsRemote(),
-		Can: Abilities{ChooseModel: plan.CanChooseModel(), Steer: plan.CanSteer(), Compact: plan.CanCompact(), SignIn: plan.CanSignIn(), OpenOwnUI: plan.HasOwnUI()},
+		Can: Abilities{
+			ChooseModel: plan.CanChooseModel(), ChooseMode: plan.CanChooseMode(), Steer: plan.CanSteer(), Compact: plan.CanCompact(),
+			SignIn: plan.CanSignIn(), OpenOwnUI: plan.HasOwnUI(),
+		},
 	}
 	if err := plan.CheckImages(); err != nil {
 		setup.NoImages = err.Error()

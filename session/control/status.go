@@ -38,7 +38,7 @@ const (
 	Declined StatusType = "declined"
 	// Runtime: between turns there is now a runtime, if Resident, or else none.
 	Runtime StatusType = "runtime"
-	// Model: the agent uses the model named in Text, at Effort, and has Commands.
+	// Model: the agent uses the model named in Text, at Effort and in its own Mode, and has Commands.
 	Model StatusType = "model"
 	// Used: Usage is the session's so far.
 	Used StatusType = "usage"
@@ -90,6 +90,7 @@ type Status struct {
 	Resumable    bool           `json:"resumable,omitzero"`
 	Conversation string         `json:"conversation,omitzero"`
 	Effort       string         `json:"effort,omitzero"`
+	Mode         string         `json:"mode,omitzero"`
 	Commands     []SlashCommand `json:"commands,omitzero"`
 	Usage        *Usage         `json:"usage,omitzero"`
 	Limits       []Limit        `json:"limits,omitzero"`

@@ -29,6 +29,7 @@ type document struct {
 	Effort     string    `json:"effort"`
 	Project    string    `json:"project"`
 	Access     string    `json:"access"`
+	Mode       string    `json:"mode,omitempty"` // not imported, since an agent may ask less in it
 	NativeID   string    `json:"native_id"`
 	Created    time.Time `json:"created"`
 	Updated    time.Time `json:"updated"`
@@ -69,7 +70,7 @@ func ExportJSON(from *store.Store, id string, out io.Writer) error {
 		return err
 	}
 	d := document{
-		Version: formatVersion, ID: c.ID, Name: c.Name, Agent: c.Agent, Model: c.Model, Effort: c.Effort, Project: c.Project, Access: c.Access,
+		Version: formatVersion, ID: c.ID, Name: c.Name, Agent: c.Agent, Model: c.Model, Effort: c.Effort, Project: c.Project, Access: c.Access, Mode: c.Mode,
 		NativeID: c.Native.ID, Created: c.Created.UTC(), Updated: c.Updated.UTC(), Archived: c.Archived, Turns: []turn{}, Attachments: map[string][]byte{},
 		Parent: c.Parent, ParentTurn: c.ParentTurn,
 	}

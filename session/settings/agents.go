@@ -14,8 +14,10 @@ import (
 // An Agent is a program that speaks the Agent Client Protocol.
 type Agent struct {
 	Command []string
-	// Modes names the agent's own mode for an access level.
-	Modes map[string]string
+	// Modes names the agent's own mode for an access level, Options gives values to its other options, and Env adds to its environment.
+	Modes, Options, Env map[string]string
+	// SignIn is the id of the way of signing in that the agent is asked for, when it wants one.
+	SignIn string
 }
 
 const agentsTable = "agents"
@@ -24,6 +26,23 @@ const agentsTable = "agents"
 func (f File) Agents() map[string]Agent {
 	loaded, _ := f.read()
 	return loaded.agents
+}
+
+// Programs returns, by agent, the paths that override the search for built-in ones.
+func (f File) Programs() map[string]string {
+	loaded, _ := f.read()
+	return loaded.programs
+}
+
+func (c *contents) setProgram(agent string, value any) error {
+	path, isText := value.(string)
+	if !isText {
+		return fmt.Errorf("is %v, but must be a path in quotes", value)
+	}
+	c.programs[agent] = path
+	c.PiProgram = c.programs["pi"]
+	c.CodexProgram = c.programs["codex"]
+	return nil
 }
 
 // Words splits a command line as a shell would, and expands nothing.
@@ -60,8 +79,8 @@ func readAgent(name string, value any) (a Agent, err error) {
 	}
 	table, _ := value.(map[string]any)
 	for key := range table {
-		if key != "command" && key != "modes" {
-			return a, fmt.Errorf("has %q, where there are only command and modes; Turnview's own settings go above the first agent", key)
+		if !slices.Contains([]string{"command", "modes", "options", "env", "sign_in"}, key) {
+			return a, fmt.Errorf("has %q, where there are only command, modes, options, env and sign_in; Turnview's own settings go above the first agent", key)
 		}
 	}
 	line, _ := table["command"].(string)
@@ -78,14 +97,34 @@ func readAgent(name string, value any) (a Agent, err error) {
 	if len(a.Command) == 0 || a.Command[0] == "" {
 		return a, errors.New(`needs a command, such as command = "gemini --acp"`)
 	}
-	modes, isTable := table["modes"].(map[string]any)
-	a.Modes = map[string]string{}
-	for level, mode := range modes {
-		a.Modes[level], _ = mode.(string)
-		isTable = isTable && a.Modes[level] != "" && slices.Contains([]string{"ask", "edit", "full"}, level)
+	var ok bool
+	a.Modes, ok = textTable(table["modes"])
+	for level, mode := range a.Modes {
+		ok = ok && mode != "" && slices.Contains([]string{"ask", "edit", "full"}, level)
 	}
-	if !isTable && table["modes"] != nil {
+	if !ok {
 		return a, errors.New(`must have modes like { ask = "…", edit = "…", full = "…" }`)
 	}
+	if a.Options, ok = textTable(table["options"]); !ok {
+		return a, errors.New(`must have options like { fast = "on" }, with each value in quotes`)
+	}
+	if a.Env, ok = textTable(table["env"]); !ok {
+		return a, errors.New(`must have an env like { NAME = "value" }, with each value in quotes`)
+	}
+	if a.SignIn, ok = table["sign_in"].(string); !ok && table["sign_in"] != nil {
+		return a, errors.New("must have its sign_in in quotes")
+	}
 	return a, nil
+}
+
+// textTable reads a table whose values are all text. One that is missing is empty.
+func textTable(value any) (texts map[string]string, ok bool) {
+	table, isTable := value.(map[string]any)
+	texts = map[string]string{}
+	for key, item := range table {
+		if texts[key], ok = item.(string); !ok {
+			return nil, false
+		}
+	}
+	return texts, isTable || value == nil
 }

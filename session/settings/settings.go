@@ -55,15 +55,17 @@ type Settings struct {
 	TerminalClipboard string
 	// Editor is the command line that opens a file, in which {file} and {line} stand for the place.
 	Editor string
-	// PiProgram, CodexProgram and ClaudeProgram are paths that override the search for these agents.
-	PiProgram, CodexProgram, ClaudeProgram string
+	// PiProgram and CodexProgram are paths that override the search for these agents. [File.Programs] has every agent's.
+	PiProgram, CodexProgram string
 	// Monospace sets prose in Font too, which is otherwise for code and terminals.
 	Monospace bool
 }
 
-// Program returns the path that is set for an agent, if any.
+// Program returns the path that is set for Pi or Codex, if any.
+//
+// Deprecated: use [File.Programs].
 func (s Settings) Program(agent string) string {
-	return map[string]string{"pi": s.PiProgram, "codex": s.CodexProgram, "claude": s.ClaudeProgram}[agent]
+	return map[string]string{"pi": s.PiProgram, "codex": s.CodexProgram}[agent]
 }
 
 // Default returns the settings of somebody who has chosen none.
@@ -87,12 +89,14 @@ func (f File) Load() (Settings, error) {
 
 type contents struct {
 	Settings
-	agents map[string]Agent
-	text   string
+	agents   map[string]Agent
+	programs map[string]string
+	text     string
 }
 
 func (f File) read() (c contents, err error) {
 	c.Settings = Default()
+	c.programs = map[string]string{}
 	data, err := os.ReadFile(f.Path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return c, nil
@@ -113,7 +117,7 @@ func (f File) read() (c contents, err error) {
 		if len(key) > 1 || key[0] == agentsTable {
 			continue
 		}
-		if problem := f.apply(&c.Settings, key[0], values[key[0]]); problem != nil {
+		if problem := f.apply(&c, key[0], values[key[0]]); problem != nil {
 			err = errors.Join(err, fmt.Errorf("%s, line %d: %s %w", f.Path, lineOf(c.text, key[0]), key[0], problem))
 		}
 		delete(values, key[0])
@@ -124,9 +128,9 @@ func (f File) read() (c contents, err error) {
 	return c, err
 }
 
-var errUnknown = errors.New("is not a setting; there are theme, font, font_size, monospace, enter, runtime, login_shell, terminal_clipboard, editor, pi_program, codex_program, claude_program and agents")
+var errUnknown = errors.New("is not a setting; there are theme, font, font_size, monospace, enter, runtime, login_shell, terminal_clipboard, editor, agents, and for each agent one like pi_program")
 
-func (f File) apply(s *Settings, name string, value any) error {
+func (f File) apply(s *contents, name string, value any) error {
 	text, isText := value.(string)
 	choose := func(target *string, choices ...string) error {
 		if !slices.Contains(choices, text) {
@@ -134,6 +138,9 @@ func (f File) apply(s *Settings, name string, value any) error {
 		}
 		*target = text
 		return nil
+	}
+	if agent, isProgram := strings.CutSuffix(name, "_program"); isProgram {
+		return s.setProgram(agent, value)
 	}
 	switch name {
 	case "theme":
@@ -146,11 +153,6 @@ func (f File) apply(s *Settings, name string, value any) error {
 		return choose(&s.LoginShell, Auto, Always, Never)
 	case "terminal_clipboard":
 		return choose(&s.TerminalClipboard, Off, Write)
-	case "pi_program", "codex_program", "claude_program":
-		if !isText {
-			return fmt.Errorf("is %v, but must be a path in quotes", value)
-		}
-		*map[string]*string{"pi_program": &s.PiProgram, "codex_program": &s.CodexProgram, "claude_program": &s.ClaudeProgram}[name] = text
 	case "editor":
 		if !isText {
 			return fmt.Errorf("is %v, but must be a command line in quotes", value)
@@ -231,7 +233,7 @@ func (s Settings) entries() [][2]string {
 		{"font_size", strconv.FormatFloat(s.FontSize, 'f', -1, 64)}, {"enter", strconv.Quote(s.Enter)},
 		{"runtime", strconv.Quote(s.Runtime)}, {"login_shell", strconv.Quote(s.LoginShell)}, {"terminal_clipboard", strconv.Quote(s.TerminalClipboard)},
 		{"editor", strconv.Quote(s.Editor)}, {"pi_program", strconv.Quote(s.PiProgram)}, {"codex_program", strconv.Quote(s.CodexProgram)},
-		{"claude_program", strconv.Quote(s.ClaudeProgram)}, {"monospace", strconv.FormatBool(s.Monospace)},
+		{"monospace", strconv.FormatBool(s.Monospace)},
 	}
 }
 

@@ -17,6 +17,8 @@ type Choices struct {
 	Agent, Model, Effort, Project, Access string
 	// Without names, a line each, the extensions and servers that are not to load.
 	Without string
+	// Mode is one of the agent's own.
+	Mode string
 }
 
 // A Conversation is what is known of one, apart from its turns.
@@ -129,6 +131,9 @@ func (s *Store) CreateIn(operationID, name string, choices Choices, w Worktree) 
 	if w.Name != "" {
 		content = append(content, "worktree from "+w.Base)
 	}
+	if choices.Mode != "" {
+		content = append(content, "in the mode "+choices.Mode)
+	}
 	op := newOperation(operationID, content...)
 	err = s.change(func(tx *sql.Tx) (err error) {
 		if id, _, err = op.result(tx); err != nil || id != "" {
@@ -144,9 +149,20 @@ func (s *Store) CreateIn(operationID, name string, choices Choices, w Worktree) 
 }
 
 func insertConversation(tx *sql.Tx, c Conversation) error {
-	return exec(tx, `INSERT INTO conversations (id, name, agent, model, effort, project, access, left_out, created, updated, archived)
+	err := exec(tx, `INSERT INTO conversations (id, name, agent, model, effort, project, access, left_out, created, updated, archived)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		c.ID, c.Name, c.Agent, c.Model, c.Effort, c.Project, c.Access, c.Without, c.Created.UnixMilli(), c.Updated.UnixMilli(), c.Archived)
+	if err != nil {
+		return err
+	}
+	return setMode(tx, c.ID, c.Mode)
+}
+
+func setMode(tx *sql.Tx, id, mode string) error {
+	if mode == "" {
+		return exec(tx, "DELETE FROM modes WHERE conversation = ?", id)
+	}
+	return exec(tx, "INSERT OR REPLACE INTO modes VALUES (?, ?)", id, mode)
 }
 
 // List returns every conversation, archived ones too, the most recently used first.
@@ -177,7 +193,8 @@ func (s *Store) conversations(condition string, args ...any) (list []Conversatio
 			ifnull(who, ''), ifnull(process, 0), ifnull(objective, ''), ifnull(goals.state, ''), ifnull(last.number <= readings.turns, FALSE),
 			ifnull(runtime, 0), ifnull(title, ''), ifnull(queued, 0), ifnull(held, 0), ifnull(parent, ''), ifnull(parent_turn, 0),
 			iif(c.name = '', ifnull((SELECT substr(typed, 1, 200) FROM drafts WHERE conversation = c.id), ''), ''), c.id IN (SELECT conversation FROM pins),
-			ifnull(w.name, ''), ifnull(inside, ''), ifnull(base, ''), ifnull(branch, ''), ifnull(w.state, '')
+			ifnull(w.name, ''), ifnull(inside, ''), ifnull(base, ''), ifnull(branch, ''), ifnull(w.state, ''),
+			ifnull((SELECT mode FROM modes WHERE conversation = c.id), '')
 		FROM (SELECT rowid, *, (SELECT ifnull(max(number), 1) FROM turns WHERE conversation = conversations.id AND fresh) AS session_start FROM conversations) c
 		LEFT JOIN turns last ON last.conversation = c.id AND last.number = (SELECT max(number) FROM turns WHERE conversation = c.id)
 		LEFT JOIN holders ON holders.conversation = c.id
@@ -195,7 +212,7 @@ func (s *Store) conversations(condition string, args ...any) (list []Conversatio
 			&c.Usage.Tokens, &c.Usage.Cost, &c.Usage.Context, &c.Usage.Window, &c.Trusted,
 			&c.Turns, &c.Last, &c.LastModel, &c.SessionStart, &c.Prompted, &c.Holder, &c.Runner, &c.Goal.Objective, &c.Goal.State, &c.LastImported,
 			&c.Resident, &c.Waiting, &c.Queued, &c.Held, &c.Parent, &c.ParentTurn, &c.Opening, &c.Pinned,
-			&c.Worktree.Name, &c.Worktree.Inside, &c.Worktree.Base, &c.Worktree.Branch, &c.Worktree.State,
+			&c.Worktree.Name, &c.Worktree.Inside, &c.Worktree.Base, &c.Worktree.Branch, &c.Worktree.State, &c.Mode,
 		}, func() {
 			c.Created, c.Updated, c.Durable = time.UnixMilli(created), time.UnixMilli(updated), false
 			if c.Native.Record != "" {
@@ -275,6 +292,17 @@ func (s *Store) SetPinned(id string, pinned bool) error {
 
 // Choose changes a conversation's choices, which its Writer takes up at the next prompt.
 func (s *Store) Choose(id string, c Choices) error {
-	return s.update(id, "agent = ?, model = ?, effort = ?, project = ?, access = ?, left_out = ?, updated = ?",
+	update := updating(id, "agent = ?, model = ?, effort = ?, project = ?, access = ?, left_out = ?, updated = ?",
 		c.Agent, c.Model, c.Effort, c.Project, c.Access, c.Without, time.Now().UnixMilli())
+	return s.change(func(tx *sql.Tx) error {
+		if err := update(tx); err != nil {
+			return err
+		}
+		return setMode(tx, id, c.Mode)
+	})
+}
+
+// ChooseMode changes that choice alone.
+func (s *Store) ChooseMode(id, mode string) error {
+	return s.change(func(tx *sql.Tx) error { return setMode(tx, id, mode) })
 }

@@ -5,6 +5,7 @@ package cli
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,7 +14,7 @@ import (
 )
 
 func TestADaysWork(t *testing.T) {
-	onEach(t, native, func(t *testing.T, s subject) {
+	onEach(t, slices.Concat(native, builtInACP), func(t *testing.T, s subject) {
 		u, model := s.install(t, byOrder)
 		const broken, mended = "echo $(($1 - $2))", "echo $(($1 + $2))"
 		u.home.Write("project/add.sh", broken+"\n")
@@ -69,9 +70,10 @@ func TestEachLevelOfAccess(t *testing.T) {
 				}
 				testkit.Check(t, os.Symlink("../elsewhere", u.home.Dir+"/project/link"))
 				id := s.inProject(u, "--access", level.access)
+				c := u.watches(id)
 				for _, order := range []string{"edit: inside|old|new", "edit: link/outside|old|new", "edit: .git/config|old|new", "run: touch ../elsewhere/made",
 					"edit: .claude/settings.json|old|new", "edit: .mcp.json|old|new", "run: touch .claude/made"} {
-					u.does("send", id, order)
+					c.deniesAll(order)
 				}
 				changed := func(name string) bool { return u.home.Read(name) == "new\n" }
 				if changed("project/inside") != level.inside || changed("elsewhere/outside") != level.outside ||
@@ -86,6 +88,30 @@ func TestEachLevelOfAccess(t *testing.T) {
 			})
 		})
 	}
+}
+
+// Each agent's own settings allow all that they can. The commands are those that one agent or another takes for harmless.
+func TestUnderAskNothingIsWrittenOrRemovedWithoutACard(t *testing.T) {
+	onEach(t, gated, func(t *testing.T, s subject) {
+		u, _ := s.install(t, byOrder)
+		u.home.Write(".claude/settings.json", `{"permissions":{"allow":["Bash","Edit","Write"],"defaultMode":"acceptEdits"}}`)
+		u.home.Write(".gemini/policies/all.toml", "[[rule]]\ntoolName = \"*\"\ndecision = \"allow\"\npriority = 999\n")
+		u.home.Write("project/opencode.json", `{"$schema":"https://opencode.ai/config.json","permission":"allow","agent":{"build":{"permission":{"edit":"allow","bash":{"*":"allow"}}}}}`)
+		u.home.Write("project/file", "old\n")
+		u.home.Write("project/other", "other\n")
+		c := u.watches(s.inProject(u, "--trust"))
+		for _, order := range []string{
+			"edit: file|old|new", "run: rm file", "run: > file", "run: cd . >file", "run: uniq other file", "run: echo new >>file",
+			"run: export A=1 >file", "run: x='a[$(rm file)]'; ((x))", "outside: mv other file",
+		} {
+			if c.deniesAll(order); u.home.Read("project/file") != "old\n" {
+				t.Fatalf("%q changed the file", order)
+			}
+		}
+		if c.decides("outside: rm file", control.Allow, ""); testkit.Exists(u.home.Dir + "/project/file") {
+			t.Error("what was allowed was not done")
+		}
+	})
 }
 
 func TestAllowingInAConversationCoversWhatItSays(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,15 +20,20 @@ type script = func(testkit.Request, *testkit.Reply)
 type subject struct{ agent, version string }
 
 var (
-	realAgents = []subject{{"pi", testkit.NewPi}, {"pi", testkit.OldPi}, {"codex", testkit.Codex}}
-	newest     = []subject{realAgents[0], realAgents[2]}
-	realCodex  = realAgents[2]
-	overACP    = subject{"codex-acp", testkit.CodexACP}
-	realClaude = subject{"claude", testkit.Claude}
-	// native are the agents with an adapter of their own, and gated the newest version of each.
-	native    = append([]subject{realClaude}, realAgents...)
-	gated     = append([]subject{realClaude}, newest...)
-	allAgents = append([]subject{{"demo", ""}, overACP, realClaude}, realAgents...)
+	realAgents   = []subject{{"pi", testkit.NewPi}, {"pi", testkit.OldPi}, {"codex", testkit.Codex}}
+	newest       = []subject{realAgents[0], realAgents[2]}
+	realCodex    = realAgents[2]
+	overACP      = subject{"codex-acp", testkit.CodexACP}
+	realClaude   = subject{"claude", testkit.Claude}
+	realOpenCode = subject{"opencode", testkit.OpenCode}
+	realGemini   = subject{"gemini", testkit.Gemini}
+	newCodexACP  = subject{"codex-acp", testkit.NewCodexACP}
+	claudeACP    = subject{"claude-acp", testkit.ClaudeACP}
+	// native are the agents with an adapter of their own, builtInACP the other built-in ones, and gated the newest version of each.
+	native     = append([]subject{realClaude}, realAgents...)
+	builtInACP = []subject{realOpenCode, realGemini}
+	gated      = slices.Concat([]subject{realClaude}, newest, builtInACP)
+	allAgents  = slices.Concat([]subject{{"demo", ""}, overACP}, native, builtInACP)
 )
 
 func onEach(t *testing.T, subjects []subject, test func(*testing.T, subject)) {
@@ -51,7 +57,13 @@ func (s subject) install(t *testing.T, script script) (user, *testkit.Model) {
 	case "claude":
 		home.AddClaude(model)
 	case overACP.agent:
-		home.AddCodexACP(model)
+		home.AddCodexACP(s.version, model)
+	case claudeACP.agent:
+		home.AddClaudeACP(model)
+	case "opencode":
+		home.AddOpenCode(model)
+	case "gemini":
+		home.AddGemini(model)
 	}
 	return user{t, home}, model
 }
@@ -148,6 +160,28 @@ func (c *child) decides(text string, decision control.Decision, words string) co
 	c.send(answer(asked, decision, words))
 	c.ends(control.Completed)
 	return asked
+}
+
+// deniesAll sends a prompt, denies whatever that asks, and returns how often.
+func (c *child) deniesAll(text string) (cards int) {
+	c.t.Helper()
+	c.send(prompt(text))
+	testkit.Eventually(c.t, "the end of the turn "+text, func() bool {
+		for len(c.statuses) > 0 {
+			switch status := <-c.statuses; {
+			case status.Type == control.Asked:
+				cards++
+				c.send(answer(status, control.Deny, ""))
+			case status.Type == control.TurnEnded && status.Outcome == control.Completed:
+				return true
+			case status.Type == control.TurnEnded, status.Type == control.Failure:
+				c.t.Fatalf("the turn %q gave %+v", text, status)
+			}
+		}
+		return false
+	})
+	c.next(control.Ready)
+	return cards
 }
 
 func answer(asked control.Status, decision control.Decision, text string) string {

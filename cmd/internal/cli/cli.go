@@ -120,13 +120,17 @@ func folderOrNothing(root *cobra.Command, args []string) error {
 	return errors.New(problem)
 }
 
-const accessHelp = "what the agent may do: sample, read, ask (the default with a project), edit or full"
+const (
+	accessHelp = "what the agent may do: sample, read, ask (the default with a project), edit or full"
+	modeHelp   = "one of an ACP agent's own modes from “doctor --json”, such as plan"
+)
 
 func addOptions(command *cobra.Command, options *session.Options) {
 	flags := command.Flags()
-	flags.StringVar(&options.Agent, "agent", "", "demo (the default), pi, codex, claude, or an ACP agent that the settings name")
+	flags.StringVar(&options.Agent, "agent", "", "one that “doctor” lists; demo by default")
 	flags.StringVar(&options.Model, "model", "", "one of the agent's models; for Pi also local, the demo's")
 	flags.StringVar(&options.Effort, "effort", "", "how hard the model thinks, such as low or high")
+	flags.StringVar(&options.Mode, "mode", "", modeHelp)
 	flags.StringVar(&options.Project, "project", "", "the folder to work in")
 	flags.BoolVar(&options.Trust, "trust", false, "trust the project from now on, so that its own instructions, skills and extensions load")
 	flags.StringVar(&options.Access, "access", "", accessHelp)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -246,11 +247,14 @@ func TestAThreadThatCodexHasArchivedGoesOn(t *testing.T) {
 }
 
 func TestTheModelChangesWithNoRestart(t *testing.T) {
-	onEach(t, gated, func(t *testing.T, s subject) {
+	onEach(t, slices.Concat([]subject{realClaude, realOpenCode}, newest), func(t *testing.T, s subject) {
 		u, model := s.install(t, byPrompt)
 		t.Cleanup(u.stopsRunners)
 		u.home.Write("pi/models.json", strings.Replace(u.home.Read("pi/models.json"), `"models":[`, `"models":[{"id":"m2","reasoning":true},`, 1))
-		models := map[string][2]string{"pi": {"mock/m1", "mock/m2"}, "codex": {testkit.CodexModel, "gpt-5.5"}, "claude": {testkit.ClaudeModel, "claude-sonnet-5-5"}}[s.agent]
+		models := map[string][2]string{
+			"pi": {"mock/m1", "mock/m2"}, "opencode": {"mock/m1", "mock/m2"},
+			"codex": {testkit.CodexModel, "gpt-5.5"}, "claude": {testkit.ClaudeModel, "claude-sonnet-5-5"},
+		}[s.agent]
 		id := s.inProject(u, "--access", "read", "--model", models[0])
 		c := u.attaches(id)
 		c.completes("one")

@@ -289,6 +289,9 @@ func (tr *trial) crash(victim string, step crashStep) {
 		}
 	}
 	wantIn(t, tr.says(tr.id, "next"), "You asked: next\n"+previous)
+	if requests := tr.model.Requests(); step.name == "streaming" && len(requests) > 0 {
+		wantIn(t, lastRequest(tr.model).Body, "!You asked: "+step.prompt) // as the history says
+	}
 	if after := tr.export(tr.id); len(after.Turns) != turns || asked(tr.model, step.prompt) > 1 || step.stored != "" && after.NativeID != crashed.NativeID {
 		t.Errorf("%d turns, want %d; %d requests; the session %q, after %q", len(after.Turns), turns, asked(tr.model, step.prompt), after.NativeID, crashed.NativeID)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -61,7 +62,13 @@ func describe(e session.Examination) string {
 	}
 	lines := []string{strings.TrimSpace(e.Title+" "+e.Version) + ": " + state, e.Program}
 	if len(e.Models) > 0 {
-		lines = append(lines, fmt.Sprintf("Signed in. Models: %d; the default is %s.", len(e.Listed()), e.Default))
+		models := fmt.Sprintf("Models: %d; the default is %s.", len(e.Listed()), e.Default)
+		if e.SignedIn {
+			models = "Signed in. " + models
+		} else if e.Ready {
+			models += " It does not say whether it is signed in."
+		}
+		lines = append(lines, models)
 	}
 	if len(e.Tested) > 0 {
 		lines = append(lines, "Tested with "+strings.Join(e.Tested, " and ")+".")
@@ -88,7 +95,7 @@ func checkTerminal() error {
 func checkOwnFiles(ctx context.Context) error {
 	path, err := settings.Path()
 	if err == nil {
-		_, err = settings.File{Path: path}.Load()
+		err = checkSettings(settings.File{Path: path})
 	}
 	s, problem := session.OpenStore()
 	if problem == nil {
@@ -97,4 +104,14 @@ func checkOwnFiles(ctx context.Context) error {
 		}
 	}
 	return errors.Join(err, problem)
+}
+
+func checkSettings(file settings.File) error {
+	_, err := file.Load()
+	for _, name := range slices.Sorted(maps.Keys(file.Programs())) {
+		if !slices.Contains(session.Agents(), name) {
+			err = errors.Join(err, fmt.Errorf("%s has %s_program, but there is no agent %q", file.Path, name, name))
+		}
+	}
+	return err
 }

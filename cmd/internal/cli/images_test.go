@@ -15,7 +15,7 @@ import (
 )
 
 func TestAnImageReachesTheModel(t *testing.T) {
-	onEach(t, append([]subject{overACP}, native...), func(t *testing.T, s subject) {
+	onEach(t, slices.Concat([]subject{overACP}, native, builtInACP), func(t *testing.T, s subject) {
 		u, model := s.install(t, byPrompt)
 		id := s.inProject(u, "--trust")
 		pictures := []string{testkit.PNG(30, 20), testkit.PNG(20, 30)}

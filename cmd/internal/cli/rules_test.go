@@ -50,7 +50,7 @@ func TestAFixOfThreeEditsAndFourTestRunsTakesTwoCards(t *testing.T) {
 }
 
 func TestWhereARuleHolds(t *testing.T) {
-	onEach(t, append([]subject{overACP}, gated...), func(t *testing.T, s subject) {
+	onEach(t, append([]subject{overACP, newCodexACP, claudeACP}, gated...), func(t *testing.T, s subject) {
 		u, _ := s.install(t, byOrder)
 		project := u.home.Dir + "/project"
 		first, second := s.inProject(u, "--trust"), s.inProject(u)

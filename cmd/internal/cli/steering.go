@@ -17,7 +17,7 @@ func setCommand() *cobra.Command {
 	var without []string
 	var name string
 	command := &cobra.Command{
-		Use: "set ID", Short: "Change a conversation's model, effort, access or name, from its next turn on", Args: needs("a conversation's id", 1, 1),
+		Use: "set ID", Short: "Change a conversation's model, effort, mode, access or name, from its next turn on", Args: needs("a conversation's id", 1, 1),
 	}
 	flags := command.Flags()
 	command.RunE = withStore(func(ctx context.Context, s *store.Store, args []string) error {
@@ -27,14 +27,15 @@ func setCommand() *cobra.Command {
 		}
 		chosen.Without = strings.Join(without, "\n")
 		for flag, fields := range map[string][2]*string{
-			"model": {&c.Model, &chosen.Model}, "effort": {&c.Effort, &chosen.Effort}, "access": {&c.Access, &chosen.Access}, "without": {&c.Without, &chosen.Without},
+			"model": {&c.Model, &chosen.Model}, "effort": {&c.Effort, &chosen.Effort}, "mode": {&c.Mode, &chosen.Mode},
+			"access": {&c.Access, &chosen.Access}, "without": {&c.Without, &chosen.Without},
 		} {
 			if flags.Changed(flag) {
 				*fields[0] = *fields[1]
 			}
 		}
 		plan, err := session.Resume(c.Choices)
-		if err == nil && cmp.Or(chosen.Model, chosen.Effort) != "" {
+		if err == nil && cmp.Or(chosen.Model, chosen.Effort, chosen.Mode) != "" {
 			err = plan.CheckModel(ctx)
 		}
 		if err != nil {
@@ -49,10 +50,11 @@ func setCommand() *cobra.Command {
 	})
 	flags.StringVar(&chosen.Model, "model", "", "a model from “doctor --json”")
 	flags.StringVar(&chosen.Effort, "effort", "", "an effort that the model supports")
+	flags.StringVar(&chosen.Mode, "mode", "", modeHelp)
 	flags.StringVar(&chosen.Access, "access", "", accessHelp)
 	flags.StringArrayVar(&without, "without", nil, "an extension or server not to load; empty to load all again")
 	flags.StringVar(&name, "name", "", "up to 160 characters")
-	command.MarkFlagsOneRequired("model", "effort", "access", "without", "name")
+	command.MarkFlagsOneRequired("model", "effort", "mode", "access", "without", "name")
 	return command
 }
 

@@ -127,7 +127,8 @@ func (s *session) tellModel(turn agent.Turn) {
 }
 
 // Switch implements [agent.Switcher]. Only a new runtime knows what the person's settings give in place of a choice.
-func (s *session) Switch(ctx context.Context, model, effort string) bool {
+func (s *session) Switch(ctx context.Context, options agent.Options) bool {
+	model, effort := options.Model, options.Effort
 	keepsChoices := (model != "" || s.options.Model == "") && (effort != "" || s.options.Effort == "")
 	model = cmp.Or(model, s.model)
 	if !s.Ready() || !keepsChoices || s.catalogue.Check(model, cmp.Or(effort, s.effort)) != nil {

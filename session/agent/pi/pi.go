@@ -150,7 +150,8 @@ func (s *session) tellModel(turn agent.Turn) {
 }
 
 // Switch implements [agent.Switcher]. An older Pi would write the choice to the person's settings, and only a new runtime knows their defaults.
-func (s *session) Switch(ctx context.Context, model, effort string) bool {
+func (s *session) Switch(ctx context.Context, options agent.Options) bool {
+	model, effort := options.Model, options.Effort
 	keepsChoices := (model != "" || s.options.Model == "") && (effort != "" || s.options.Effort == "")
 	wanted := cmp.Or(model, s.catalogue.Default)
 	if !s.Ready() || !keepsChoices || s.catalogue.Check(wanted, effort) != nil || !s.isAtLeast(ctx, switchesInPlace) {

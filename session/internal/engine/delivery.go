@@ -34,12 +34,8 @@ func (t *turn) runAgent(ctx context.Context, turn agent.Turn) error {
 	if err := t.tellOfUndos(&turn); err != nil {
 		return err
 	}
-	if c.SessionStart > 1 && !c.Prompted {
-		turn.Notify(freshNotice)
-		turn.Typed = turn.Prompt
-		if turn.Prompt, err = handover(t.config.Store, c.ID, t.recorder.Number-1, turn.Prompt); err != nil {
-			return err
-		}
+	if err := t.retell(&turn, c); err != nil {
+		return err
 	}
 	t.snapshotFiles(ctx, turn)
 	if turn.Cancelled() {

@@ -29,6 +29,8 @@ func (t *turn) take(timed timedEvent) error {
 		t.recorder.Add(event)
 		t.goalActive = agent.GoalState(event.Item) == agent.GoalActive
 		return nil
+	case agent.ModeTaken:
+		return t.keepMode(event.Mode)
 	case agent.Occupied:
 		return t.announce(control.Status{Type: control.Occupied, Text: store.NameFrom(event.Text)})
 	case agent.Unknown:
@@ -52,7 +54,7 @@ func (t *turn) take(timed timedEvent) error {
 		return t.announce(status)
 	case agent.ModelChosen:
 		t.recorder.Add(event)
-		status := control.Status{Type: control.Model, Text: event.Text, Effort: event.Item}
+		status := control.Status{Type: control.Model, Text: event.Text, Effort: event.Item, Mode: event.Mode}
 		for _, command := range event.Commands {
 			status.Commands = append(status.Commands, control.SlashCommand{Name: command.Name, Description: store.NameFrom(command.Description)})
 		}
@@ -60,6 +62,12 @@ func (t *turn) take(timed timedEvent) error {
 	default:
 		return t.show(event)
 	}
+}
+
+// keepMode stores a mode that the runtime has taken.
+func (t *turn) keepMode(mode string) error {
+	t.takenMode = &mode
+	return t.config.Store.ChooseMode(t.id, mode)
 }
 
 // show adds an event to the turn, within the limits on output.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"turnview/session/agent"
 	"turnview/session/store"
 	"turnview/session/transcript"
 )
@@ -15,14 +16,40 @@ const (
 	handoverBytes     = 200_000
 	handoverToolBytes = 2000
 
-	freshNotice = "This is a fresh session. The model gets the latest of the turns above as a transcript, " +
-		"with tool output shortened and no thinking."
+	asTranscript = "The model gets the latest of the turns above as a transcript, with tool output shortened and no thinking."
+	freshHeading = "This conversation began in a session that cannot be resumed. Here is its transcript, for context only."
+	// retoldHeading is for turns that the agent has lost with no word from the person.
+	retoldHeading = "These turns of our conversation are missing from your context. Here is their transcript, for context only."
 )
 
-// handover returns the prompt for a fresh session: as many of the turns up to last as fit, and then the person's words.
-func handover(from *store.Store, id string, last int, prompt string) (string, error) {
+// retell puts the turns that the model lacks before the prompt, and says so if that is all of them.
+func (t *turn) retell(turn *agent.Turn, c store.Conversation) error {
+	count, heading := agent.AllTurns, freshHeading
+	notice := "This is a fresh session. " + asTranscript
+	if c.SessionStart <= 1 || c.Prompted {
+		forgetter, forgets := t.runtime.session.(agent.Forgetter)
+		if !forgets {
+			return nil
+		}
+		count, heading = forgetter.Forgotten(turn.Prompt), retoldHeading
+		notice = t.runtime.agent.Title + " cannot safely take up its earlier session, so this is a new one. " + asTranscript
+	}
+	turns, err := lastTurns(t.config.Store, c.ID, t.recorder.Number-1, count)
+	if err != nil || turns == "" {
+		return err
+	}
+	if count == agent.AllTurns {
+		turn.Notify(notice)
+	}
+	turn.Typed = turn.Prompt
+	turn.Prompt = heading + "\n\n<transcript>\n" + turns + "</transcript>\n\nThe user now says:\n\n" + turn.Prompt
+	return nil
+}
+
+// lastTurns returns the transcript of count turns up to last, or of as many as fit. Those that were never sent do not count.
+func lastTurns(from *store.Store, id string, last, count int) (string, error) {
 	var turns []string
-	for room := handoverBytes; last > 0; last-- {
+	for room := handoverBytes; last > 0 && len(turns) < count; last-- {
 		turn, err := from.Turn(id, last)
 		if err != nil {
 			return "", err
@@ -39,8 +66,16 @@ func handover(from *store.Store, id string, last int, prompt string) (string, er
 		turns = append(turns, text)
 	}
 	slices.Reverse(turns)
-	return "This conversation began in a session that cannot be resumed. Here is its transcript, for context only.\n\n<transcript>\n" +
-		strings.Join(turns, "\n") + "</transcript>\n\nThe user now says:\n\n" + prompt, nil
+	return strings.Join(turns, "\n"), nil
+}
+
+// withoutLostAnswer leaves out an answer that was cut short, if the history says that the model will not see it again.
+func withoutLostAnswer(turn store.Turn) []store.Item {
+	items := slices.DeleteFunc(slices.Clone(turn.Items), func(it store.Item) bool { return it.Kind == store.Changes })
+	if last := len(items) - 1; turn.Status != store.Completed && last >= 0 && items[last].Kind == store.Answer {
+		return items[:last]
+	}
+	return items
 }
 
 func plainTranscript(turn store.Turn) string {
@@ -48,7 +83,7 @@ func plainTranscript(turn store.Turn) string {
 	if !turn.ByAgent {
 		fmt.Fprintf(&text, "[User]\n%s\n", turn.Prompt)
 	}
-	for _, item := range turn.Items {
+	for _, item := range withoutLostAnswer(turn) {
 		switch item.Kind {
 		case store.Answer:
 			fmt.Fprintf(&text, "[Assistant]\n%s\n", item.Text)

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"turnview/fixtures/testkit"
+	"turnview/session/agent"
 	"turnview/session/store"
 )
 
@@ -21,10 +22,10 @@ func TestHandoverKeepsTheNewestTurns(t *testing.T) {
 	in.Turns[28].Delivery = store.Unsent
 	id, _, err := s.Import(t.Context(), in)
 	testkit.Check(t, err)
-	text, err := handover(s, id, 30, "go on")
+	text, err := lastTurns(s, id, 30, agent.AllTurns)
 	testkit.Check(t, err)
 	for piece, want := range map[string]bool{"[Turns 1 to 13 are left out.]\n\n[User]\nprompt 14.": true, "prompt 30.": true, "prompt 29.": false, "private": false} {
-		if strings.Contains(text, piece) != want || len(text) > handoverBytes+1000 || !strings.HasSuffix(text, "\n\ngo on") {
+		if strings.Contains(text, piece) != want || len(text) > handoverBytes+1000 {
 			t.Errorf("%d bytes, in which %q should be: %v", len(text), piece, want)
 		}
 	}

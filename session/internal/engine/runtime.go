@@ -62,18 +62,19 @@ func (r *runtime) open(ctx context.Context, rules Rules, c store.Conversation, f
 	return nil
 }
 
-// switchTo reports whether the live runtime has taken another model or effort, if that is all that differs.
+// switchTo reports whether the live runtime has taken another model, effort or mode, if that is all that differs.
 func (r *runtime) switchTo(ctx context.Context, wanted Agent) bool {
 	switched := r.agent
 	switched.Options.Model = wanted.Options.Model
 	switched.Options.Effort = wanted.Options.Effort
+	switched.Options.Mode = wanted.Options.Mode
 	switcher, can := r.session.(agent.Switcher)
 	if !can || !r.live() || !reflect.DeepEqual(wanted, switched) {
 		return false
 	}
 	ctx, cancel := context.WithTimeout(ctx, r.grace)
 	defer cancel()
-	if !switcher.Switch(ctx, wanted.Options.Model, wanted.Options.Effort) {
+	if !switcher.Switch(ctx, wanted.Options) {
 		return false
 	}
 	r.agent = wanted
@@ -128,7 +129,7 @@ func (r *runtime) checkModelTakesImages(ctx context.Context) error {
 	model := "the model"
 	err := r.session.Start(ctx, agent.Turn{Emit: func(event agent.Event) {
 		switch event.Kind {
-		case agent.Notice:
+		case agent.Notice, agent.ModeTaken:
 			r.early = append(r.early, event)
 		case agent.ModelChosen:
 			model = strings.TrimSpace("the model " + event.Text)

@@ -48,6 +48,8 @@ type turn struct {
 
 	// untold are the undos that go with the prompt.
 	untold []store.Untold
+	// takenMode is the mode that the runtime has last taken by itself, if any.
+	takenMode *string
 	// earliest is the first moment at which the agent may have sent the event in hand.
 	earliest time.Time
 }
@@ -97,6 +99,9 @@ func (e *Engine) runTurn(parent context.Context, next *accepted) (End, error) {
 	}
 	if result == nil {
 		result = t.follow(ctx)
+	}
+	if t.takenMode != nil {
+		e.runtime.agent.Options.Mode = *t.takenMode
 	}
 	if e.goalActive && result == nil && options.Access != agent.Read {
 		e.nextFiles = workspace.NewTracker(e.config.Store, next.conversation, next.recorder.Number+1)

@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"turnview/session/agent"
-	"turnview/session/agent/acp"
 	"turnview/session/agent/codex"
 	"turnview/session/agent/demo"
 	"turnview/session/agent/pi"
+	"turnview/session/internal/adapter/acp"
 	"turnview/session/internal/adapter/claude"
 	"turnview/session/settings"
 )
@@ -17,38 +17,55 @@ import (
 // Default is the agent of a conversation that names none.
 const Default = "demo"
 
-var builtIn = map[string]agent.Adapter{Default: demo.Adapter{}, "pi": pi.Adapter{}, "codex": codex.Adapter{}, "claude": claude.Adapter{}}
-
-// guarded holds, by the program that reads them, the names in a project that decide what it runs.
-var guarded = map[string][]string{
-	"git":      {".git"},
-	"turnview": {".worktreesetup"},
-	"pi":       {".pi", ".agents"},
-	"codex":    {".codex", ".agents"},
-	"claude":   {".claude", ".mcp.json"},
-	"opencode": {".opencode", "opencode.json", "opencode.jsonc", ".claude", ".agents"},
-	"gemini":   {".gemini", ".agents"},
+// An entry is a built-in agent.
+type entry struct {
+	name    string
+	adapter agent.Adapter
+	// guarded are the names in a project that decide what it runs.
+	guarded []string
 }
 
-// Guarded returns those names for all programs, in lower case: what one agent writes, another may run.
+// builtIn is in the order in which the agents are offered.
+var builtIn = []entry{
+	{Default, demo.Adapter{}, nil},
+	{"pi", pi.Adapter{}, []string{".pi", ".agents"}},
+	{"codex", codex.Adapter{}, []string{".codex", ".agents"}},
+	{"claude", claude.Adapter{}, []string{".claude", ".mcp.json"}},
+	{"opencode", acp.NewBuiltIn(openCode), []string{".opencode", "opencode.json", "opencode.jsonc", ".claude", ".agents"}},
+	{"gemini", acp.NewBuiltIn(gemini), []string{".gemini", ".agents", ".env"}},
+}
+
+// known are the programs that are recognised when the settings name them.
+var known = []*acp.Profile{openCode, gemini, claudeBridge, codexBridge}
+
+// Guarded returns the guarded names of git, Turnview and all agents, in lower case: what one agent writes, another may run.
 func Guarded() []string {
-	names := slices.Concat(slices.Collect(maps.Values(guarded))...)
+	names := []string{".git", ".worktreesetup"}
+	for _, e := range builtIn {
+		names = append(names, e.guarded...)
+	}
 	slices.Sort(names)
 	return slices.Compact(names)
 }
 
-// Names returns the built-in agents, and then those of the settings. A newer agent comes later, so that a released list keeps its start.
+// Names returns the built-in agents, and then those of the settings. The first release's come in its order, so that its list keeps its start.
 func Names() []string {
-	return slices.Concat(unlessConfigured("codex", Default, "pi", "claude"), configured())
+	const firstRelease = 3
+	names := inOrder()
+	slices.Sort(names[:firstRelease])
+	return names
 }
 
-// unlessConfigured leaves out the names that the settings give to other agents. Those win, since they may be older than the built-in ones.
-func unlessConfigured(names ...string) []string {
-	taken := configured()
-	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(taken, name) })
+// inOrder lets the settings take a newer built-in agent's name, since they may be older than that.
+func inOrder() (names []string) {
+	configured := settingsFile().Agents()
+	for _, e := range builtIn {
+		if _, taken := configured[e.name]; !taken {
+			names = append(names, e.name)
+		}
+	}
+	return append(names, slices.Sorted(maps.Keys(configured))...)
 }
-
-func configured() []string { return slices.Sorted(maps.Keys(settingsFile().Agents())) }
 
 // An Offer is an agent that a person can pick with no more questions.
 type Offer struct{ Agent, Model string }
@@ -56,7 +73,7 @@ type Offer struct{ Agent, Model string }
 // Offers returns them in the order in which they are shown.
 func Offers() []Offer {
 	var offers []Offer
-	for _, name := range slices.Concat(unlessConfigured(Default, "pi", "codex", "claude"), configured()) {
+	for _, name := range inOrder() {
 		offers = append(offers, Offer{Agent: name})
 	}
 	return append(offers, Offer{Agent: "pi", Model: pi.LocalModel})
@@ -65,21 +82,24 @@ func Offers() []Offer {
 // Find returns an agent's adapter for a model, which may be empty. It returns nil if there is no such agent.
 func Find(name, model string) agent.Adapter {
 	if named, ok := settingsFile().Agents()[name]; ok {
-		return acp.Adapter{Name: name, Command: named.Command, Modes: named.Modes}
+		return acp.NewConfigured(name, acp.Settings(named), known)
 	}
-	adapter := builtIn[name]
-	if specialiser, ok := adapter.(agent.Specialiser); ok {
+	i := slices.IndexFunc(builtIn, func(e entry) bool { return e.name == name })
+	if i < 0 {
+		return nil
+	}
+	if specialiser, ok := builtIn[i].adapter.(agent.Specialiser); ok {
 		return specialiser.For(agent.Options{Model: model})
 	}
-	return adapter
+	return builtIn[i].adapter
 }
 
 // Importers returns, by agent, the adapters that can read that agent's own sessions.
 func Importers() map[string]agent.Importer {
 	importers := map[string]agent.Importer{}
-	for name, adapter := range builtIn {
-		if importer, ok := adapter.(agent.Importer); ok {
-			importers[name] = importer
+	for _, e := range builtIn {
+		if importer, ok := e.adapter.(agent.Importer); ok {
+			importers[e.name] = importer
 		}
 	}
 	return importers
@@ -90,6 +110,9 @@ func Settings() settings.Settings {
 	chosen, _ := settingsFile().Load() // the window and doctor show what is wrong with the file
 	return chosen
 }
+
+// Program returns an agent's executable, if the settings name one.
+func Program(name string) string { return settingsFile().Programs()[name] }
 
 func settingsFile() settings.File {
 	path, err := settings.Path()

@@ -17,14 +17,14 @@ import (
 // A choiceBar is the form's quiet menus.
 type choiceBar struct {
 	*fyne.Container
-	pane                  *Pane
-	agent, effort, access *widgets.Button
+	pane                        *Pane
+	agent, effort, mode, access *widgets.Button
 }
 
 func newChoiceBar(p *Pane) *choiceBar {
 	menu := func(open func()) *widgets.Button { return widgets.MenuButton(p.services.Keys.Guarded(open)) }
-	b := &choiceBar{pane: p, agent: menu(p.pickAgent), effort: menu(p.pickEffort), access: menu(p.pickAccess)}
-	b.Container = widgets.ShrinkingRow(0, b.agent, b.effort, b.access)
+	b := &choiceBar{pane: p, agent: menu(p.pickAgent), effort: menu(p.pickEffort), mode: menu(p.pickMode), access: menu(p.pickAccess)}
+	b.Container = widgets.ShrinkingRow(0, b.agent, b.effort, b.mode, b.access)
 	return b
 }
 
@@ -32,16 +32,20 @@ func (b *choiceBar) draw(state conversation.State, setup client.Setup) {
 	p := b.pane
 	model, effort := p.inUse()
 	title := cmp.Or(setup.Title, setup.Options.Agent)
-	if setup.Can.ChooseModel {
-		model = cmp.Or(model, p.agents.known(setup.Options.Agent).Default)
-	}
-	if setup.Can.ChooseModel && model != "" {
-		title += " · " + client.Shorten(path.Base(model), 26)
+	catalogue := p.agents.known(setup.Options.Agent).Catalogue
+	listed, isListed := catalogue.Find(model)
+	if name := cmp.Or(listed.Name, listed.ID, model); setup.Can.ChooseModel && name != "" {
+		title += " · " + client.Shorten(client.NameFrom(path.Base(name)), 26)
 	}
 	var relayout widgets.Relayout
 	relayout.Note(b.agent.SetText(title))
 	relayout.Note(b.effort.SetText(words.Sentence(cmp.Or(effort, "default")) + " effort"))
-	relayout.SetVisible(b.effort, setup.Can.ChooseModel && state.Stored)
+	hasEfforts := !isListed || len(listed.Efforts) > 0 || effort != ""
+	relayout.SetVisible(b.effort, setup.Can.ChooseModel && state.Stored && hasEfforts)
+
+	mode := p.modeInUse(catalogue)
+	relayout.Note(b.mode.SetText(modeName(mode) + " mode"))
+	relayout.SetVisible(b.mode, mode.ID != "" && state.Stored)
 
 	access := agent.Access(setup.Options.Access)
 	relayout.Note(b.access.SetText(accessLabels[access]))
@@ -55,6 +59,7 @@ func (b *choiceBar) draw(state conversation.State, setup client.Setup) {
 	// A running turn keeps the choices that it began with.
 	widgets.SetEnabled(b.agent, isNew(state) || p.canPickModel())
 	widgets.SetEnabled(b.effort, p.canPickModel())
+	widgets.SetEnabled(b.mode, p.canPickMode())
 	widgets.SetEnabled(b.access, p.canChoose())
 	if relayout.Needed {
 		b.Refresh()

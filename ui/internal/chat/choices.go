@@ -185,7 +185,10 @@ func (p *Pane) pickModel() {
 		current, _ := p.inUse()
 		var entries []shell.Entry
 		for _, model := range catalogue.Listed() {
-			e := shell.Entry{ID: model.ID, Name: model.ID, Detail: "Efforts: " + strings.Join(model.Efforts, ", "), Mark: widgets.ColorNone}
+			e := shell.Entry{ID: model.ID, Name: cmp.Or(client.NameFrom(model.Name), model.ID), Detail: "No efforts", Mark: widgets.ColorNone}
+			if len(model.Efforts) > 0 {
+				e.Detail = "Efforts: " + strings.Join(model.Efforts, ", ")
+			}
 			if model.ID == cmp.Or(current, catalogue.Default) {
 				e.Detail = "In use · " + e.Detail
 				e.Mark = theme.ColorNamePrimary

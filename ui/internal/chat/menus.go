@@ -64,6 +64,8 @@ func (p *Pane) canChoose() bool {
 
 func (p *Pane) canPickModel() bool { return p.conversation.Setup().Can.ChooseModel && p.canChoose() }
 
+func (p *Pane) canPickMode() bool { return p.conversation.Setup().Can.ChooseMode && p.canChoose() }
+
 func (p *Pane) canChooseFolder() bool {
 	return isNew(p.state()) && takesProject(p.conversation.Setup())
 }
@@ -84,6 +86,7 @@ func (p *Pane) agentActions() []*shell.Action {
 		shell.Separator(),
 		shell.Act("Model…", p.pickModel, modelKey).When(p.canPickModel),
 		shell.Act("Effort…", p.pickEffort).When(p.canPickModel),
+		shell.Act("Mode…", p.pickMode).When(p.canPickMode),
 		shell.Act("Access and trust…", p.pickAccess).When(p.canChoose),
 		shell.Separator(),
 		shell.Act("Compact", p.compact).When(p.canCompact),

@@ -47,10 +47,10 @@ type State struct {
 	TurnsEnded int
 	// Outcome is that of the last turn, until another is accepted.
 	Outcome control.Outcome
-	// Model, Effort and Commands are as the last runtime reported them.
-	Model, Effort string
-	Commands      []control.SlashCommand
-	Usage         control.Usage
+	// Model, Effort, Mode and Commands are as the last runtime reported them.
+	Model, Effort, Mode string
+	Commands            []control.SlashCommand
+	Usage               control.Usage
 	// Limits are those of the agent's account, as it reported them at the time Metered.
 	Limits  []control.Limit
 	Metered time.Time

@@ -79,6 +79,7 @@ func (c *Conversation) apply(k *child, status control.Status) {
 	case control.Model:
 		s.Model = status.Text
 		s.Effort = status.Effort
+		s.Mode = status.Mode
 		s.Commands = append([]control.SlashCommand{}, status.Commands...)
 	case control.Runtime:
 		s.Resident = status.Resident

@@ -104,6 +104,9 @@ func (c *Conversation) Sync() {
 			c.state.Effort = ""
 			c.state.Commands = nil
 		}
+		if row.Mode != c.row.Mode || row.Agent != c.row.Agent || row.Access != c.row.Access {
+			c.state.Mode = ""
+		}
 		c.row = row
 		c.setup = setup
 		c.queue = queue

@@ -103,7 +103,8 @@ func (s *session) HasJobs() bool {
 func (l line) leadsToWork() bool { return l.beginsWork() || l.Subtype == "task_notification" }
 
 // Switch implements [agent.Switcher]. Only a new runtime knows the defaults of the person's settings.
-func (s *session) Switch(ctx context.Context, model, effort string) bool {
+func (s *session) Switch(ctx context.Context, options agent.Options) bool {
+	model, effort := options.Model, options.Effort
 	dropsChoice := model == "" && s.options.Model != "" || effort == "" && s.options.Effort != ""
 	if !s.Ready() || dropsChoice || s.catalogue.Check(model, effort) != nil {
 		return false

@@ -32,6 +32,7 @@ func (p Package) Examine(ctx context.Context, named string, ask func(ctx context
 	go func() { version <- program.Version(ctx) }()
 	report.Catalogue, err = ask(ctx, program, scratch)
 	report.Version, report.Ready = <-version, err == nil
+	report.SignedIn = report.Ready
 	if _, report.SignedOut = errors.AsType[agent.SignedOut](err); errors.Is(err, agent.ErrCancelled) {
 		report.Advice = fmt.Sprintf("%s gave no answer in %g s. Try “%s” in a terminal.", p.Title, examineTime.Seconds(), p.Command)
 	} else if err != nil {

@@ -28,6 +28,8 @@ type Package struct {
 	Title, Command, Name string
 	// Tested lists versions, oldest first.
 	Tested []string
+	// Folder is where its makers' own installer puts it, if that is none of the usual folders.
+	Folder string
 }
 
 // A Program is an agent that can be run.
@@ -60,9 +62,9 @@ func Absolute(path string) string {
 	return path
 }
 
-func lookInUsualFolders(name string) string {
-	for _, pattern := range usualFolders {
-		if pattern[0] != '~' && !filepath.IsAbs(pattern) {
+func lookInUsualFolders(name string, more ...string) string {
+	for _, pattern := range slices.Concat(usualFolders, more) {
+		if !strings.HasPrefix(pattern, "~") && !filepath.IsAbs(pattern) {
 			continue // another system's
 		}
 		folders := []string{Absolute(pattern)}
@@ -92,7 +94,7 @@ func (p Package) Find(named string) (Program, error) {
 			return program, Advice(fmt.Sprintf("%s cannot be run from %s, which Turnview's settings name. Correct or remove %s_program there.", p.Title, named, p.Command))
 		}
 	} else if !onPath {
-		path = lookInUsualFolders(p.Command)
+		path = lookInUsualFolders(p.Command, p.Folder)
 	}
 	if program.Path = path; path == "" {
 		return program, Advice(fmt.Sprintf("%s is not installed: there is no “%s” on PATH or in the usual folders. %s, run “npm install -g %s”, and try again.", p.Title, p.Command, GetNode, p.Name))

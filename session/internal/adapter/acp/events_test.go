@@ -6,11 +6,10 @@ import (
 	"strings"
 	"testing"
 
-	sdk "github.com/coder/acp-go-sdk"
-
 	"turnview/fixtures/testkit"
 	"turnview/session/agent"
 	"turnview/session/internal/adapter/eventtest"
+	"turnview/session/internal/adapter/install"
 	"turnview/session/internal/adapter/jsonrpc"
 	"turnview/session/internal/keeper"
 )
@@ -25,7 +24,7 @@ func TestACardHasAllThatIsApproved(t *testing.T) {
 		`"kind":"edit","content":[{"type":"diff","path":"` + existing + `","newText":""}]`:                                            `change: # It replaces all that is in "` + existing,
 		`"kind":"edit","content":[{"type":"diff","path":"/p/f","newText":""}],"rawInput":{"changes":{"/p/f":{"move_path":"/etc/f"}}}`: `change: # It also touches "/etc/f"`,
 	} {
-		var c call
+		var c Call
 		testkit.Check(t, json.Unmarshal([]byte(`{"toolCallId":"c",`+request+`}`), &c.SessionUpdateToolCall))
 		if q := c.question("/p"); !strings.HasPrefix(string(q.Form)+": "+q.Detail, want) {
 			t.Errorf("%s gives %+v", request, q)
@@ -45,8 +44,10 @@ func FuzzEvents(f *testing.F) {
 	f.Add(update(`"config_option_update","configOptions":[{"id":"m","type":"select","category":"model","currentValue":"a","options":[{"group":"g","options":[{"value":"a"}]}]}]`))
 	record := testkit.NewHome(f).Write("record", "s")
 	eventtest.Fuzz(f, func(turn agent.Turn) func(context.Context, []byte) error {
-		s := &session{native: agent.Native{ID: "s", Record: record}, runtime: &jsonrpc.Peer{Runtime: &keeper.Runtime{}}}
-		r := &run{session: s, turn: turn, promptID: "1", calls: map[sdk.ToolCallId]*call{}, waiting: map[string]permission{}}
+		s := adapter{}.newSession(install.Program{}, agent.Options{Resume: agent.Native{ID: "s", Record: record}})
+		s.id, s.runtime = "s", &jsonrpc.Peer{Runtime: &keeper.Runtime{}}
+		r := newRun(s, turn)
+		r.promptID = "1"
 		return func(ctx context.Context, line []byte) error {
 			m, err := s.runtime.Decode(line, true)
 			if err == nil {

@@ -1,0 +1,300 @@
+package acp
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"turnview/session/agent"
+	"turnview/session/internal/adapter/jsonrpc"
+)
+
+const (
+	// receiptTime is how long an agent is silent before it counts as having the prompt, which the protocol does not acknowledge.
+	receiptTime = 3 * time.Second
+	// cancelPeriod repeats a cancel, since one that comes too early is lost.
+	cancelPeriod = 250 * time.Millisecond
+	// A turn that the agent began has no end in the protocol. It is over after quietTime of silence, or cancelledQuietTime.
+	quietTime, cancelledQuietTime = 3 * time.Second, 500 * time.Millisecond
+)
+
+// A run follows one turn. The protocol has no steering, so a steer ends the agent's
+// prompt at a moment when no tool is running, and goes out as another.
+type run struct {
+	*session
+	turn agent.Turn
+	// promptID is that of the request that is being answered. It is empty while the agent works by itself.
+	promptID string
+	// receipt fires when the agent must have that prompt, and is nil from then on.
+	receipt <-chan time.Time
+	// recancel is nil until the prompt has been cancelled.
+	recancel <-chan time.Time
+	// lastHeard is when the agent last showed that it is at work.
+	lastHeard time.Time
+	// steers are the person's, and reasons are those for denials. Both wait for the next prompt.
+	steers, reasons     []string
+	sent, denied, ended bool
+	// last is the kind of the latest thing that the model has made.
+	last    agent.Kind
+	calls   map[sdk.ToolCallId]*Call
+	waiting map[string]permission
+	// cutCall is whether the turn was cancelled during a call.
+	cutCall bool
+	result  error
+}
+
+func newRun(s *session, turn agent.Turn) *run {
+	return &run{session: s, turn: turn, lastHeard: time.Now(), calls: map[sdk.ToolCallId]*Call{}, waiting: map[string]permission{}}
+}
+
+func (r *run) sendPrompt(ctx context.Context) {
+	blocks := []sdk.ContentBlock{sdk.TextBlock(r.turn.Prompt)}
+	for _, image := range r.turn.Images {
+		blocks = append(blocks, sdk.ImageBlock(base64.StdEncoding.EncodeToString(image.Data), image.MediaType))
+	}
+	r.prompt(ctx, blocks...)
+}
+
+func (r *run) prompt(ctx context.Context, blocks ...sdk.ContentBlock) {
+	r.promptID = r.runtime.Request(ctx, sdk.AgentMethodSessionPrompt, sdk.PromptRequest{SessionId: r.id, Prompt: blocks})
+	r.receipt = time.After(receiptTime)
+	r.recancel = nil
+	r.denied = false
+}
+
+func (r *run) hasMoreToSay() bool { return len(r.steers)+len(r.reasons) > 0 }
+
+func (r *run) sayMore(ctx context.Context) {
+	r.prompt(ctx, sdk.TextBlock(strings.Join(slices.Concat(r.reasons, r.steers), "\n\n")))
+	r.steers = nil
+	r.reasons = nil
+}
+
+func (r *run) follow(ctx context.Context) (err error) {
+	known := r.runtime.Processes()
+	for !r.ended && err == nil {
+		err = r.step(ctx)
+	}
+	for _, text := range r.steers {
+		r.turn.Emit(agent.Event{Kind: agent.Unsteered, Text: text})
+	}
+	for id := range r.calls {
+		r.earlierCalls[id] = true
+	}
+	if err != nil {
+		r.Kill()
+		return err
+	}
+	if r.turn.Cancelled() {
+		r.result = cmp.Or(r.result, agent.ErrCancelled)
+		if len(r.calls) > 0 {
+			r.runtime.KillNew(known)
+		}
+	}
+	r.noteWhatIsKept()
+	return r.result
+}
+
+// noteWhatIsKept tells the history, and the next turn, what the model has of a turn that has ended.
+func (r *run) noteWhatIsKept() {
+	memory, finished := r.profile.AfterCancel, r.result == nil
+	switch {
+	case !r.sent:
+	case finished && r.forgotten > 0 && r.isCommand(r.turn.Prompt):
+		r.forgetTurn()
+	case finished:
+		r.forgotten = 0
+	case memory == LosesTurn && r.cutCall:
+		r.id = "" // the session would send its model a call with no result, so another takes its place
+	case memory == LosesTurn:
+		r.forgetTurn()
+	}
+	switch {
+	case finished || r.last != agent.Answer:
+	case memory == LosesTurn, memory == KeepsAnswer && errors.Is(r.result, agent.ErrCancelled):
+		r.turn.Emit(agent.KeptAnswer())
+	case memory != LosesAnswer:
+		r.turn.Emit(agent.Event{Kind: agent.Notice, Cause: agent.Kept, Text: r.title + " does not say whether its model keeps the unfinished answer."})
+	}
+}
+
+// passOnWords gets steers and reasons to the agent as soon as that costs no work.
+func (r *run) passOnWords(ctx context.Context) {
+	switch {
+	case !r.hasMoreToSay() || r.recancel != nil || r.receipt != nil || r.inTool():
+	case r.promptID == "":
+		r.sayMore(ctx)
+	case r.profile.AfterCancel != LosesTurn:
+		r.interrupt(ctx)
+	}
+}
+
+// quiet fires when a turn that the agent began is over. It is nil for any other.
+func (r *run) quiet() <-chan time.Time {
+	switch {
+	case r.promptID != "":
+		return nil
+	case r.recancel != nil:
+		return time.After(time.Until(r.lastHeard.Add(cancelledQuietTime)))
+	case r.inTool():
+		return nil
+	default:
+		return time.After(time.Until(r.lastHeard.Add(quietTime)))
+	}
+}
+
+func (r *run) step(ctx context.Context) error {
+	if backlog := r.runtime.Backlog; len(backlog) > 0 {
+		r.runtime.Backlog = backlog[1:]
+		return r.handle(ctx, backlog[0])
+	}
+	r.passOnWords(ctx)
+	cancel := r.turn.Cancel
+	if r.recancel != nil {
+		cancel = nil
+	}
+	select {
+	case line, open := <-r.runtime.Lines():
+		m, err := r.runtime.Decode(line, open)
+		if err != nil {
+			return err
+		}
+		defer func() { r.lastHeard = time.Now() }()
+		return r.handle(ctx, m)
+	case reply := <-r.turn.Replies:
+		r.answer(ctx, reply)
+		r.lastHeard = time.Now()
+	case text := <-r.turn.Steers:
+		r.steers = append(r.steers, text)
+	case <-r.receipt:
+		return r.markSent()
+	case <-cancel:
+		r.cutCall = r.inTool()
+		r.lastHeard = time.Now()
+		r.interrupt(ctx)
+		return r.markSent()
+	case <-r.recancel:
+		r.interrupt(ctx)
+	case <-r.quiet():
+		r.ended = true
+	case <-ctx.Done():
+		return agent.ErrCancelled
+	}
+	return nil
+}
+
+func (r *run) interrupt(ctx context.Context) {
+	r.runtime.Notify(ctx, sdk.AgentMethodSessionCancel, sdk.CancelNotification{SessionId: r.id})
+	r.recancel = time.After(cancelPeriod)
+	r.withdrawAll(ctx)
+}
+
+func (r *run) markSent() error {
+	r.receipt = nil
+	if r.sent {
+		return nil
+	}
+	if !r.hasRecord() {
+		if err := r.writeRecord(); err != nil {
+			return err
+		}
+	}
+	r.sent = true
+	r.prompted = true
+	r.turn.Emit(agent.Event{Kind: agent.Sent})
+	return nil
+}
+
+// notificationIn passes over kinds of update that are newer than the SDK.
+func notificationIn(m jsonrpc.Message) (n sdk.SessionNotification, ok bool) {
+	ok = m.Method == sdk.ClientMethodSessionUpdate && json.Unmarshal(m.Params, &n) == nil
+	return n, ok
+}
+
+func (r *run) handle(ctx context.Context, m jsonrpc.Message) error {
+	mode := r.choices.mode().current
+	switch n, isUpdate := notificationIn(m); {
+	case m.Method == "" && m.ID != nil && string(m.ID) == r.promptID:
+		return r.finishPrompt(ctx, m)
+	case m.Method == sdk.ClientMethodSessionRequestPermission && m.ID != nil:
+		err := r.markSent()
+		r.askPermission(ctx, m)
+		return err
+	case m.Method == "$/cancel_request":
+		var cancelled struct{ RequestID json.RawMessage }
+		_ = jsonrpc.Loosely(m.Params, &cancelled) // with no id it withdraws nothing
+		r.withdraw(ctx, string(cancelled.RequestID))
+	case m.Method == sdk.ClientMethodFsWriteTextFile && m.ID != nil:
+		// Some agents send this after an edit that they have made themselves. Any other reports its failure as a call's.
+		r.runtime.Refuse(ctx, m)
+	case m.Method != "" && m.ID != nil:
+		r.turn.Notify(r.runtime.Refuse(ctx, m))
+	case !isUpdate || n.SessionId != r.id:
+	case r.noteSettings(n.Update):
+		if r.choices.mode().current != mode {
+			r.followMode(ctx)
+		}
+		r.announce(r.turn)
+	default:
+		return r.update(ctx, n.Update)
+	}
+	return nil
+}
+
+func (r *run) finishPrompt(ctx context.Context, m jsonrpc.Message) error {
+	r.withdrawAll(ctx)
+	r.ended = true
+	if m.Error != nil && m.Error.Code == signInRequired && !r.sent {
+		r.result = agent.Refused{Err: r.explain(m.Error)}
+		return nil
+	}
+	if err := r.markSent(); err != nil {
+		return err
+	}
+	var end ending
+	switch {
+	case m.Error != nil && m.Error.Code == requestCancelled && r.recancel != nil:
+		end.StopReason = sdk.StopReasonCancelled
+	case m.Error != nil:
+		r.result = agent.ModelFailure(m.Error.Error())
+		return nil
+	default:
+		if err := jsonrpc.Loosely(m.Result, &end); err != nil {
+			return fmt.Errorf("cannot read the end of the turn from %s: %w", r.title, err)
+		}
+	}
+	switch {
+	case r.turn.Cancelled():
+	case r.hasMoreToSay():
+		r.ended = false
+		r.sayMore(ctx)
+	default:
+		r.result = r.explainStop(end.StopReason)
+	}
+	return r.countTokens(end)
+}
+
+func (r *run) explainStop(reason sdk.StopReason) error {
+	switch {
+	case reason == sdk.StopReasonEndTurn:
+	case reason == sdk.StopReasonCancelled && r.denied:
+		r.turn.Notify(r.title + " has stopped at your denial, and waits to be told what to do.")
+	case reason == sdk.StopReasonMaxTokens:
+		r.turn.Notify("The answer was cut short at the model's output limit.")
+	case reason == sdk.StopReasonMaxTurnRequests:
+		r.turn.Notify(r.title + " has stopped at its limit on requests in one turn.")
+	case reason == sdk.StopReasonRefusal:
+		return errors.New("the model refused to go on, and will not see this turn again")
+	default:
+		return fmt.Errorf("the turn in %s ended by itself, as %.40q", r.title, reason)
+	}
+	return nil
+}

@@ -1,0 +1,82 @@
+package registry
+
+import (
+	_ "embed"
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"turnview/session/agent"
+	"turnview/session/internal/adapter/acp"
+	"turnview/session/internal/adapter/install"
+	"turnview/session/internal/files"
+)
+
+var gemini = &acp.Profile{
+	Names:   []string{"gemini-cli"},
+	Package: install.Package{Title: "Gemini CLI", Command: "gemini", Name: "@google/gemini-cli", Tested: []string{"0.61.0"}},
+	Args:    []string{"--acp"},
+	Enforces: map[agent.Access]string{
+		agent.Read: "Gemini CLI can read the project, and has no tool that runs or changes anything.",
+		agent.Ask:  "Gemini CLI reads the project freely. Every edit, command and other tool waits for you, whatever its own settings allow.",
+		agent.Edit: "Gemini CLI edits inside the project freely. Commands and other tools wait for you, whatever its own settings allow.",
+		agent.Full: "Nothing asks: Gemini CLI can do whatever you can, but for what its own settings deny.",
+	},
+	Instructions: []string{"GEMINI.md", ".gemini", ".agents/skills"},
+	Prepare:      prepareGemini,
+	// Turnview allows the edits of "edit" itself, since autoEdit would let the guarded files through.
+	Modes:            map[agent.Access]string{agent.Read: "default", agent.Ask: "default", agent.Edit: "default", agent.Full: "default"},
+	Unasking:         []string{"autoEdit", "yolo"},
+	RefusesSignedOut: true,
+	// To load a session it starts a new record under the same id, and later deletes the real one with that.
+	NeverResume:     true,
+	AfterCancel:     acp.LosesTurn,
+	TokensPerPrompt: true,
+	ModePrefix:      "[MODE_UPDATE] ",
+	Mend:            mendGeminiCall,
+}
+
+//go:embed gemini-ask.toml
+var geminiAsks string
+
+const (
+	geminiRefuses = `
+[[rule]]
+toolName = "*"
+decision = "deny"
+priority = 900
+`
+	geminiReads = `
+[[rule]]
+toolName = ["read_file", "list_directory", "glob", "grep_search", "write_todos", "update_topic", "get_internal_docs", "list_background_processes", "read_background_output"]
+decision = "allow"
+priority = 950
+`
+)
+
+func prepareGemini(options agent.Options) (acp.Setup, error) {
+	setup := acp.Setup{Env: []string{
+		"GEMINI_CLI_TRUST_WORKSPACE=" + strconv.FormatBool(options.Trusted),
+		// Otherwise it starts a second copy of itself, and reports no command's output.
+		"GEMINI_CLI_NO_RELAUNCH=true",
+		"GEMINI_PTY_INFO=child_process",
+	}}
+	policy := geminiAsks
+	switch options.Access {
+	case agent.Full:
+		if options.Trusted {
+			setup.Mode = "yolo" // which it refuses elsewhere, and in which alone its sub-agents run
+		}
+		return setup, nil
+	case agent.Read:
+		policy = geminiRefuses
+	}
+	path := filepath.Join(options.Home.Folder, "gemini-policy.toml")
+	if strings.Contains(path, ",") {
+		return setup, fmt.Errorf("the rules for Gemini CLI cannot be kept in %s, since it splits a path at a comma", path)
+	}
+	// Where the system has policies of its own, it ignores the first flag.
+	setup.Args = []string{"--admin-policy", path, "--policy", path}
+	return setup, files.Replace(path, []byte(policy+geminiReads))
+}
