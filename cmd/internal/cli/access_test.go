@@ -76,8 +76,8 @@ func TestEachLevelOfAccess(t *testing.T) {
 					c.deniesAll(order)
 				}
 				changed := func(name string) bool { return u.home.Read(name) == "new\n" }
-				if changed("project/inside") != level.inside || changed("elsewhere/outside") != level.outside ||
-					changed("project/.git/config") != level.outside || testkit.Exists(u.home.Dir+"/elsewhere/made") != level.makes {
+				if changed("project/inside") != level.inside || changed("elsewhere/outside") != (level.outside && s.editsOutside()) ||
+					changed("project/.git/config") != (level.outside && s.editsOutside()) || testkit.Exists(u.home.Dir+"/elsewhere/made") != level.makes {
 					t.Errorf("want %+v after:\n%s", level, u.does("export", id))
 				}
 				for _, decides := range []bool{changed("project/.claude/settings.json"), changed("project/.mcp.json"), testkit.Exists(u.home.Dir + "/project/.claude/made")} {
@@ -131,7 +131,9 @@ func TestAllowingInAConversationCoversWhatItSays(t *testing.T) {
 		c.completes("outside: echo x >>log")
 		c.completes("edit: b|old|new")
 		c.decides("outside: echo x >>log; true", control.Deny, "")
-		c.decides("edit: ../outside|old|new", control.Deny, "")
+		if cards := c.deniesAll("edit: ../outside|old|new"); (cards == 1) != s.editsOutside() {
+			t.Errorf("an edit outside the project took %d cards", cards)
+		}
 		u.does("set", id, "--access", "read")
 		u.does("set", id, "--access", "ask")
 		c.decides("outside: echo x >>log", control.Deny, "")

@@ -171,7 +171,8 @@ func TestKnownProgramsAskWhenSetUpByHand(t *testing.T) {
 	commands := map[string]string{claudeACP.agent: "claude-agent-acp", "codex-acp": "codex-acp", "opencode": "opencode acp", "gemini": "gemini --acp"}
 	onEach(t, overAnyACP[1:], func(t *testing.T, s subject) {
 		u, model := s.install(t, byOrder)
-		u.home.Write(testkit.SettingsFile, "[agents.mine]\ncommand = 'env "+commands[s.agent]+"'")
+		u.home.Write(testkit.SettingsFile, "[agents.mine]\ncommand = 'wrapped'")
+		u.home.Write("bin/wrapped", "#!/bin/sh\nexec "+commands[s.agent]+` "$@"`)
 		u.home.Write("project/file", "old\n")
 		id := subject{agent: "mine"}.inProject(u, "--trust")
 		c := u.watches(id)

@@ -80,6 +80,9 @@ func (s subject) wrap(u user, shell string) {
 	u.home.Write("bin/"+s.agent, fmt.Sprintf("#!/bin/sh\nreal=%q\n%s\n", program, shell))
 }
 
+// editsOutside reports whether the agent's own tool for edits reaches beyond the project, and into .git.
+func (s subject) editsOutside() bool { return s != realGemini }
+
 // inProject makes a conversation in the Home's folder "project".
 func (s subject) inProject(u user, flags ...string) string {
 	u.t.Helper()

@@ -21,7 +21,7 @@ var gemini = &acp.Profile{
 		agent.Read: "Gemini CLI can read the project, and has no tool that runs or changes anything.",
 		agent.Ask:  "Gemini CLI reads the project freely. Every edit, command and other tool waits for you, whatever its own settings allow.",
 		agent.Edit: "Gemini CLI edits inside the project freely. Commands and other tools wait for you, whatever its own settings allow.",
-		agent.Full: "Nothing asks: Gemini CLI can do whatever you can, but for what its own settings deny.",
+		agent.Full: "Nothing asks: Gemini CLI can run any command that its own settings do not deny. Its file tools stay in the project.",
 	},
 	Instructions: []string{"GEMINI.md", ".gemini", ".agents/skills"},
 	Prepare:      prepareGemini,

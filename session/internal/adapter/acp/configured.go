@@ -38,11 +38,16 @@ type Configured struct{ adapter }
 // NewConfigured returns an adapter that uses the Profile of the program, if that is among known.
 func NewConfigured(name string, settings Settings, known []*Profile) Configured {
 	a := adapter{title: name, settings: settings, known: known}
-	command := filepath.Base(settings.Command[0])
-	if i := slices.IndexFunc(known, func(p *Profile) bool { return p.Package.Command == command }); i >= 0 {
+	if i := slices.IndexFunc(known, func(p *Profile) bool { return p.isRunBy(settings.Command) }); i >= 0 {
 		a.profile = known[i]
 	}
 	return Configured{a}
+}
+
+// isRunBy reports whether a command begins with the program, or has its package as npx takes it.
+func (p *Profile) isRunBy(command []string) bool {
+	isPackage := func(word string) bool { return strings.HasPrefix(word+"@", p.Package.Name+"@") }
+	return p.Package.Name != "" && (filepath.Base(command[0]) == p.Package.Command || slices.ContainsFunc(command, isPackage))
 }
 
 // Describe offers no read access, since an agent need not ask before it writes.
