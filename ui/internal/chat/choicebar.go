@@ -18,13 +18,13 @@ import (
 type choiceBar struct {
 	*fyne.Container
 	pane                        *Pane
-	agent, effort, mode, access *widgets.Button
+	agent, effort, access *widgets.Button
 }
 
 func newChoiceBar(p *Pane) *choiceBar {
 	menu := func(open func()) *widgets.Button { return widgets.MenuButton(p.services.Keys.Guarded(open)) }
-	b := &choiceBar{pane: p, agent: menu(p.pickAgent), effort: menu(p.pickEffort), mode: menu(p.pickMode), access: menu(p.pickAccess)}
-	b.Container = widgets.ShrinkingRow(0, b.agent, b.effort, b.mode, b.access)
+	b := &choiceBar{pane: p, agent: menu(p.pickAgent), effort: menu(p.pickEffort), access: menu(p.pickAccess)}
+	b.Container = widgets.ShrinkingRow(0, b.agent, b.effort, b.access)
 	return b
 }
 
@@ -40,15 +40,15 @@ func (b *choiceBar) draw(state conversation.State, setup client.Setup) {
 	var relayout widgets.Relayout
 	relayout.Note(b.agent.SetText(title))
 	relayout.Note(b.effort.SetText(words.Sentence(cmp.Or(effort, "default")) + " effort"))
-	hasEfforts := !isListed || len(listed.Efforts) > 0 || effort != ""
-	relayout.SetVisible(b.effort, setup.Can.ChooseModel && state.Stored && hasEfforts)
-
-	mode := p.modeInUse(catalogue)
-	relayout.Note(b.mode.SetText(modeName(mode) + " mode"))
-	relayout.SetVisible(b.mode, mode.ID != "" && state.Stored)
+	hasNone := effort == "" && (isListed && len(listed.Efforts) == 0 || setup.Can.ChooseMode && state.Model != "")
+	relayout.SetVisible(b.effort, setup.Can.ChooseModel && state.Stored && !hasNone)
 
 	access := agent.Access(setup.Options.Access)
-	relayout.Note(b.access.SetText(accessLabels[access]))
+	label := accessLabels[access]
+	if mode := p.modeInUse(catalogue); setup.Options.Mode != "" && mode.ID != catalogue.DefaultMode {
+		label += " · " + modeName(mode)
+	}
+	relayout.Note(b.access.SetText(label))
 	relayout.SetVisible(b.access, access == agent.Full || len(p.accessLevels()) > 1)
 	if access == agent.Full {
 		b.access.SetImportance(widget.DangerImportance)
@@ -59,7 +59,6 @@ func (b *choiceBar) draw(state conversation.State, setup client.Setup) {
 	// A running turn keeps the choices that it began with.
 	widgets.SetEnabled(b.agent, isNew(state) || p.canPickModel())
 	widgets.SetEnabled(b.effort, p.canPickModel())
-	widgets.SetEnabled(b.mode, p.canPickMode())
 	widgets.SetEnabled(b.access, p.canChoose())
 	if relayout.Needed {
 		b.Refresh()

@@ -229,6 +229,13 @@ func (p *Pane) pickAccess() {
 	for _, level := range p.accessLevels() {
 		actions = append(actions, shell.Act(accessLabels[level], func() { p.chooseAccess(level) }).Ticked(string(level) == options.Access))
 	}
+	if p.canPickMode() {
+		label := "Mode…"
+		if mode := p.modeInUse(p.agents.known(options.Agent).Catalogue); mode.ID != "" {
+			label = "Mode: " + modeName(mode) + "…"
+		}
+		actions = append(actions, shell.Separator(), shell.Act(label, p.pickMode))
+	}
 	if trusted := p.state().Trusted; options.Project != "" {
 		actions = append(actions, shell.Separator(), shell.Act("Trust this folder", func() { p.setTrust(!trusted) }).Ticked(trusted))
 	}

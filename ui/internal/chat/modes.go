@@ -45,6 +45,6 @@ func (p *Pane) pickMode() {
 			choose := func() { p.choose(func(o *client.Options) { o.Mode = mode.ID }) }
 			actions = append(actions, shell.Act(label, choose).When(func() bool { return allowed }).Ticked(mode.ID == p.modeInUse(catalogue).ID))
 		}
-		p.services.Keys.PopUpUnder(p.form.choices.mode, actions)
+		p.services.Keys.PopUpUnder(p.form.choices.access, actions)
 	})
 }
