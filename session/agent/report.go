@@ -103,15 +103,16 @@ func (c Catalogue) Check(id, effort string) error {
 func (c Catalogue) CheckMode(id string, level Access) error {
 	var ids []string
 	for _, mode := range c.Modes {
-		if mode.ID != id {
-			ids = append(ids, mode.ID)
-		} else if mode.IsAllowedBy(level) {
-			return nil
-		} else {
-			return fmt.Errorf("the agent asks less in its mode %q, so that needs the access level %s", id, mode.Needs)
-		}
+		ids = append(ids, mode.ID)
 	}
-	return fmt.Errorf("there is no mode %q; choose one of: %s", id, strings.Join(ids, ", "))
+	i := slices.Index(ids, id)
+	if i < 0 {
+		return fmt.Errorf("there is no mode %q; choose one of: %s", id, strings.Join(ids, ", "))
+	}
+	if !c.Modes[i].IsAllowedBy(level) {
+		return fmt.Errorf("the agent asks less in its mode %q, so that needs the access level %s", id, c.Modes[i].Needs)
+	}
+	return nil
 }
 
 // CheckOptions is [Catalogue.Check] and [Catalogue.CheckMode] for an agent that is ready. One that is not says why at the next prompt.

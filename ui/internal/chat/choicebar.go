@@ -17,7 +17,7 @@ import (
 // A choiceBar is the form's quiet menus.
 type choiceBar struct {
 	*fyne.Container
-	pane                        *Pane
+	pane                  *Pane
 	agent, effort, access *widgets.Button
 }
 
