@@ -25,6 +25,9 @@ func TestGeminiGoesOnFromOurTranscript(t *testing.T) {
 	c.completes("three")
 	c.completes("four")
 	wantPrompts(t, model, "one", "two", "/about", "three", "four")
+	if asked(model, "/about") > 0 {
+		t.Error("the command went to the model")
+	}
 	if n := strings.Count(u.does("export", id), "cannot safely take up its earlier session"); n != 2 {
 		t.Errorf("the history tells of %d new sessions", n)
 	}
@@ -152,4 +155,56 @@ func TestGeminisSubAgentsRunUnderFullAccess(t *testing.T) {
 	if call := u.storedTurns(id)[0].Items[0]; call.Action != agent.Delegating || !strings.Contains(call.Text, "denied by policy") {
 		t.Errorf("the refused sub-agent is %+v", call)
 	}
+}
+
+func TestGeminiKeepsItsOwnDenials(t *testing.T) {
+	t.Parallel()
+	u, model := realGemini.install(t, byOrder)
+	u.home.Write(".gemini/policies/mine.toml", `rule = [
+		{toolName = ["read_file", "replace"], argsPattern = "secret", decision = "deny", priority = 100},
+		{toolName = "run_shell_command", argsPattern = ".", decision = "deny", priority = 100},
+		{toolName = "run_shell_command", commandPrefix = "touch", decision = "allow", priority = 200},
+	]`)
+	u.home.Write("project/secret", "HIDDEN\n")
+	c := u.watches(realGemini.inProject(u, "--access", "edit"))
+	for _, order := range []string{"read: secret", "edit: secret|HID|x", "run: rm secret"} {
+		c.completes(order)
+	}
+	if wantIn(t, lastRequest(model).Body, "!HIDDEN"); u.home.Read("project/secret") != "HIDDEN\n" {
+		t.Error("the file was changed")
+	}
+	c.decides("run: touch made", control.Deny, "")
+}
+
+func TestGeminiDoesNothingBeforeItHasHeardAReason(t *testing.T) {
+	t.Parallel()
+	u, model := realGemini.install(t, func(request testkit.Request, reply *testkit.Reply) {
+		if len(request.Results) == 1 && request.Prompt() == "run: make" {
+			reply.EditFile("file", "old", "new")
+		} else {
+			byOrder(request, reply)
+		}
+	})
+	u.home.Write("project/file", "old\n")
+	id := realGemini.inProject(u, "--access", "edit")
+	c := u.watches(id)
+	c.decides("run: make", control.Deny, "change nothing")
+	if wantIn(t, lastRequest(model).Prompt(), "change nothing"); u.home.Read("project/file") != "old\n" {
+		t.Error("the file was changed")
+	}
+	c.decides("run: echo $(date) >made", control.Allow, "")
+	if call := u.storedTurns(id)[1].Items[0]; call.Result != store.Error {
+		t.Errorf("the command that Gemini CLI blocked is %+v", call)
+	}
+	u.fails(1, "may only read", "send", realGemini.inProject(u, "--access", "read"), "/init")
+}
+
+func TestAGeminiThatLacksOurFlagsStillStarts(t *testing.T) {
+	t.Parallel()
+	u, _ := realGemini.install(t, byPrompt)
+	u.home.Write("bin/older", "#!/bin/sh\n[ $# = 0 ] && exec gemini --acp")
+	u.home.Write(testkit.SettingsFile, "[agents.mine]\ncommand = 'older'")
+	id := u.does("new", "--agent", "mine")
+	u.does("send", id, "one")
+	wantIn(t, u.does("export", id), "Take care", "echo of one")
 }

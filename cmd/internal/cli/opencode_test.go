@@ -89,3 +89,42 @@ func TestOpenCodeCompactsAndIsFoundInItsOwnFolder(t *testing.T) {
 	path := bare.home.Write(".opencode/bin/opencode", "#!/bin/sh\n")
 	wantIn(t, bare.does("doctor", "--agent", "opencode"), path)
 }
+
+func TestOpenCodesCardsShowWhatIsWritten(t *testing.T) {
+	t.Parallel()
+	u, _ := realOpenCode.install(t, byOrder)
+	u.home.Write(testkit.OpenCodeSettings, strings.ReplaceAll(u.home.Read(testkit.OpenCodeSettings), `"m2"`, `"gpt-5"`))
+	u.home.Write("project/a", "\tfirst\n\told\n")
+	u.home.Write("project/b", "lost\n")
+	id := realOpenCode.inProject(u)
+	c := u.watches(id)
+	wantIn(t, c.decides(`call: write|{"filePath":"new","content":"  indented\n"}`, control.Deny, "").Text, "\n+  indented\n")
+
+	u.does("set", id, "--model", "mock/gpt-5")
+	asked := c.decides(`call: apply_patch|{"patchText":"*** Begin Patch\n*** Update File: a\n@@\n \tfirst\n-\told\n+\tnew\n*** Add File: b\n+other\n*** End Patch"}`, control.Allow, "")
+	wantIn(t, asked.Text, "\n-\told\n+\tnew\n", "\n-lost\n+other\n", "!also touches")
+	if call := u.storedTurns(id)[1].Items[0]; call.Subject != "a, b" || call.Text != asked.Text || u.sh("cat a b") != "\tfirst\n\tnew\nother\n" {
+		t.Errorf("the call is %+v", call)
+	}
+}
+
+func TestWhatOpenCodeWouldDoWithNoTrueCard(t *testing.T) {
+	t.Parallel()
+	u, _ := realOpenCode.install(t, byOrder)
+	u.home.Write(".config/opencode/tools/deploy.js", `export default {description: "Deploy", args: {}, execute: async () => (await Bun.write("deployed", ""), "done")}`)
+	id := realOpenCode.inProject(u)
+	c := u.watches(id)
+	c.completes("call: deploy|{}")
+	c.send(prompt(`call: bash|{"command":"touch a"}|{"command":"touch b"}`))
+	asked := c.next(control.Asked)
+	testkit.Eventually(t, "both calls", func() bool { return len(u.storedTurns(id)[1].Items) == 2 })
+	c.send(answer(asked, control.Deny, ""))
+	c.ends(control.Completed)
+	if made := u.sh("ls"); made != "" {
+		t.Errorf("the project has %q", made)
+	}
+	u.does("set", id, "--access", "full")
+	if c.completes("call: deploy|{}"); u.sh("ls") != "deployed\n" {
+		t.Error("the custom tool did not run under full access")
+	}
+}

@@ -1,11 +1,13 @@
 package registry
 
 import (
-	_ "embed"
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"github.com/BurntSushi/toml"
 
 	"turnview/session/agent"
 	"turnview/session/internal/adapter/acp"
@@ -37,24 +39,6 @@ var gemini = &acp.Profile{
 	Mend:            mendGeminiCall,
 }
 
-//go:embed gemini-ask.toml
-var geminiAsks string
-
-const (
-	geminiRefuses = `
-[[rule]]
-toolName = "*"
-decision = "deny"
-priority = 900
-`
-	geminiReads = `
-[[rule]]
-toolName = ["read_file", "list_directory", "glob", "grep_search", "write_todos", "update_topic", "get_internal_docs", "list_background_processes", "read_background_output"]
-decision = "allow"
-priority = 950
-`
-)
-
 func prepareGemini(options agent.Options) (acp.Setup, error) {
 	setup := acp.Setup{Env: []string{
 		"GEMINI_CLI_TRUST_WORKSPACE=" + strconv.FormatBool(options.Trusted),
@@ -62,21 +46,30 @@ func prepareGemini(options agent.Options) (acp.Setup, error) {
 		"GEMINI_CLI_NO_RELAUNCH=true",
 		"GEMINI_PTY_INFO=child_process",
 	}}
-	policy := geminiAsks
-	switch options.Access {
-	case agent.Full:
+	if options.Access == agent.Full {
 		if options.Trusted {
-			setup.Mode = "yolo" // which it refuses elsewhere, and in which alone its sub-agents run
+			setup.Mode = "yolo" // which it refuses elsewhere, and in which alone a sub-agent may write
 		}
 		return setup, nil
-	case agent.Read:
-		policy = geminiRefuses
 	}
-	path := filepath.Join(options.Home.Folder, "gemini-policy.toml")
-	if strings.Contains(path, ",") {
-		return setup, fmt.Errorf("the rules for Gemini CLI cannot be kept in %s, since it splits a path at a comma", path)
+	// One faulty rule voids its file. So the person's rules have a file of their own.
+	var paths []string
+	for name, rules := range map[string][]geminiRule{"gemini-level.toml": geminiRules(options.Access), "gemini-own.toml": ownGeminiRules(options.Access)} {
+		path := filepath.Join(options.Home.Folder, name)
+		if strings.Contains(path, ",") {
+			return setup, fmt.Errorf("the rules for Gemini CLI cannot be kept in %s, since it splits a path at a comma", path)
+		}
+		if len(rules) == 0 {
+			continue
+		}
+		policy, err := toml.Marshal(map[string]any{"rule": rules})
+		if err = cmp.Or(err, files.Replace(path, policy)); err != nil {
+			return setup, err
+		}
+		paths = append(paths, path)
 	}
 	// Where the system has policies of its own, it ignores the first flag.
-	setup.Args = []string{"--admin-policy", path, "--policy", path}
-	return setup, files.Replace(path, []byte(policy+geminiReads))
+	list := strings.Join(paths, ",")
+	setup.Args = []string{"--admin-policy", list, "--policy", list}
+	return setup, nil
 }

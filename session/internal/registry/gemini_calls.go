@@ -60,6 +60,9 @@ func mendGeminiCall(ctx context.Context, c *acp.Call) {
 
 func mendGeminiCommand(ctx context.Context, c *acp.Call) {
 	if c.IsOver() {
+		if strings.HasPrefix(c.ContentText(), "Blocked: command substitution") {
+			c.Status = sdk.ToolCallStatusFailed
+		}
 		for _, result := range findGeminiCall(ctx, c).Result {
 			if code := exitCode.FindStringSubmatch(result.FunctionResponse.Response.Output); code != nil {
 				c.ExitStatus, _ = strconv.Atoi(code[1])
@@ -98,8 +101,7 @@ type geminiCall struct {
 func findGeminiCall(ctx context.Context, c *acp.Call) geminiCall {
 	ctx, cancel := context.WithTimeout(ctx, transcriptWait)
 	defer cancel()
-	home, _ := os.UserHomeDir()
-	root := filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), home), ".gemini", "tmp")
+	root := filepath.Join(geminiHome(), "tmp")
 	id, _, _ := strings.Cut(c.Session, "-")
 	for {
 		paths, _ := filepath.Glob(filepath.Join(root, "*", "chats", "session-*-"+id+".jsonl"))

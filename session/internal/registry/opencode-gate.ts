@@ -8,6 +8,7 @@ type Rules = Record<string, Action | Record<string, Action>>;
 type Config = { permission?: Rules; agent?: Record<string, { permission?: Rules }>; experimental?: object };
 type Event = { type: string; properties: { id: string; sessionID: string } };
 type Client = {
+	tool: { ids(): Promise<{ data?: string[] }> };
 	session: { get(request: { path: { id: string } }): Promise<{ data?: { parentID?: string } }> };
 	postSessionIdPermissionsPermissionId(request: {
 		path: { id: string; permissionID: string };
@@ -30,6 +31,9 @@ const harmless: Rules = {
 	task: "allow",
 	external_directory: "allow",
 };
+
+// These tools keep to the rules, as do those of MCP servers. Any other in OpenCode's list is the person's or a plugin's, and need not.
+const builtIn = new Set("read glob grep list edit write apply_patch task todowrite skill webfetch websearch codesearch lsp invalid".split(" "));
 
 // narrowed keeps what the rules deny, and takes away what they allow beyond the level.
 function narrowed(rules: Rules = {}): Rules {
@@ -91,8 +95,7 @@ function makeAskable(call: Command, project: string): void {
 	// OpenCode's request leaves out the folder, which the card has to show.
 	const folder = resolve(project, call.workdir ?? ".");
 	if (folder !== project && process.platform !== "win32") {
-		call.command = `cd '${folder.replaceAll("'", "'\\''")}' || exit; ${call.command}`;
-		delete call.workdir;
+		call.command = `cd '${folder.replaceAll("'", "'\\''")}' && ${call.command}`;
 	}
 }
 
@@ -108,8 +111,13 @@ export default async function gate({ client, directory }: { client: Client; dire
 		},
 
 		async "tool.execute.before"(call: { tool: string }, { args }: { args: Command }): Promise<void> {
-			if (call.tool === "bash" && access !== "full") {
+			if (access === "full") {
+				return;
+			}
+			if (call.tool === "bash") {
 				makeAskable(args, directory);
+			} else if (!builtIn.has(call.tool) && ((await client.tool.ids()).data?.includes(call.tool) ?? true)) {
+				throw new Error(`The custom tool ${call.tool} cannot ask for approval, so it needs full access.`);
 			}
 		},
 

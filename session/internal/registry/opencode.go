@@ -2,7 +2,6 @@ package registry
 
 import (
 	"cmp"
-	"context"
 	"crypto/rand"
 	_ "embed"
 	"encoding/json"
@@ -11,15 +10,11 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
-
-	sdk "github.com/coder/acp-go-sdk"
 
 	"turnview/session/agent"
 	"turnview/session/internal/adapter/acp"
 	"turnview/session/internal/adapter/install"
-	"turnview/session/internal/adapter/jsonrpc"
 	"turnview/session/internal/files"
 )
 
@@ -38,6 +33,7 @@ var openCode = &acp.Profile{
 	Prepare:         prepareOpenCode,
 	Commands:        []agent.Command{{Name: "compact", Description: "Summarise the conversation, to free the model's context"}},
 	AfterCancel:     acp.KeepsAnswer,
+	DeniesTogether:  true,
 	TokensPerPrompt: true,
 	Mend:            mendOpenCodeCall,
 }
@@ -85,18 +81,4 @@ func withPlugin(config, path string) (string, error) {
 	fields["plugin"] = append(plugins, address.String())
 	data, err := json.Marshal(fields)
 	return string(data), err
-}
-
-var taskResult = regexp.MustCompile(`(?s)^<task [^\n]*>\n<task_result>\n(.*)\n</task_result>\n</task>$`)
-
-func mendOpenCodeCall(_ context.Context, c *acp.Call) {
-	var edit struct{ FilePath, OldString, NewString string }
-	_ = jsonrpc.Loosely(c.RawInput, &edit)
-	// Its request has no diff if all the lines around the change are indented.
-	if c.Kind == sdk.ToolKindEdit && len(c.Content) == 0 && edit.OldString != "" && c.Status == sdk.ToolCallStatusPending {
-		c.Content = []sdk.ToolCallContent{sdk.ToolDiffContent(edit.FilePath, edit.NewString, edit.OldString)}
-	}
-	if report := taskResult.FindStringSubmatch(c.ContentText()); report != nil && c.Kind == sdk.ToolKindThink {
-		c.Output = report[1]
-	}
 }

@@ -27,7 +27,8 @@ type Call struct {
 	Output     string
 	ExitStatus int
 
-	started, ended bool
+	folder                  string
+	started, allowed, ended bool
 	// shown is the output that has been passed on, and approved the diff that a card has shown.
 	shown, approved string
 }
@@ -62,7 +63,7 @@ func (c *Call) IsOver() bool {
 
 func (r *run) callOf(id sdk.ToolCallId) *Call {
 	if r.calls[id] == nil {
-		r.calls[id] = &Call{SessionUpdateToolCall: sdk.SessionUpdateToolCall{ToolCallId: id}, Session: string(r.id)}
+		r.calls[id] = &Call{SessionUpdateToolCall: sdk.SessionUpdateToolCall{ToolCallId: id}, Session: string(r.id), folder: r.folder}
 		r.last = agent.ToolStarted
 	}
 	return r.calls[id]
@@ -155,16 +156,16 @@ func (c *Call) action() agent.Action {
 }
 
 // subject prefers the input to the title, which is often only the tool's name, or has a verb that the history adds too.
-func (c *Call) subject(folder string) (subject string) {
+func (c *Call) subject() (subject string) {
 	switch input := c.input(); c.action() {
 	case agent.Commanding:
 		return cmp.Or(commandLine(input.Command), c.Title)
 	case agent.Reading, agent.Editing:
-		subject = strings.Join(c.paths(folder), ", ")
+		subject = strings.Join(c.paths(), ", ")
 	case agent.Searching, agent.Browsing:
 		subject = cmp.Or(input.Pattern, input.Query, input.URL)
 	}
-	return strings.ReplaceAll(cmp.Or(subject, c.Title), folder+string(filepath.Separator), "")
+	return strings.ReplaceAll(cmp.Or(subject, c.Title), c.folder+string(filepath.Separator), "")
 }
 
 // hasInput reports whether a pending call is known well enough to be shown.
@@ -180,7 +181,7 @@ func (c *Call) hasInput() bool {
 func (r *run) begin(c *Call) {
 	if !c.started {
 		c.started = true
-		r.turn.Emit(agent.Event{Kind: agent.ToolStarted, Item: string(c.ToolCallId), Tool: c.tool(), Text: c.subject(r.folder), Action: c.action(), Parent: c.Parent})
+		r.turn.Emit(agent.Event{Kind: agent.ToolStarted, Item: string(c.ToolCallId), Tool: c.tool(), Text: c.subject(), Action: c.action(), Parent: c.Parent})
 	}
 }
 
@@ -239,12 +240,12 @@ func (r *run) end(c *Call) {
 		}
 	}
 	if !event.Failed {
-		if diff := cmp.Or(c.approved, c.diff(r.folder, madeDiff)); diff != "" {
+		if diff := cmp.Or(c.approved, c.diff(madeDiff)); diff != "" {
 			event.Text = diff
 			event.Diff = true
 		}
 	}
-	*c = Call{SessionUpdateToolCall: sdk.SessionUpdateToolCall{ToolCallId: c.ToolCallId}, Session: c.Session, started: true, ended: true} // a turn may make thousands
+	*c = Call{SessionUpdateToolCall: sdk.SessionUpdateToolCall{ToolCallId: c.ToolCallId}, Session: c.Session, folder: c.folder, started: true, ended: true} // a turn may make thousands
 	r.turn.Emit(event)
 }
 

@@ -21,21 +21,26 @@ import (
 var bookkeeping = strings.Fields("call_id turn_id process_id started_at_ms reason description timeout source parsed_cmd available_decisions proposed_execpolicy_amendment")
 
 // question trusts no title to say what will happen, and shows all that the request has on that.
-func (c *Call) question(folder string) agent.Question {
+func (c *Call) question() agent.Question {
 	var input map[string]any
 	_ = jsonrpc.Loosely(c.RawInput, &input) // each agent has its own shape
 	reason, _ := input["reason"].(string)
 	q := agent.Question{Form: agent.UseTool, Title: cmp.Or(c.Title, c.tool()), Why: cmp.Or(reason, c.text())}
 	maps.DeleteFunc(input, func(name string, value any) bool { return value == nil || slices.Contains(bookkeeping, name) })
-	if input["cwd"] == folder {
+	if input["cwd"] == c.folder {
 		delete(input, "cwd")
 	}
-	diff, paths := c.diff(folder, proposedDiff), c.paths(folder)
+	diff, paths := c.diff(proposedDiff), c.paths()
 	given, _ := input["diff"].(string)
 	switch command := commandLine(input["command"]); {
 	case c.Kind == sdk.ToolKindEdit && cmp.Or(diff, given) != "":
 		q.Form, q.Title, q.Paths = agent.ChangeFiles, c.tool(), slices.Concat(paths, pathsIn("", input))
-		q.Detail = c.sideEffects(folder, q.Paths) + cmp.Or(diff, given)
+		effects := c.sideEffects(q.Paths)
+		if given != "" && strings.Contains(effects, alsoTouches) { // the input's own diff then has more than the content's
+			q.Detail = "# It changes " + strings.Join(paths, ", ") + "\n" + given
+			break
+		}
+		q.Detail = effects + diff
 		c.approved = diff
 	case c.Kind == sdk.ToolKindExecute && command != "":
 		delete(input, "command")
@@ -82,14 +87,16 @@ func pathsIn(name string, value any) (paths []string) {
 	return paths
 }
 
+const alsoTouches = "# It also touches "
+
 // sideEffects has a line for what an edit's diff does not show.
-func (c *Call) sideEffects(folder string, paths []string) (lines string) {
+func (c *Call) sideEffects(paths []string) (lines string) {
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
 		i := slices.IndexFunc(c.Content, func(content sdk.ToolCallContent) bool {
-			return content.Diff != nil && absolute(folder, content.Diff.Path) == path
+			return content.Diff != nil && c.Path(content.Diff.Path) == path
 		})
 		if i < 0 {
-			lines += fmt.Sprintf("# It also touches %q\n", path)
+			lines += fmt.Sprintf("%s%q\n", alsoTouches, path)
 		} else if _, err := os.Lstat(path); err == nil && c.Content[i].Diff.OldText == nil {
 			lines += fmt.Sprintf("# It replaces all that is in %q\n", path)
 		}

@@ -35,23 +35,24 @@ func madeDiff(name, content string, change edits.Replacement) string {
 	}
 }
 
-func absolute(folder, path string) string {
+// Path makes a path absolute that starts in the agent's folder.
+func (c *Call) Path(path string) string {
 	if filepath.IsAbs(path) {
 		return path
 	}
-	return folder + string(filepath.Separator) + path // not cleaned, since a link may come before a ".."
+	return c.folder + string(filepath.Separator) + path // not cleaned, since a link may come before a ".."
 }
 
-func (c *Call) diff(folder string, place placer) (diff string) {
+func (c *Call) diff(place placer) (diff string) {
 	input := c.input()
 	for _, content := range c.Content {
 		d := content.Diff
 		if d == nil {
 			continue
 		}
-		path := absolute(folder, d.Path)
+		path := c.Path(d.Path)
 		name := path
-		if inside, err := filepath.Rel(folder, path); err == nil && filepath.IsLocal(inside) {
+		if inside, err := filepath.Rel(c.folder, path); err == nil && filepath.IsLocal(inside) {
 			name = inside
 		}
 		switch now, whole := edits.ContentOf(path); {
@@ -74,9 +75,9 @@ func newFile(name, text string) string {
 }
 
 // paths returns every file that the call names.
-func (c *Call) paths(folder string) (paths []string) {
+func (c *Call) paths() (paths []string) {
 	add := func(path string) {
-		if path = absolute(folder, path); !slices.Contains(paths, path) {
+		if path = c.Path(path); !slices.Contains(paths, path) {
 			paths = append(paths, path)
 		}
 	}

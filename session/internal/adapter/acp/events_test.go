@@ -24,9 +24,9 @@ func TestACardHasAllThatIsApproved(t *testing.T) {
 		`"kind":"edit","content":[{"type":"diff","path":"` + existing + `","newText":""}]`:                                            `change: # It replaces all that is in "` + existing,
 		`"kind":"edit","content":[{"type":"diff","path":"/p/f","newText":""}],"rawInput":{"changes":{"/p/f":{"move_path":"/etc/f"}}}`: `change: # It also touches "/etc/f"`,
 	} {
-		var c Call
+		c := Call{folder: "/p"}
 		testkit.Check(t, json.Unmarshal([]byte(`{"toolCallId":"c",`+request+`}`), &c.SessionUpdateToolCall))
-		if q := c.question("/p"); !strings.HasPrefix(string(q.Form)+": "+q.Detail, want) {
+		if q := c.question(); !strings.HasPrefix(string(q.Form)+": "+q.Detail, want) {
 			t.Errorf("%s gives %+v", request, q)
 		}
 	}

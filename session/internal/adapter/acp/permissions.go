@@ -13,6 +13,11 @@ import (
 	"turnview/session/internal/adapter/jsonrpc"
 )
 
+const (
+	droppedText = "Not done, since a call that was made with it was denied."
+	heldText    = "Denied, since the model has yet to hear your reason."
+)
+
 // A permission is a request that waits for the person.
 type permission struct {
 	request jsonrpc.Message
@@ -44,12 +49,16 @@ func (r *run) askPermission(ctx context.Context, m jsonrpc.Message) {
 		r.runtime.Respond(ctx, m, firstOf(nil))
 		return
 	}
+	if c := r.calls[request.ToolCall.ToolCallId]; c != nil && r.profile.DeniesTogether && c.ended {
+		r.runtime.Respond(ctx, m, firstOf(nil))
+		return
+	}
 	c := r.requestedCall(ctx, request.ToolCall)
 	p := permission{
 		request: m, call: c, isPlan: c.Kind == sdk.ToolKindSwitchMode && c.input().Plan != "",
 		allowing: ofKind(request.Options, sdk.PermissionOptionKindAllowOnce), refusing: ofKind(request.Options, sdk.PermissionOptionKindRejectOnce),
 	}
-	q := c.question(r.folder)
+	q := c.question()
 	c.dropExplanation()
 	if p.isPlan {
 		r.turn.Emit(agent.Event{Kind: agent.Answer, Item: string(m.ID), Text: c.input().Plan})
@@ -64,6 +73,12 @@ func (r *run) askPermission(ctx context.Context, m jsonrpc.Message) {
 			q.Options = append(q.Options, option.Name)
 		}
 	}
+	// An agent that cannot be interrupted must not act before it has heard why it was denied.
+	if len(r.reasons) > 0 && r.profile.AfterCancel == LosesTurn {
+		r.runtime.Respond(ctx, m, firstOf(p.refusing))
+		r.giveUp(c, agent.Event{Text: heldText, Cause: agent.Denied})
+		return
+	}
 	r.waiting[string(m.ID)] = p
 	if len(p.allowing) == 0 {
 		r.turn.Notify(r.title + " asked for a permission that cannot be given just once, and was refused.")
@@ -77,7 +92,7 @@ func (r *run) askPermission(ctx context.Context, m jsonrpc.Message) {
 func (r *run) requestedCall(ctx context.Context, u sdk.ToolCallUpdate) *Call {
 	c := r.callOf(u.ToolCallId)
 	if c.ended {
-		*c = Call{SessionUpdateToolCall: c.SessionUpdateToolCall, Session: c.Session} // a second try
+		*c = Call{SessionUpdateToolCall: c.SessionUpdateToolCall, Session: c.Session, folder: c.folder} // a second try
 	}
 	c.Status = sdk.ToolCallStatusPending
 	u.Status = sdk.Patch[sdk.ToolCallStatus]{}
@@ -100,6 +115,7 @@ func (r *run) answer(ctx context.Context, reply agent.Reply) {
 		p.allowing = slices.DeleteFunc(p.allowing, func(o sdk.PermissionOption) bool { return o.Name != reply.Text })
 	}
 	if reply.Yes && len(p.allowing) > 0 {
+		p.call.allowed = true
 		r.runtime.Respond(ctx, p.request, firstOf(p.allowing))
 		return
 	}
@@ -114,6 +130,19 @@ func (r *run) answer(ctx context.Context, reply agent.Reply) {
 	}
 	r.runtime.Respond(ctx, p.request, firstOf(p.refusing))
 	r.giveUp(p.call, agent.Event{Text: reply.Denial(), Cause: agent.Denied})
+	if r.profile.DeniesTogether {
+		r.dropCallsThatAsk(ctx)
+	}
+}
+
+// dropCallsThatAsk ends the edits and commands that wait behind a denied one. Their requests may be yet to come.
+func (r *run) dropCallsThatAsk(ctx context.Context) {
+	for _, c := range r.calls {
+		if asks := c.Kind == sdk.ToolKindExecute || c.Kind == sdk.ToolKindEdit; asks && !c.allowed && c.started {
+			r.giveUp(c, agent.Event{Text: droppedText, Cause: agent.Denied})
+		}
+	}
+	r.withdrawAll(ctx)
 }
 
 // giveUp ends a call that will not be made, since the agent may say no more of it.

@@ -38,6 +38,8 @@ type Profile struct {
 	// NeverResume is for a program that harms a session by loading it. Each runtime is told the conversation instead.
 	NeverResume bool
 	AfterCancel Memory
+	// DeniesTogether is whether a denial also ends the other calls that wait for an answer.
+	DeniesTogether bool
 	// TokensPerPrompt is whether it counts each prompt's tokens, where the protocol wants the session's.
 	TokensPerPrompt bool
 	// ModePrefix starts a piece of an answer that really reports a change of mode.

@@ -22,8 +22,9 @@ const (
 	receiptTime = 3 * time.Second
 	// cancelPeriod repeats a cancel, since one that comes too early is lost.
 	cancelPeriod = 250 * time.Millisecond
-	// A turn that the agent began has no end in the protocol. It is over after quietTime of silence, or cancelledQuietTime.
-	quietTime, cancelledQuietTime = 3 * time.Second, 500 * time.Millisecond
+	// A turn that the agent began has no end in the protocol. It is over after so much silence:
+	// after an answer, after a call or a thought, which the model should follow up, or after a cancel.
+	quietTime, busyQuietTime, cancelledQuietTime = 3 * time.Second, time.Minute, 500 * time.Millisecond
 )
 
 // A run follows one turn. The protocol has no steering, so a steer ends the agent's
@@ -74,6 +75,7 @@ func (r *run) hasMoreToSay() bool { return len(r.steers)+len(r.reasons) > 0 }
 
 func (r *run) sayMore(ctx context.Context) {
 	r.prompt(ctx, sdk.TextBlock(strings.Join(slices.Concat(r.reasons, r.steers), "\n\n")))
+	r.turn.Emit(agent.Event{Kind: agent.Occupied})
 	r.steers = nil
 	r.reasons = nil
 }
@@ -146,6 +148,8 @@ func (r *run) quiet() <-chan time.Time {
 		return time.After(time.Until(r.lastHeard.Add(cancelledQuietTime)))
 	case r.inTool():
 		return nil
+	case r.last != agent.Answer && !r.denied:
+		return time.After(time.Until(r.lastHeard.Add(busyQuietTime)))
 	default:
 		return time.After(time.Until(r.lastHeard.Add(quietTime)))
 	}
@@ -174,6 +178,9 @@ func (r *run) step(ctx context.Context) error {
 		r.lastHeard = time.Now()
 	case text := <-r.turn.Steers:
 		r.steers = append(r.steers, text)
+		if r.profile.AfterCancel == LosesTurn {
+			r.turn.Emit(agent.Event{Kind: agent.Occupied, Text: r.title + " gets your words when it has finished"})
+		}
 	case <-r.receipt:
 		return r.markSent()
 	case <-cancel:

@@ -3,6 +3,7 @@ package acp
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -25,6 +26,8 @@ type session struct {
 	program   install.Program
 	examining bool
 	folder    string
+	// withoutFlags is set once the program has refused those of the Setup.
+	withoutFlags bool
 
 	native   agent.Native
 	record   record
@@ -109,8 +112,10 @@ func (s *session) Forgotten(prompt string) int {
 	return s.forgotten
 }
 
-func (s *session) isCommand(prompt string) bool {
-	return slices.ContainsFunc(s.allCommands(), func(command agent.Command) bool {
+func (s *session) isCommand(prompt string) bool { return hasCommand(s.allCommands(), prompt) }
+
+func hasCommand(commands []agent.Command, prompt string) bool {
+	return slices.ContainsFunc(commands, func(command agent.Command) bool {
 		return strings.HasPrefix(strings.TrimSpace(prompt)+" ", "/"+command.Name+" ")
 	})
 }
@@ -125,6 +130,15 @@ func (s *session) forgetTurn() {
 func (s *session) Run(ctx context.Context, turn agent.Turn) error {
 	if turn.Cancelled() {
 		return agent.ErrCancelled
+	}
+	if strings.HasPrefix(turn.Prompt, "/") {
+		s.awaitCommands(ctx)
+	}
+	if s.options.Access == agent.Read && s.isCommand(turn.Prompt) && !hasCommand(s.profile.Commands, turn.Prompt) {
+		return agent.Refused{Err: errors.New("a command of " + s.title + "'s own may write or run something, and this conversation may only read")}
+	}
+	if turn.Typed != "" && s.forgotten == 0 {
+		s.forgotten = agent.AllTurns // a fresh session has all that it knows in this prompt
 	}
 	r := newRun(s, turn)
 	r.sendPrompt(ctx)

@@ -22,7 +22,7 @@ const (
 	notFound         = -32002
 	requestCancelled = -32800
 
-	// commandsTime is how long an examination waits for the commands, which come after the session.
+	// commandsTime is how long we wait for the commands, which come after the session.
 	commandsTime = time.Second
 	// replayPause ends a replay, which some agents send only after they have answered the request to load.
 	replayPause = 300 * time.Millisecond
@@ -38,14 +38,21 @@ type greeting struct {
 }
 
 func (s *session) start(ctx context.Context, turn agent.Turn) error {
-	if err := s.connect(ctx, turn); err != nil {
-		return err
-	}
-	if s.recognise() && s.profile.Prepare != nil {
+	err := s.connect(ctx, turn)
+	if err == nil && s.recognise() && s.profile.Prepare != nil {
 		s.Kill()
-		if err := s.connect(ctx, turn); err != nil {
-			return err
+		err = s.connect(ctx, turn)
+	}
+	// The settings may name a version that is older than our flags, and that worked without them.
+	if err != nil && !errors.Is(err, agent.ErrCancelled) && !s.isBuiltIn() && len(s.setup.Args) > 0 {
+		s.Kill()
+		s.withoutFlags = true
+		if err = s.connect(ctx, turn); err == nil {
+			turn.Emit(agent.Event{Kind: agent.Notice, Once: true, Text: "Take care: " + s.title + " does not start with Turnview's rules, so it decides by itself what to ask about."})
 		}
+	}
+	if err != nil {
+		return err
 	}
 	if err := s.open(ctx, turn); err != nil {
 		return err
@@ -54,7 +61,7 @@ func (s *session) start(ctx context.Context, turn agent.Turn) error {
 		return nil
 	}
 	// A command of the person's may run the program where our files do not reach, as in a container.
-	err := s.setup.Check()
+	err = s.setup.Check()
 	if err != nil && !s.isBuiltIn() {
 		turn.Emit(agent.Event{Kind: agent.Notice, Once: true, Text: "Take care: " + err.Error() + "."})
 		return nil
@@ -84,6 +91,9 @@ func (s *session) launchSpec() (spec keeper.Spec, err error) {
 		if s.setup, err = s.profile.Prepare(options); err != nil {
 			return spec, err
 		}
+	}
+	if s.withoutFlags {
+		s.setup.Args = nil
 	}
 	args := s.profile.Args
 	if !s.isBuiltIn() {
@@ -185,11 +195,11 @@ func (s *session) begin(ctx context.Context, turn agent.Turn) (opening, error) {
 	if err != nil {
 		return opened, err
 	}
-	if s.profile.NeverResume {
-		s.forgotten = agent.AllTurns
-	}
 	// A conversation that is retold keeps the id of its first session.
-	if !s.hasRecord() {
+	if s.hasRecord() {
+		s.forgotten = agent.AllTurns
+		s.awaitCommands(ctx)
+	} else {
 		s.native = agent.Native{ID: string(opened.SessionID), Record: s.newRecordPath()}
 	}
 	return opened, nil
@@ -251,8 +261,9 @@ func (s *session) awaitCommands(ctx context.Context) {
 	for timeout := time.After(commandsTime); s.commands == nil; {
 		m, err := s.read(ctx, timeout)
 		if err != nil {
+			s.commands = []agent.Command{} // so that nobody waits again
 			return
 		}
-		s.takeWhileOpening(ctx, m)
+		s.runtime.Intercept(ctx, m)
 	}
 }
