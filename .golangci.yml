@@ -86,7 +86,7 @@ linters:
         engine:
           list-mode: lax
           files: ["${base-path}/session/internal/engine/**", "${base-path}/session/internal/policy/**", "!$test"]
-          allow: [turnview/session/agent$, turnview/session/control, turnview/session/store, turnview/session/transcript$, turnview/session/internal/files, turnview/session/internal/item, turnview/session/internal/picture, turnview/session/internal/policy, turnview/session/internal/workspace]
+          allow: [turnview/session/agent$, turnview/session/control, turnview/session/store, turnview/session/transcript$, turnview/session/internal/diff, turnview/session/internal/files, turnview/session/internal/item, turnview/session/internal/picture, turnview/session/internal/policy, turnview/session/internal/workspace]
           deny: [{pkg: turnview}, {pkg: net}]
         runner:
           list-mode: lax
@@ -106,7 +106,7 @@ linters:
         client:
           list-mode: lax
           files: ["${base-path}/session/client/**", "!$test"]
-          allow: [turnview/session]
+          allow: [turnview/session, turnview/ptyhost/protocol]
           deny: [{pkg: turnview}]
         exchange:
           list-mode: lax

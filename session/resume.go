@@ -36,7 +36,7 @@ func Obstacle(c store.Conversation) error {
 		return err
 	}
 	switch {
-	case !c.Prompted:
+	case !c.Prompted, c.Native.Record == "" && c.Retold:
 		return nil
 	case c.Native.Record == "":
 		if explainer, ok := plan.adapter.(agent.ForkExplainer); ok {

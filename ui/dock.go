@@ -64,6 +64,6 @@ func (w *window) toggleDock() {
 
 // quote takes a terminal's selection to the conversation's prompt.
 func (w *window) quote(text string) {
-	w.show(w.chat)
+	w.Show(w.chat)
 	w.chat.Quote(text)
 }

@@ -8,22 +8,14 @@ import (
 	"turnview/ui/internal/conversation"
 	"turnview/ui/internal/draft"
 	"turnview/ui/internal/review"
-	"turnview/ui/internal/shell"
 	"turnview/ui/internal/termtab"
 )
 
 const notCreated = "The conversation was not created"
 
-func (w *window) show(pane shell.Pane) {
-	w.Show(pane)
-	if pane != w.review {
-		w.review.Close()
-	}
-}
-
 func (w *window) switchTo(c *conversation.Conversation) {
 	w.makeCurrent(c)
-	w.show(w.chat)
+	w.Show(w.chat)
 }
 
 func (w *window) makeCurrent(c *conversation.Conversation) {
@@ -59,7 +51,28 @@ func (w *window) visit(id string) *conversation.Conversation {
 	return w.conversations.Current()
 }
 
-func (w *window) showChanges(id string) { w.review.Open(w.visit(id), 0, "") }
+// goToNew is goTo for a conversation that has only just been stored.
+func (w *window) goToNew(row client.Conversation) {
+	w.switchTo(w.conversations.Open(row))
+	w.watcher.lookNow()
+}
+
+func (w *window) showChanges(id string) {
+	w.review.Open(w.visit(id), client.Scope{Kind: client.AllTurns}, "")
+}
+
+// toggleReview opens the review or closes it. With toFocus, one that is open and lacks the focus gets that instead.
+func (w *window) toggleReview(toFocus bool) {
+	switch {
+	case !w.review.IsOpen():
+		w.review.Open(w.conversations.Current(), client.Scope{Kind: client.Unreviewed}, "")
+	case toFocus && !w.Focus.IsInSide():
+		w.Focus.Set(w.review.Home())
+	default:
+		w.review.Close()
+		w.Focus.Set(w.chat.Home())
+	}
+}
 
 // askAgent sends a prompt that leaves the draft alone. If none can be sent now, it goes into the draft.
 func (w *window) askAgent(subject review.Subject, prompt string) {
@@ -158,7 +171,7 @@ func (w *window) beginLike(setup client.Setup, project string) {
 	if same.Agent == "" || same.Agent == w.demo {
 		w.chat.FindAgent(project)
 	}
-	w.show(w.chat)
+	w.Show(w.chat)
 }
 
 // newTerminal starts in the folder of what is on view.
@@ -172,7 +185,7 @@ func (w *window) newTerminal() {
 
 func (w *window) leaveTerminal() {
 	if w.Pane() == w.terminals {
-		w.show(w.chat)
+		w.Show(w.chat)
 	}
 }
 

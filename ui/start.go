@@ -80,7 +80,7 @@ func (w *window) restore(s start, opening Opening) {
 		w.terminals.Open(termtab.Launch{Folder: opening.Folder, Command: opening.Command})
 		return
 	}
-	w.show(w.chat)
+	w.Show(w.chat)
 }
 
 // rememberCurrent has the next start show the conversation that is current now.

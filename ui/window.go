@@ -81,11 +81,12 @@ func newWindow(app fyne.App, env environment, opening Opening) (*window, error) 
 	w.OnUpdate = w.update
 	w.SetSidebar(w.sidebar)
 	w.SetDock(w.dock.Pane)
+	w.SetSide(w.review)
 	w.OnResized = w.rememberLayout
 	w.Dialogs.AskSystem = env.askSystem
 	w.Window.SetCloseIntercept(w.askToClose)
 	app.Lifecycle().SetOnExitedForeground(func() { w.inBackground = true })
-	app.Lifecycle().SetOnEnteredForeground(func() { w.inBackground = false })
+	app.Lifecycle().SetOnEnteredForeground(w.comeToFront)
 
 	w.watcher = newWatcher(w.Tasks, w.takeNews)
 	w.restore(start, opening)
@@ -97,13 +98,13 @@ func newWindow(app fyne.App, env environment, opening Opening) (*window, error) 
 func (w *window) makePanes(offers []client.Setup) {
 	current := w.conversations.Current
 	menu := func() []*shell.Action { return w.sidebar.Menu(current().ID()) }
-	w.terminals = termtab.New(w.Services, termtab.Links{Show: func() { w.show(w.terminals) }, Leave: w.leaveTerminal, Quote: w.quote})
+	w.terminals = termtab.New(w.Services, termtab.Links{Show: func() { w.Show(w.terminals) }, Leave: w.leaveTerminal, Quote: w.quote})
 	w.dock = w.newDock()
 	w.review = review.New(w.Services, review.Links{
-		IsInFront:     func(c review.Subject) bool { return c == current() && w.Pane() != w.terminals },
-		Show:          func() { w.show(w.review) },
-		Leave:         func() { w.show(w.chat) },
-		Menu:          menu,
+		IsInFront:     func(c review.Subject) bool { return c == current() && w.Pane() == w.chat },
+		GoTo:          w.goToNew,
+		GoToPrompt:    func() { w.Focus.Set(w.chat.Home()) },
+		ToggleWide:    w.ToggleWideSide,
 		RunInTerminal: w.terminals.RunEditor,
 		AskAgent:      w.askAgent,
 		FilesChanged:  func() { w.chat.FilesChanged() },
@@ -114,16 +115,25 @@ func (w *window) makePanes(offers []client.Setup) {
 		ToggleTerminal:  w.toggleDock,
 		BeginTrial:      func(setup client.Setup) { w.switchTo(w.conversations.BeginTrial(setup)) },
 		Menu:            menu,
-		ShowDiff:        func(turn int, file string) { w.review.Open(current(), turn, file) },
-		OfferUndo:       func(turn int, redo bool) { w.review.OfferUndo(current(), turn, redo) },
-		OfferCommit:     func() { w.review.OfferCommit(current()) },
-		OfferMerge:      func() { w.review.OfferMerge(current()) },
-		WorktreesKey:    func() string { return w.sidebar.WorktreesKey() },
-		Fork:            func(turn int) { w.sidebar.Fork(current().ID(), turn) },
-		OpenOwnUI:       func() { w.openOwnUI(current().ID()) },
-		SignIn:          w.signIn,
-		RunInTerminal:   w.terminals.RunEditor,
-		Problem:         func() error { return errors.Join(w.shellProblem, cmp.Or(w.damage, w.listProblem)) },
+		IsReviewOpen:    w.review.IsOpen,
+		ToggleReview:    w.toggleReview,
+		ShowDiff: func(turn int, file string) {
+			w.review.Open(current(), client.Scope{Kind: client.OneTurn, Turn: turn}, file)
+		},
+		OpenComment:   func(c client.Comment) { w.review.OpenComment(current(), c) },
+		OfferRewind:   func(turn int, again bool) { w.review.OfferRewind(current(), turn, again) },
+		OfferMove:     func(to string) { w.review.OfferMove(current(), to) },
+		GoTo:          w.goToNew,
+		CountBranches: func(tree string) int { return w.sidebar.CountBranches(tree) },
+		OfferUndo:     func(turn int, redo bool) { w.review.OfferUndo(current(), turn, redo) },
+		OfferCommit:   func() { w.review.OfferCommit(current()) },
+		OfferMerge:    func() { w.review.OfferMerge(current()) },
+		WorktreesKey:  func() string { return w.sidebar.WorktreesKey() },
+		Fork:          func(turn int) { w.sidebar.Fork(current().ID(), turn) },
+		OpenOwnUI:     func() { w.openOwnUI(current().ID()) },
+		SignIn:        w.signIn,
+		RunInTerminal: w.terminals.RunEditor,
+		Problem:       func() error { return errors.Join(w.shellProblem, cmp.Or(w.damage, w.listProblem)) },
 	})
 	w.sidebar = sidebar.New(w.Services, offers, sidebar.Links{
 		Live:              w.live,
@@ -187,6 +197,8 @@ func (w *window) update() {
 	}
 	w.conversations.Update(w.Pane() == w.terminals)
 	w.dock.follow(w.conversations.Current(), w.Pane() == w.chat, w.terminals)
+	w.review.Follow(w.conversations.Current())
+	w.ShowSide(w.review.IsOpen() && w.Pane() == w.chat)
 	w.rememberCurrent()
 	w.watcher.follow(w.conversations.All(), w.conversations.Current().State().Lost)
 }
@@ -207,6 +219,15 @@ func (w *window) live() sidebar.Live {
 		live.Open = append(live.Open, open)
 	}
 	return live
+}
+
+// comeToFront has the changes read again, since the person may have been in their editor.
+func (w *window) comeToFront() {
+	w.inBackground = false
+	if w.review.IsOpen() {
+		w.review.Reload()
+		w.Tasks.RefreshSoon()
+	}
 }
 
 // notify tells somebody who is in another window.

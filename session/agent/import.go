@@ -24,6 +24,8 @@ type Past struct {
 	Turns             []PastTurn
 	// Record is a copy from which the agent can resume.
 	Record []byte
+	// Branches are the other ways that the session has gone, the oldest first. They have only Turns and a Record.
+	Branches []Past
 	// Skipped says, for people, what was left out.
 	Skipped []string
 }

@@ -13,19 +13,12 @@ type Diff struct {
 	// Totals counts the files and lines. Notes say what the patches leave out.
 	Totals string
 	Notes  []string
-	// CanUndo reports whether it is one turn's, and can be undone.
-	CanUndo bool
 }
 
 // Diff returns a turn's changes. Turn 0 means the whole conversation.
 func (c *Client) Diff(ctx context.Context, id string, turn int) (Diff, error) {
 	patches, notes, err := workspace.Diff(ctx, c.store, id, turn)
-	found := Diff{Patches: patches, Totals: diff.Summarise(patches).Totals(), Notes: notes}
-	if turn > 0 {
-		_, cannot := workspace.FindUndo(ctx, c.store, id, UndoRequest{Turn: turn})
-		found.CanUndo = cannot == nil
-	}
-	return found, err
+	return Diff{Patches: patches, Totals: diff.Summarise(patches).Totals(), Notes: notes}, err
 }
 
 // Recover works out what a conversation's last turn had changed if that was cut off, and ends any undo that was. It is cheap if there is nothing to do.

@@ -47,6 +47,17 @@ type (
 	Conflict       = worktree.Conflict
 	Unsaved        = workspace.Unsaved
 	Consent        = workspace.Consent
+	Scope          = workspace.Scope
+	ScopeKind      = workspace.ScopeKind
+	Review         = workspace.Review
+	ReviewFile     = workspace.ReviewFile
+	Hunk           = diff.Hunk
+	Comment        = workspace.Comment
+	Rollback       = workspace.Rollback
+	ForkRequest    = session.ForkRequest
+	Forked         = session.Forked
+	Tree           = store.Tree
+	Branch         = store.Branch
 	Sessions       = exchange.Project
 	ImportReport   = exchange.Report
 )
@@ -74,6 +85,16 @@ const (
 	FileChip  = store.FileChip
 
 	WorktreeArchived = store.Archived
+
+	Unreviewed     = workspace.Unreviewed
+	OneTurn        = workspace.OneTurn
+	AllTurns       = workspace.AllTurns
+	AllUncommitted = workspace.AllUncommitted
+	WholeBranch    = workspace.WholeBranch
+
+	Created = diff.Created
+	Deleted = diff.Deleted
+	Renamed = diff.Renamed
 
 	UndoNotNeeded = undo.Already
 	UndoFailed    = undo.Failed

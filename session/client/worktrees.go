@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"errors"
 
 	"turnview/session/internal/workspace"
 	"turnview/session/internal/worktree"
@@ -36,8 +37,32 @@ func (c *Client) Merge(ctx context.Context, id string, request MergeRequest) (me
 	return workspace.Merge(ctx, c.store, id, request)
 }
 
-// Archive puts a conversation away, and its worktree with it. It fails with an [Unsaved] until the Consent covers that.
+// Archive puts a conversation away, with its branches and its worktree. It fails with an [Unsaved] until the Consent covers that.
 func (c *Client) Archive(ctx context.Context, id string, consent Consent) error {
+	tree, err := c.store.Tree(id)
+	if err != nil {
+		return err
+	}
+	// The worktree goes with the last, so the others come back if that fails.
+	var archived []string
+	for _, branch := range tree {
+		if other, _ := c.store.Get(branch.ID); branch.ID != id && !other.Archived {
+			err = errors.Join(err, c.store.SetArchived(branch.ID, true))
+			archived = append(archived, branch.ID)
+		}
+	}
+	if err == nil {
+		err = c.archive(ctx, id, consent)
+	}
+	for _, branch := range archived {
+		if err != nil {
+			_ = c.store.SetArchived(branch, false) // it can still be reached from the others
+		}
+	}
+	return err
+}
+
+func (c *Client) archive(ctx context.Context, id string, consent Consent) error {
 	conversation, err := c.store.Get(id)
 	if err != nil {
 		return err
@@ -68,7 +93,11 @@ func (c *Client) Restore(ctx context.Context, id string) error {
 	if err := workspace.RestoreWorktree(ctx, c.store, id); err != nil {
 		return err
 	}
-	return c.store.SetArchived(id, false)
+	tree, err := c.store.Tree(id)
+	for _, branch := range tree {
+		err = errors.Join(err, c.store.SetArchived(branch.ID, false))
+	}
+	return err
 }
 
 // stopRunnersIn ends the idle runners whose agents are in a conversation's worktree, and refuses if a turn is running there.

@@ -132,7 +132,7 @@ func TestAnOlderImportIsReadAgainAndLosesNothing(t *testing.T) {
 	old.Turns[0].Items[0].Text = raw
 	old.Turns[0].Duration += time.Minute
 	s := openIn(t, t.TempDir())
-	id, _, err := s.Import(t.Context(), old)
+	id, _, err := s.Import(t.Context(), old.Import)
 	testkit.Check(t, err)
 	w := must(s.Hold(t.Context(), id, "a test"))
 	testkit.Check(t, w.Add(store.Turn{Prompt: "held here", Status: store.Completed, Delivery: store.Received}))

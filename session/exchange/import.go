@@ -11,6 +11,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -46,28 +47,43 @@ func Import(ctx context.Context, into *store.Store, path string, progress func(s
 		return Report{Skipped: skipped}, err
 	}
 	report := Report{Turns: len(in.Turns), Skipped: skipped}
-	if report.ID, report.Effect, err = into.Import(ctx, in); err != nil {
+	if report.ID, report.Effect, err = into.Import(ctx, in.Import); err != nil {
 		return Report{}, err
+	}
+	for _, branch := range in.branches {
+		id, _, err := into.Import(ctx, branch)
+		if err == nil && id != report.ID {
+			err = into.JoinTree(report.ID, id)
+		}
+		if err != nil {
+			return report, err
+		}
 	}
 	_ = into.Index(ctx) // it only makes search quicker
 	return report, nil
 }
 
-func read(ctx context.Context, path string, progress func(float64)) (store.Import, []string, error) {
+// A source is a conversation, with any other branches that its file has.
+type source struct {
+	store.Import
+	branches []store.Import
+}
+
+func read(ctx context.Context, path string, progress func(float64)) (source, []string, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return store.Import{}, nil, err
+		return source{}, nil, err
 	}
 	defer func() { _ = file.Close() }()
 	info, err := file.Stat()
 	if err != nil {
-		return store.Import{}, nil, err
+		return source{}, nil, err
 	}
 	counted := &meter{ctx: ctx, from: file, size: info.Size(), report: progress}
 	text := bufio.NewReaderSize(transform.NewReader(counted, unicode.BOMOverride(transform.Nop)), sniffed)
 	start, err := text.Peek(sniffed)
 	if err != nil && !errors.Is(err, io.EOF) {
-		return store.Import{}, nil, err
+		return source{}, nil, err
 	}
 	first, _, _ := bytes.Cut(bytes.TrimSpace(start), []byte{'\n'})
 	for name, importer := range session.Importers() {
@@ -77,12 +93,30 @@ func read(ctx context.Context, path string, progress func(float64)) (store.Impor
 				err = ErrNoPrompt
 			}
 			if err != nil {
-				return store.Import{}, past.Skipped, err
+				return source{}, past.Skipped, err
 			}
-			return fromPast(name, past), past.Skipped, nil
+			return withBranches(name, past), past.Skipped, nil
 		}
 	}
-	return readExport(text, bytes.Contains(start, []byte(`"turnview_export"`)))
+	in, skipped, err := readExport(text, bytes.Contains(start, []byte(`"turnview_export"`)))
+	return source{Import: in}, skipped, err
+}
+
+// withBranches makes the current branch the most recently used, so that the list goes to that one.
+func withBranches(agentName string, past agent.Past) source {
+	found := source{Import: fromPast(agentName, past)}
+	for _, other := range past.Branches {
+		other.ID, other.Project = past.ID, past.Project
+		branch := fromPast(agentName, other)
+		c := &branch.Conversation
+		c.Name = found.Conversation.Name
+		c.Native = agent.Native{}
+		if latest := found.Conversation.Updated.Add(-time.Millisecond); c.Updated.After(latest) {
+			c.Updated = latest
+		}
+		found.branches = append(found.branches, branch)
+	}
+	return found
 }
 
 type meter struct {

@@ -27,7 +27,7 @@ func Reread(ctx context.Context, into *store.Store) error {
 			}
 			in, _, problem := read(ctx, found.Path, func(float64) {})
 			if problem == nil {
-				problem = into.Reread(ctx, in)
+				problem = into.Reread(ctx, in.Import)
 			}
 			err = errors.Join(err, problem)
 		}

@@ -14,7 +14,7 @@ func (w *Writer) Accept(p Prompt) (*Recorder, error) { return w.accept(p, false)
 func (w *Writer) AcceptQueued(p Prompt) (*Recorder, error) { return w.accept(p, true) }
 
 func (w *Writer) accept(p Prompt, queued bool) (*Recorder, error) {
-	turn := Turn{Prompt: p.Text, Started: time.Now(), Status: Running, Delivery: Unsent, Fresh: p.Fresh}
+	turn := Turn{Prompt: p.Full(), Started: time.Now(), Status: Running, Delivery: Unsent, Fresh: p.Fresh}
 	for _, image := range p.Images {
 		turn.Items = append(turn.Items, Item{Kind: Image, Subject: image.Name})
 	}
@@ -39,7 +39,7 @@ func (w *Writer) accept(p Prompt, queued bool) (*Recorder, error) {
 				return err
 			}
 		}
-		return op.record(tx, w.id, number)
+		return errors.Join(sendComments(tx, w.id, number, p.Comments), op.record(tx, w.id, number))
 	})
 }
 

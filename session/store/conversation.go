@@ -64,6 +64,12 @@ type Conversation struct {
 	// Parent is the conversation that this one was forked from, after ParentTurn. It may have been deleted since.
 	Parent     string
 	ParentTurn int
+	// Retold is whether a fork goes on from our transcript, with no question, if the agent has no record of it.
+	Retold bool
+	// Tree is the same for all the branches of a conversation, and Contest for all the tries at one prompt. Either may be empty.
+	Tree, Contest string
+	// Comments counts those that wait for the next prompt.
+	Comments int
 	// Folder is where the agent works: its worktree, or the project, or else a scratch folder.
 	Folder   string
 	Worktree Worktree
@@ -194,7 +200,9 @@ func (s *Store) conversations(condition string, args ...any) (list []Conversatio
 			ifnull(runtime, 0), ifnull(title, ''), ifnull(queued, 0), ifnull(held, 0), ifnull(parent, ''), ifnull(parent_turn, 0),
 			iif(c.name = '', ifnull((SELECT substr(typed, 1, 200) FROM drafts WHERE conversation = c.id), ''), ''), c.id IN (SELECT conversation FROM pins),
 			ifnull(w.name, ''), ifnull(inside, ''), ifnull(base, ''), ifnull(branch, ''), ifnull(w.state, ''),
-			ifnull((SELECT mode FROM modes WHERE conversation = c.id), '')
+			ifnull((SELECT mode FROM modes WHERE conversation = c.id), ''), ifnull(retold, FALSE),
+			ifnull((SELECT tree FROM branches WHERE conversation = c.id), ''), ifnull((SELECT contest FROM contests WHERE conversation = c.id), ''),
+			(SELECT count(*) FROM comments WHERE conversation = c.id AND `+waits+`)
 		FROM (SELECT rowid, *, (SELECT ifnull(max(number), 1) FROM turns WHERE conversation = conversations.id AND fresh) AS session_start FROM conversations) c
 		LEFT JOIN turns last ON last.conversation = c.id AND last.number = (SELECT max(number) FROM turns WHERE conversation = c.id)
 		LEFT JOIN holders ON holders.conversation = c.id
@@ -212,7 +220,7 @@ func (s *Store) conversations(condition string, args ...any) (list []Conversatio
 			&c.Usage.Tokens, &c.Usage.Cost, &c.Usage.Context, &c.Usage.Window, &c.Trusted,
 			&c.Turns, &c.Last, &c.LastModel, &c.SessionStart, &c.Prompted, &c.Holder, &c.Runner, &c.Goal.Objective, &c.Goal.State, &c.LastImported,
 			&c.Resident, &c.Waiting, &c.Queued, &c.Held, &c.Parent, &c.ParentTurn, &c.Opening, &c.Pinned,
-			&c.Worktree.Name, &c.Worktree.Inside, &c.Worktree.Base, &c.Worktree.Branch, &c.Worktree.State, &c.Mode,
+			&c.Worktree.Name, &c.Worktree.Inside, &c.Worktree.Base, &c.Worktree.Branch, &c.Worktree.State, &c.Mode, &c.Retold, &c.Tree, &c.Contest, &c.Comments,
 		}, func() {
 			c.Created, c.Updated, c.Durable = time.UnixMilli(created), time.UnixMilli(updated), false
 			if c.Native.Record != "" {
@@ -266,13 +274,15 @@ func updating(id, assignments string, values ...any) writeFunc {
 	}
 }
 
-// Rename needs no Writer. The agent learns of the name when it next runs.
+// Rename names all of a conversation's branches, and needs no Writer. The agent learns of the name when it next runs.
 func (s *Store) Rename(id, name string) error {
 	name, err := CheckName(name)
 	if err != nil {
 		return err
 	}
-	return s.update(id, "name = ?", name)
+	return s.change(func(tx *sql.Tx) error {
+		return errors.Join(updating(id, "name = ?", name)(tx), exec(tx, "UPDATE conversations SET name = ? WHERE id"+inTree, name, id, id))
+	})
 }
 
 // SetArchived puts a conversation away, or brings it back. A prompt brings it back too.
@@ -280,13 +290,13 @@ func (s *Store) SetArchived(id string, archived bool) error {
 	return s.update(id, "archived = ?", archived)
 }
 
-// SetPinned keeps a conversation at the top of the list, or lets it go.
+// SetPinned keeps a conversation and its branches at the top of the list, or lets them go.
 func (s *Store) SetPinned(id string, pinned bool) error {
 	return s.change(func(tx *sql.Tx) error {
 		if !pinned {
-			return exec(tx, "DELETE FROM pins WHERE conversation = ?", id)
+			return exec(tx, "DELETE FROM pins WHERE conversation"+inTree, id, id)
 		}
-		return exec(tx, "INSERT OR IGNORE INTO pins SELECT id FROM conversations WHERE id = ?", id)
+		return exec(tx, "INSERT OR IGNORE INTO pins SELECT id FROM conversations WHERE id"+inTree, id, id)
 	})
 }
 

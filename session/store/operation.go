@@ -61,7 +61,13 @@ type Prompt struct {
 	Fresh bool
 	// Compact has the agent summarise the conversation in place of answering.
 	Compact bool
+	// Comments go with it, and Appendix has them in words. Neither is a part of the Operation.
+	Comments []Comment
+	Appendix string
 }
+
+// Full is all that the turn has as its prompt.
+func (p Prompt) Full() string { return p.Text + p.Appendix }
 
 func (p Prompt) operation(conversation string) operation {
 	content := []string{"send", conversation, p.Text}

@@ -111,6 +111,8 @@ const version2 = tablesOfVersion2 + `
 INSERT INTO search (search, rank) VALUES ('deletemerge', 0);
 CREATE INDEX queue_by_conversation ON queue (conversation);
 CREATE INDEX undos_by_conversation ON undos (conversation);
+CREATE INDEX branches_by_tree ON branches (tree);
+CREATE INDEX comments_by_turn ON comments (turn);
 CREATE INDEX users_by_worktree ON worktree_users (worktree);
 CREATE UNIQUE INDEX rules_by_owner ON rules (project, ifnull(conversation, ''), words);
 CREATE TRIGGER rules_ended AFTER UPDATE OF access, project ON conversations WHEN new.access != old.access OR new.project != old.project BEGIN
@@ -138,7 +140,7 @@ CREATE TABLE runners (conversation TEXT PRIMARY KEY REFERENCES holders ON DELETE
 CREATE TABLE questions (conversation TEXT PRIMARY KEY REFERENCES holders ON DELETE CASCADE, title TEXT NOT NULL) STRICT;
 CREATE TABLE forks (
 	conversation TEXT PRIMARY KEY REFERENCES conversations ON DELETE CASCADE,
-	parent TEXT NOT NULL, parent_turn INTEGER NOT NULL
+	parent TEXT NOT NULL, parent_turn INTEGER NOT NULL, retold INTEGER NOT NULL
 ) STRICT;
 CREATE TABLE goals (conversation TEXT PRIMARY KEY REFERENCES conversations ON DELETE CASCADE, objective TEXT NOT NULL, state TEXT NOT NULL) STRICT;
 CREATE TABLE allowances (agent TEXT PRIMARY KEY, limits TEXT NOT NULL) STRICT;
@@ -154,7 +156,7 @@ CREATE TABLE call_times (item INTEGER PRIMARY KEY REFERENCES items ON DELETE CAS
 CREATE TABLE undos (
 	id INTEGER PRIMARY KEY,
 	conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
-	turn INTEGER NOT NULL, record TEXT NOT NULL, finished INTEGER NOT NULL DEFAULT 0
+	turn INTEGER NOT NULL, after_turn INTEGER NOT NULL, record TEXT NOT NULL, finished INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE TABLE undone (
 	turn INTEGER PRIMARY KEY REFERENCES turns ON DELETE CASCADE,
@@ -166,6 +168,21 @@ CREATE TABLE worktree_users (
 	worktree TEXT NOT NULL REFERENCES worktrees ON DELETE CASCADE
 ) STRICT;
 CREATE TABLE rules (project TEXT NOT NULL, conversation TEXT REFERENCES conversations ON DELETE CASCADE, words TEXT NOT NULL) STRICT;
+CREATE TABLE branches (conversation TEXT PRIMARY KEY REFERENCES conversations ON DELETE CASCADE, tree TEXT NOT NULL) STRICT;
+CREATE TABLE contests (conversation TEXT PRIMARY KEY REFERENCES conversations ON DELETE CASCADE, contest TEXT NOT NULL) STRICT;
+CREATE TABLE comments (
+	name TEXT NOT NULL, conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
+	path BLOB NOT NULL, text TEXT NOT NULL, anchor BLOB NOT NULL, turn INTEGER REFERENCES turns ON DELETE CASCADE,
+	UNIQUE (conversation, name)
+) STRICT;
+CREATE TABLE reviewed (
+	conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE, path BLOB NOT NULL,
+	present INTEGER NOT NULL, link INTEGER NOT NULL, mode INTEGER NOT NULL, content BLOB,
+	UNIQUE (conversation, path)
+) STRICT;
+CREATE TABLE asides (
+	id INTEGER PRIMARY KEY, conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE, text TEXT NOT NULL, notice TEXT NOT NULL
+) STRICT;
 CREATE TABLE item_details (
 	item INTEGER PRIMARY KEY REFERENCES items ON DELETE CASCADE,
 	action TEXT NOT NULL, cause TEXT NOT NULL, exit_status INTEGER NOT NULL, parent INTEGER NOT NULL

@@ -22,7 +22,7 @@ func (s *Store) add(ctx context.Context, in Import) error {
 			return err
 		}
 		if c := in.Conversation; c.Parent != "" {
-			if err := exec(tx, "INSERT INTO forks VALUES (?, ?, ?)", id, c.Parent, c.ParentTurn); err != nil {
+			if err := exec(tx, "INSERT INTO forks VALUES (?, ?, ?, ?)", id, c.Parent, c.ParentTurn, c.Retold); err != nil {
 				return err
 			}
 		}

@@ -22,17 +22,29 @@ const (
 
 // An Undo is one that was begun, or a redo. Its Record names the attachment that has all that it overwrites.
 type Undo struct {
-	ID       int64
-	Turn     int
-	Record   string
-	Finished bool
+	ID int64
+	// Turn is the one whose changes it is about, or Reverted or Moved. After is the conversation's last at that time.
+	Turn, After int
+	Record      string
+	Finished    bool
+}
+
+// These take the place of a turn in an Undo: for a revert in a review, and for what only makes the files those of another moment.
+const (
+	Reverted = 0
+	Moved    = -1
+)
+
+// DropUndo forgets one that has been taken back.
+func (s *Store) DropUndo(id int64) error {
+	return s.write(func(tx *sql.Tx) error { return exec(tx, "DELETE FROM undos WHERE id = ?", id) })
 }
 
 // Undos returns those of a conversation that have not been taken back, the oldest first.
 func (s *Store) Undos(conversation string) (undos []Undo, err error) {
 	var u Undo
-	err = each(s.db, "SELECT id, turn, record, finished FROM undos WHERE conversation = ? ORDER BY id", []any{conversation},
-		[]any{&u.ID, &u.Turn, &u.Record, &u.Finished}, func() { undos = append(undos, u) })
+	err = each(s.db, "SELECT id, turn, after_turn, record, finished FROM undos WHERE conversation = ? ORDER BY id", []any{conversation},
+		[]any{&u.ID, &u.Turn, &u.After, &u.Record, &u.Finished}, func() { undos = append(undos, u) })
 	return undos, s.explain(err)
 }
 
@@ -42,7 +54,8 @@ func (s *Store) BeginUndo(conversation string, turn int, record Attachment) erro
 		return err
 	}
 	return s.write(func(tx *sql.Tx) error {
-		return exec(tx, "INSERT INTO undos (conversation, turn, record) VALUES (?, ?, ?)", conversation, turn, record.Name)
+		return exec(tx, "INSERT INTO undos (conversation, turn, record, after_turn) SELECT ?1, ?2, ?3, ifnull(max(number), 0) FROM turns WHERE conversation = ?1",
+			conversation, turn, record.Name)
 	})
 }
 

@@ -136,7 +136,7 @@ func (s *sheet) find(text string) []letter {
 }
 
 func (s *sheet) drag(from, to letter) string {
-	s.pointer.clicks = 0
+	s.pointer.clicks = paint.Clicks{}
 	press(s.View, from.start())
 	s.Dragged(&fyne.DragEvent{PointEvent: to.end()})
 	s.DragEnd()

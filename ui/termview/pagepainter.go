@@ -20,12 +20,14 @@ type pageRow struct {
 	// copied is set while its copy button says so.
 	copied    bool
 	thumbnail image.Image
+	buttons   []Button
 }
 
 func (r pageRow) set() *page.Row { return r.Set.(*page.Row) }
 
 func (r pageRow) equal(o pageRow) bool {
-	return r.Set == o.Set && r.Top == o.Top && r.EndSelected == o.EndSelected && r.copied == o.copied && r.thumbnail == o.thumbnail && slices.Equal(r.Marks, o.Marks)
+	return r.Set == o.Set && r.Top == o.Top && r.EndSelected == o.EndSelected && r.copied == o.copied && r.thumbnail == o.thumbnail &&
+		slices.Equal(r.buttons, o.buttons) && slices.Equal(r.Marks, o.Marks)
 }
 
 func (r pageRow) bottom() int { return r.Top + r.Set.Height() }
@@ -146,17 +148,21 @@ func (p *painter) paintShape(shape page.Shape, row pageRow, clip image.Rectangle
 	case page.Box, page.Border:
 		p.paintBox(shape, clip)
 	case page.ClosedArrow:
-		p.strokePath(area, unit, quiet, clip, [2]float64{-2, -4}, [2]float64{2, 0}, [2]float64{-2, 4})
+		p.Stroke(area, unit, quiet, clip, [2]float64{-2, -4}, [2]float64{2, 0}, [2]float64{-2, 4})
 	case page.OpenArrow:
-		p.strokePath(area, unit, quiet, clip, [2]float64{-4, -2}, [2]float64{0, 2}, [2]float64{4, -2})
+		p.Stroke(area, unit, quiet, clip, [2]float64{-4, -2}, [2]float64{0, 2}, [2]float64{4, -2})
 	case page.WrapMark:
-		p.strokePath(area, unit, p.palette.thumb, clip, [2]float64{2, -3}, [2]float64{2, 2}, [2]float64{-2.5, 2}, [2]float64{-0.5, 0})
+		p.Stroke(area, unit, p.palette.thumb, clip, [2]float64{2, -3}, [2]float64{2, 2}, [2]float64{-2.5, 2}, [2]float64{-0.5, 0})
 	case page.CopyButton:
 		words := protocol.Span{Text: "Copy", Style: protocol.Style{Faint: true}}
 		if row.copied {
 			words.Text = "Copied"
 		}
 		p.paintLine(p.setter.Words(words, area), 0, nil, p.palette.code, clip)
+	case page.PromptButtons:
+		for _, line := range p.setButtons(row.buttons, area) {
+			p.paintLine(line, 0, nil, p.palette.background, clip)
+		}
 	case page.Thumbnail:
 		if row.thumbnail == nil {
 			p.FillRounded(area, p.setter.Pixels(cornerRadius), p.palette.code, clip)
@@ -184,21 +190,6 @@ func (p *painter) paintBox(shape page.Shape, clip image.Rectangle) {
 	if stroke := p.atlas.Stroke; shape.Kind == page.Border {
 		p.FillRounded(area.Inset(stroke), radius-stroke, p.palette.background, clip)
 	}
-}
-
-// strokePath joins points with a thin line. They count in units from the centre of an area.
-func (p *painter) strokePath(area image.Rectangle, unit float64, c color.RGBA, clip image.Rectangle, points ...[2]float64) {
-	centreX, centreY := float64(area.Min.X+area.Max.X)/2, float64(area.Min.Y+area.Max.Y)/2
-	p.Shade(area.Intersect(clip), c, func(x, y float64) float64 {
-		x, y = (x-centreX)/unit, (y-centreY)/unit
-		nearest := math.Inf(1)
-		for i, a := range points[1:] {
-			dx, dy := points[i][0]-a[0], points[i][1]-a[1]
-			along := min(max(((x-a[0])*dx+(y-a[1])*dy)/(dx*dx+dy*dy), 0), 1)
-			nearest = min(nearest, math.Hypot(x-a[0]-along*dx, y-a[1]-along*dy))
-		}
-		return (0.6-nearest)*unit + 0.5
-	})
 }
 
 // shapeAt returns the topmost shape of the page under a pixel, or nil.

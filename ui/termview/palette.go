@@ -54,41 +54,25 @@ func (p *palette) tone(tone page.Tone) color.RGBA {
 	}[tone]
 }
 
-func hex(rgb uint32) color.RGBA {
-	return color.RGBA{uint8(rgb >> 16), uint8(rgb >> 8), uint8(rgb), 0xFF}
-}
-
-func hexes(values [16]uint32) (colors [16]color.RGBA) {
-	for i, value := range values {
-		colors[i] = hex(value)
-	}
-	return colors
+func withInks(p palette, inks paint.Inks) palette {
+	p.selection, p.match, p.current, p.thumb, p.ansi = inks.Selection, inks.Match, inks.Current, inks.Thumb, inks.Basic
+	return p
 }
 
 var (
-	lightPalette = palette{
-		background: hex(0xFFFFFF), foreground: hex(0x1D2230),
-		band: hex(0xECF2FE), code: hex(0xF3F4F7), tint: hex(0xEDEFF3), rule: hex(0xDADEE6), thumb: hex(0xB4BBC9),
-		selection: hex(0xB9D2FF), match: hex(0xFDEBA6), current: hex(0xFFB63D),
-		ansi: hexes([16]uint32{
-			0x1D2230, 0xC0262D, 0x19733A, 0x8A5A00, 0x2459CC, 0x8B3BB8, 0x0B7080, 0x6B7280,
-			0x596070, 0xD23038, 0x1C8242, 0x976400, 0x2F68E0, 0x9A48C9, 0x0D7C8E, 0x8A91A0,
-		}),
-	}
-	darkPalette = palette{
-		background: hex(0x14171F), foreground: hex(0xDFE3EC),
-		band: hex(0x1D2639), code: hex(0x1E222C), tint: hex(0x262B37), rule: hex(0x363D4E), thumb: hex(0x4A5368),
-		selection: hex(0x2D4A85), match: hex(0x57491A), current: hex(0xF2B84B),
-		ansi: hexes([16]uint32{
-			0x3A4152, 0xFF8585, 0x7FD494, 0xEBC36A, 0x82ACFF, 0xD2A0F5, 0x6CD0DC, 0xC5CAD6,
-			0x8B93A6, 0xFFA3A3, 0x9CE5AD, 0xF5D78E, 0xA3C2FF, 0xE1BBFA, 0x92E2EB, 0xFFFFFF,
-		}),
-	}
+	hex = paint.Hex
+
+	lightPalette = withInks(palette{
+		background: hex(0xFFFFFF), foreground: hex(0x1D2230), band: hex(0xECF2FE), code: hex(0xF3F4F7), tint: hex(0xEDEFF3), rule: hex(0xDADEE6),
+	}, paint.LightInks)
+	darkPalette = withInks(palette{
+		background: hex(0x14171F), foreground: hex(0xDFE3EC), band: hex(0x1D2639), code: hex(0x1E222C), tint: hex(0x262B37), rule: hex(0x363D4E),
+	}, paint.DarkInks)
 )
 
 // paletteFor returns the palette that suits a window's background.
 func paletteFor(background color.Color) *palette {
-	if color.GrayModel.Convert(background).(color.Gray).Y < 0x80 {
+	if paint.IsDark(background) {
 		return &darkPalette
 	}
 	return &lightPalette
@@ -126,7 +110,7 @@ func (p *palette) colors(cell history.Cell, paper color.RGBA) (fg, bg color.RGBA
 	case history.Matched:
 		return p.foreground, p.match
 	case history.CurrentMatch:
-		return lightPalette.foreground, p.current
+		return paint.OnCurrent, p.current
 	}
 	fg, bg = resolve(p, cell.Style.Foreground, p.foreground), resolve(p, cell.Style.Background, paper)
 	if cell.Style.Foreground == history.Concealed {

@@ -10,15 +10,14 @@ import (
 
 	"turnview/ptyhost/history"
 	"turnview/ptyhost/vt"
+	"turnview/ui/internal/paint"
 	"turnview/ui/termview/internal/page"
 )
 
 const (
 	// wheelUnitsPerRow makes a notch, which Fyne reports as 25, three rows.
-	wheelUnitsPerRow = wheelUnitsPerNotch / 3.0
-	autoScrollPeriod = 40 * time.Millisecond
-	// Clicks are counted here, since Fyne has no triple click and delays a single one.
-	multiClickTime     = 400 * time.Millisecond
+	wheelUnitsPerRow   = wheelUnitsPerNotch / 3.0
+	autoScrollPeriod   = 40 * time.Millisecond
 	multiClickDistance = 4
 	copiedTime         = 1200 * time.Millisecond
 )
@@ -40,9 +39,7 @@ type pointer struct {
 	grip       int
 	autoScroll *time.Timer
 
-	clicks    int
-	clickTime time.Time
-	clickAt   image.Point
+	clicks paint.Clicks
 	// pressed is where a single click began, and over what the pointer is now.
 	pressed, over history.Spot
 	copiedRow     int
@@ -76,6 +73,9 @@ func (v *View) spot() history.Spot {
 	spot := v.history.SpotAt(at.Row, int(math.Floor(at.Column)))
 	if shape := v.painter.shapeAt(v.pointer.at); shape != nil && shape.Kind == page.Thumbnail {
 		spot.Action = shape.Action
+	}
+	if action := v.painter.promptButtonAt(v.pointer.at); action != "" {
+		spot.Action = action
 	}
 	if spot.Link == "" && spot.Word != "" && v.IsLink != nil && v.IsLink(spot.Word) {
 		spot.Link = spot.Word
@@ -158,12 +158,8 @@ func (v *View) shiftSelects() bool {
 }
 
 func (v *View) countClick() history.Unit {
-	p, reach := &v.pointer, v.painter.pixels(multiClickDistance)
-	if time.Since(p.clickTime) > multiClickTime || !p.at.Sub(p.clickAt).In(image.Rect(-reach, -reach, reach+1, reach+1)) {
-		p.clicks = 0
-	}
-	p.clicks, p.clickTime, p.clickAt = p.clicks+1, time.Now(), p.at
-	return []history.Unit{history.Line, history.Character, history.Word}[p.clicks%3]
+	clicks := v.pointer.clicks.Count(v.pointer.at, v.painter.pixels(multiClickDistance))
+	return []history.Unit{history.Line, history.Character, history.Word}[clicks%3]
 }
 
 func (v *View) grabThumb() {

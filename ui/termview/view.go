@@ -56,6 +56,8 @@ type View struct {
 	// Thumbnail returns the picture for an image's action, no larger than a size in pixels, or nil while there is none.
 	// It is asked at every update, and has to give the same picture each time.
 	Thumbnail func(action string, size image.Point) image.Image
+	// PromptButtons returns those to show over a turn's prompt, on a page. It is asked at every update.
+	PromptButtons func(turn int) []Button
 
 	history          *history.History
 	program          Program      // nil unless the History is a terminal's
@@ -199,6 +201,8 @@ func (v *View) pageRows(frame history.PageFrame) (rows []pageRow) {
 			switch {
 			case shape.Kind == page.CopyButton:
 				row.copied = v.pointer.copiedRow >= max(row.Top, 0) && v.pointer.copiedRow < row.bottom()
+			case shape.Kind == page.PromptButtons && v.PromptButtons != nil:
+				row.buttons = v.PromptButtons(v.history.SpotAt(max(row.Top, 0), 0).Turn)
 			case shape.Kind == page.Thumbnail && v.Thumbnail != nil:
 				row.thumbnail = v.Thumbnail(shape.Action, shape.Area.Size())
 			}

@@ -53,7 +53,7 @@ func (p Program) Main(args []string) int {
 	}
 	root := p.rootCommand()
 	root.AddCommand(p.agentCommand(), captureCommand(), newCommand(), sendCommand(), listCommand(), searchCommand(), exportCommand(), importCommand(),
-		setCommand(), compactCommand(), forkCommand(), trustCommand(), doctorCommand(), p.termCommand(), loginCommand(), openCommand(),
+		setCommand(), compactCommand(), forkCommand(), rewindCommand(), trustCommand(), doctorCommand(), p.termCommand(), loginCommand(), openCommand(),
 		changesCommand(), undoCommand(), p.runnerCommand(), watchCommand(), answerCommand(), cancelCommand(), stopCommand(), queueCommand(),
 		commitCommand(), mergeCommand(), archiveCommand(), deleteCommand(), allowCommand())
 	root.SetArgs(args)

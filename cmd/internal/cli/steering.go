@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -65,25 +64,6 @@ func compactCommand() *cobra.Command {
 			return send(ctx, session.Message{Store: s, Conversation: args[0], Prompt: store.Prompt{Text: session.CompactPrompt, Compact: true}})
 		}),
 	}
-}
-
-func forkCommand() *cobra.Command {
-	var turn int
-	command := &cobra.Command{
-		Use: "fork ID", Short: "Copy a conversation up to a turn into a new one, and print its id", Args: needs("a conversation's id", 1, 1),
-		RunE: withStore(func(ctx context.Context, s *store.Store, args []string) error {
-			c, err := s.Get(args[0])
-			if err == nil {
-				c.ID, err = session.Fork(ctx, s, c.ID, cmp.Or(turn, c.Turns))
-			}
-			if err == nil {
-				_, err = fmt.Println(c.ID)
-			}
-			return Failed(err)
-		}),
-	}
-	command.Flags().IntVar(&turn, "turn", 0, "the last turn to keep; the newest by default")
-	return command
 }
 
 func trustCommand() *cobra.Command {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"turnview/session/agent"
 	"turnview/session/internal/keeper"
@@ -21,14 +20,16 @@ type entry struct {
 
 	// line is its number in the file, and kept that in the copy.
 	line, kept int
+	// start is where it begins in the copy.
+	start int
 }
 
-// Import reads the session's current branch. The copy has every line that is whole, other branches too.
+// Import reads the session's current branch, and then the others. The copy has every line that is whole.
 func (Adapter) Import(file io.Reader) (past agent.Past, err error) {
 	var entries []entry
 	left := lines.Skipped{}
 	err = lines.Each(file, keeper.MaxEventBytes, func(line []byte, number int, ended bool) error {
-		e := entry{line: number, kept: len(entries) + 2}
+		e := entry{line: number, kept: len(entries) + 2, start: len(past.Record)}
 		switch problem := e.parse(line); {
 		case past.ID == "":
 			h, ok := parseHeader(line)
@@ -49,7 +50,9 @@ func (Adapter) Import(file io.Reader) (past agent.Past, err error) {
 		}
 		return nil
 	})
-	past.Turns = replay(currentBranch(entries, left), left)
+	tree := newTree(entries)
+	past.Turns = replay(tree.pathTo(len(entries)-1, left), left)
+	past.Branches = tree.otherBranches(past.Record, left)
 	past.Skipped = left.Report()
 	return past, err
 }
@@ -64,37 +67,4 @@ func (e *entry) parse(line []byte) (problem string) {
 		return "not an entry"
 	}
 	return ""
-}
-
-// currentBranch leads from the root to the last entry, which is where Pi goes on.
-func currentBranch(entries []entry, left lines.Skipped) (branch []entry) {
-	byID := map[string]int{}
-	for i, e := range entries {
-		if e.ID != "" {
-			byID[e.ID] = i
-		}
-	}
-	onBranch := make([]bool, len(entries))
-	for i := len(entries) - 1; i >= 0; {
-		e := entries[i]
-		branch, onBranch[i] = append(branch, e), true
-		switch parent, known := byID[e.ParentID]; {
-		case e.ID == "": // the first format had no tree
-			i--
-		case e.ParentID == "":
-			i = -1
-		case known && parent < i:
-			i = parent
-		default:
-			left.Add("the entry before it is lost, so the model will not see what came earlier", e.line)
-			i--
-		}
-	}
-	for i, e := range entries {
-		if !onBranch[i] && e.Type == "message" {
-			left.Add("on another branch", e.line)
-		}
-	}
-	slices.Reverse(branch)
-	return branch
 }

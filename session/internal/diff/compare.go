@@ -18,6 +18,11 @@ type Patch struct {
 	Text string
 }
 
+// IsBinary reports whether git has shown no lines of the file, since it is no text.
+func (p Patch) IsBinary() bool {
+	return p.Added+p.Removed == 0 && strings.Contains(p.Text, "\nBinary files ")
+}
+
 // A Comparison is a Patch with the versions that it lies between.
 type Comparison struct {
 	Patch
@@ -134,7 +139,7 @@ func ReadComparisons(output string) (compared []Comparison) {
 		}
 		c.Text, patches = patches[:end], patches[end:]
 		c.Added, c.Removed = countLines(c.Text)
-		if c.Added+c.Removed == 0 && strings.Contains(c.Text, "\nBinary files ") {
+		if c.IsBinary() {
 			c.Remark = strings.TrimPrefix(c.Remark+", binary", ", ")
 		}
 		compared = append(compared, c)

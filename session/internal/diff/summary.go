@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -83,6 +84,18 @@ func (s Summary) Totals() string {
 		added, removed = added+e.Added, removed+e.Removed
 	}
 	return fmt.Sprintf("%s · +%d −%d", CountFiles(len(s.Entries)), added, removed)
+}
+
+// Listed names each file with what became of it, on one line.
+func (s Summary) Listed() string {
+	var entries []string
+	for _, e := range s.Entries[:min(len(s.Entries), 5*maxNamed)] {
+		entries = append(entries, fmt.Sprintf("%s %s (+%d −%d)", e.Verb, e.Path, e.Added, e.Removed))
+	}
+	if more := len(s.Entries) - len(entries); more > 0 {
+		entries = append(entries, fmt.Sprint("and ", more, " more"))
+	}
+	return cmp.Or(strings.Join(entries, ", "), "no file")
 }
 
 // CountFiles is as in "1 file" or "3 files".

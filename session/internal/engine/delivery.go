@@ -31,7 +31,7 @@ func (t *turn) runAgent(ctx context.Context, turn agent.Turn) error {
 	if err != nil {
 		return err
 	}
-	if err := t.tellOfUndos(&turn); err != nil {
+	if err := t.tellNews(&turn); err != nil {
 		return err
 	}
 	if err := t.retell(&turn, c); err != nil {
@@ -54,13 +54,27 @@ func (t *turn) runAgent(ctx context.Context, turn agent.Turn) error {
 	return cmp.Or(t.runtime.saveNative(&c), result)
 }
 
-// tellOfUndos puts what has been undone before the prompt. A command of the agent's has to start its prompt, so then it waits for the next.
-func (t *turn) tellOfUndos(turn *agent.Turn) (err error) {
+// tellNews puts the undos and the asides before the prompt. A command of the agent's has to start its prompt, so then they wait for the next.
+func (t *turn) tellNews(turn *agent.Turn) (err error) {
 	if t.prompt.Compact || strings.HasPrefix(turn.Prompt, "/") {
 		return nil
 	}
-	if t.untold, err = t.writer.Untold(); len(t.untold) > 0 {
-		turn.Prompt = workspace.TellOfUndos(t.untold) + turn.Prompt
+	if t.untold, err = t.writer.Untold(); err != nil {
+		return err
+	}
+	t.asides, err = t.writer.Asides()
+	var news []string
+	if len(t.untold) > 0 {
+		news = append(news, workspace.TellOfUndos(t.untold))
+	}
+	for _, aside := range t.asides {
+		news = append(news, aside.Text)
+		if aside.Notice != "" {
+			turn.Notify(aside.Notice)
+		}
+	}
+	if len(news) > 0 {
+		turn.Prompt = "<turnview>\n" + strings.Join(news, "\n") + "\n</turnview>\n\n" + turn.Prompt
 	}
 	return err
 }

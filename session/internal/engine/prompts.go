@@ -168,6 +168,10 @@ func (e *Engine) accept(ctx context.Context, prompt store.Prompt, queued bool) (
 	} else if err := workspace.CheckWorktree(ctx, c); err != nil {
 		return nil, false, err
 	}
+	prompt.Fresh = prompt.Fresh || c.Retold && c.Prompted && c.Native.Record == ""
+	if prompt, err = workspace.WithComments(e.config.Store, c, prompt); err != nil {
+		return nil, false, err
+	}
 	if err := e.runtime.open(ctx, e.config.Rules, c, prompt.Fresh); err != nil {
 		return nil, false, err
 	}

@@ -46,8 +46,9 @@ type turn struct {
 	replies []agent.Reply
 	steers  steerQueue
 
-	// untold are the undos that go with the prompt.
+	// untold are the undos that go with the prompt, and asides all else that the model has to be told.
 	untold []store.Untold
+	asides []store.Aside
 	// takenMode is the mode that the runtime has last taken by itself, if any.
 	takenMode *string
 	// earliest is the first moment at which the agent may have sent the event in hand.
@@ -161,7 +162,7 @@ func (t *turn) cancelIfUnwanted() error {
 }
 
 func (t *turn) announceStart() error {
-	start := Update{Start: &Start{Conversation: t.storedID(), Turn: t.recorder.Number, Prompt: t.prompt.Text, Time: t.recorder.Started, ByAgent: t.byAgent}}
+	start := Update{Start: &Start{Conversation: t.storedID(), Turn: t.recorder.Number, Prompt: t.prompt.Full(), Time: t.recorder.Started, ByAgent: t.byAgent}}
 	for _, image := range t.prompt.Images {
 		start.Start.Items = append(start.Start.Items, item.Item{Kind: item.Image, Subject: image.Name})
 	}
@@ -208,8 +209,8 @@ func (t *turn) finish(engineCtx context.Context, result error) (End, error) {
 		Unsaved:  saveErr != nil,
 	}
 	t.files.Close(saveErr == nil)
-	if len(t.untold) > 0 && t.recorder.Delivery() == store.Received {
-		_ = t.writer.SetTold(t.untold) // or else the model is told again
+	if len(t.untold)+len(t.asides) > 0 && t.recorder.Delivery() == store.Received {
+		_ = errors.Join(t.writer.SetTold(t.untold), t.writer.DropAsides(t.asides)) // or else the model is told again
 	}
 	t.lastEnded = time.Now()
 	if t.cancelled() {
@@ -264,7 +265,7 @@ func (t *turn) follow(ctx context.Context) error {
 	go func() {
 		defer close(events)
 		result = t.runAgent(agentCtx, agent.Turn{
-			Prompt:  t.prompt.Text,
+			Prompt:  t.prompt.Full(),
 			Images:  t.images(),
 			Last:    t.once || t.config.Rules.StopsAfterEachTurn(),
 			Cancel:  t.cancel,

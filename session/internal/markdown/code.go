@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"cmp"
+	"path"
 	"strings"
 	"sync"
 
@@ -149,4 +150,17 @@ var tokenStyles = map[chroma.TokenType]protocol.Style{
 
 func styleOf(kind chroma.TokenType) protocol.Style {
 	return cmp.Or(tokenStyles[kind], tokenStyles[kind.SubCategory()], tokenStyles[kind.Category()])
+}
+
+// HighlightFile returns the spans of each of a file's lines, or nil if its name tells no language.
+func HighlightFile(name string, lines []string) (spans [][]protocol.Span) {
+	base := path.Base(name)
+	language := cmp.Or(lexerNames()[base], lexerNames()[strings.TrimPrefix(path.Ext(base), ".")])
+	if language == "" {
+		return nil
+	}
+	for _, line := range highlight(lexers.Get(language), lines).Lines[1:] {
+		spans = append(spans, line.Spans)
+	}
+	return spans
 }

@@ -42,7 +42,7 @@ func (p *Plan) carryOut(root *os.Root, f *file, drafts string) {
 		p.clearWay(root, f.path)
 	}
 	// Somebody may have saved the file since it was recorded.
-	now, err := p.inspect(root, f.path)
+	now, err := Inspect(root, p.contents, f.path)
 	switch {
 	case err != nil:
 	case f.Effect == Remove && !now.Exists:

@@ -91,7 +91,7 @@ func (p *Plan) add(change diff.File) {
 
 // judge decides on one file by itself.
 func (p *Plan) judge(ctx context.Context, root *os.Root, f *file, exact bool) (err error) {
-	if f.now, err = p.inspect(root, f.path); err != nil {
+	if f.now, err = Inspect(root, p.contents, f.path); err != nil {
 		return err
 	}
 	f.wanted = f.now
@@ -173,8 +173,8 @@ func obstacle(root *os.Root, name string) string {
 	return ""
 }
 
-// inspect reads a file as it is now. It follows no link, and takes a folder for no file.
-func (p *Plan) inspect(root *os.Root, path diff.Path) (v diff.Version, err error) {
+// Inspect reads a file as it is now, and adds it to contents. It follows no link, and takes a folder for no file.
+func Inspect(root *os.Root, contents diff.Contents, path diff.Path) (v diff.Version, err error) {
 	name := string(path)
 	info, err := root.Lstat(name)
 	if obstacle(root, name) != "" || errors.Is(err, fs.ErrNotExist) || err == nil && info.IsDir() {
@@ -186,14 +186,14 @@ func (p *Plan) inspect(root *os.Root, path diff.Path) (v diff.Version, err error
 	v = diff.Version{Exists: true, Link: info.Mode()&fs.ModeSymlink != 0, Mode: info.Mode().Perm()}
 	if v.Link {
 		target, err := root.Readlink(name)
-		v.Hash = p.contents.Add([]byte(target))
+		v.Hash = contents.Add([]byte(target))
 		return v, err
 	}
 	if !info.Mode().IsRegular() || info.Size() > diff.MaxFile {
 		return v, nil
 	}
 	content, err := root.ReadFile(name)
-	v.Hash = p.contents.Add(content)
+	v.Hash = contents.Add(content)
 	return v, err
 }
 

@@ -59,17 +59,24 @@ type history struct {
 }
 
 // readHistory reads one turn, or with 0 all that have not been undone.
-func readHistory(s *store.Store, c store.Conversation, number int) (h history, err error) {
-	first, last := number, number
-	if number == 0 {
-		first, last = 1, c.Turns
+func readHistory(s *store.Store, c store.Conversation, number int) (history, error) {
+	if number != 0 {
+		return readNumbered(s, c.ID, []int{number}, true)
 	}
-	for i := first; i <= last; i++ {
-		turn, err := s.Turn(c.ID, i)
+	numbers := make([]int, c.Turns)
+	for i := range numbers {
+		numbers[i] = i + 1
+	}
+	return readNumbered(s, c.ID, numbers, false)
+}
+
+func readNumbered(s *store.Store, id string, numbers []int, isAlone bool) (h history, err error) {
+	for _, number := range numbers {
+		turn, err := s.Turn(id, number)
 		if err != nil {
 			return h, err
 		}
-		if err := h.add(s, c.ID, turn, number != 0); err != nil {
+		if err := h.add(s, id, turn, isAlone); err != nil {
 			return h, err
 		}
 	}

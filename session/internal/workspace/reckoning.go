@@ -32,8 +32,7 @@ type reckoning struct {
 func (r reckoning) sumUp(ctx context.Context) (record string, summary diff.Summary) {
 	ctx, cancel := withSnapshotTime(ctx)
 	defer cancel()
-	calls, err := r.store.Calls(r.conversation.ID, r.began)
-	calls = slices.DeleteFunc(calls, func(c store.Call) bool { return c.Turn != r.turn })
+	calls, err := r.calls()
 	own := activityOf(calls, r.conversation.Folder, r.conversation.Folder, r.agentEnded)
 	var reports []diff.Report
 	for _, call := range calls {
@@ -60,21 +59,51 @@ func (r reckoning) sumUp(ctx context.Context) (record string, summary diff.Summa
 	return "", summary
 }
 
-func (r reckoning) compare(ctx context.Context, own activity, reports []diff.Report) (record string, summary diff.Summary, err error) {
+func (r reckoning) calls() ([]store.Call, error) {
+	calls, err := r.store.Calls(r.conversation.ID, r.began)
+	return slices.DeleteFunc(calls, func(c store.Call) bool { return c.Turn != r.turn }), err
+}
+
+// changesSoFar returns what a conversation's running turn has changed, from any process. It stores nothing, and reports false if that is not known.
+func changesSoFar(ctx context.Context, s *store.Store, c store.Conversation) (diff.Set, bool) {
+	turn, err := s.Turn(c.ID, c.Turns)
+	if err != nil {
+		return diff.Set{}, false
+	}
+	before, err := cacheOf(s, c).Reopen(snapshotName(c.ID, c.Turns), turn.Started)
+	if err != nil {
+		return diff.Set{}, false
+	}
+	defer before.Release()
+	r := reckoning{store: s, conversation: c, turn: c.Turns, began: turn.Started, before: before}
+	calls, _ := r.calls() // with none, no change counts as the turn's
+	a, _, err := r.attribute(ctx, activityOf(calls, c.Folder, c.Folder, time.Time{}))
+	if err != nil {
+		return diff.Set{}, false
+	}
+	return a.divide(ctx), true
+}
+
+// attribute gathers all that tells who has made each change. It also returns the names of the other conversations at work in the folder.
+func (r reckoning) attribute(ctx context.Context, own activity) (a attribution, neighbours []string, err error) {
 	edited := map[diff.Path]bool{}
 	for path := range own.edits {
 		edited[path] = true
 	}
-	changes, err := r.before.Since(ctx, edited)
+	a.own = own
+	if a.Changes, err = r.before.Since(ctx, edited); len(a.Files) > 0 {
+		a.neighbours, neighbours = r.neighbours()
+	}
+	return a, neighbours, err
+}
+
+func (r reckoning) compare(ctx context.Context, own activity, reports []diff.Report) (record string, summary diff.Summary, err error) {
+	a, neighbours, err := r.attribute(ctx, own)
 	if err != nil {
 		return "", summary, err
 	}
-	a := attribution{Changes: changes, own: own}
+	changes := a.Changes
 	a.Vanished = append(slices.Clip(a.Vanished), r.goneFromIgnored(own)...)
-	var neighbours []string
-	if len(changes.Files) > 0 {
-		a.neighbours, neighbours = r.neighbours()
-	}
 	set := a.divide(ctx)
 	if summary, err = summarise(ctx, set); err != nil {
 		return "", summary, err

@@ -55,7 +55,7 @@ func FindUndo(ctx context.Context, s *store.Store, id string, r UndoRequest) (Un
 	if r.Turn == 0 && r.Redo {
 		undos, _ := s.Undos(id) // the search below fails too
 		for _, u := range undos {
-			r.Turn = cmp.Or(u.Turn, r.Turn)
+			r.Turn = cmp.Or(max(u.Turn, 0), r.Turn)
 		}
 	}
 	first, last := r.Turn, r.Turn
@@ -333,6 +333,12 @@ func finishUndos(ctx context.Context, s *store.Store, c store.Conversation) erro
 			return err
 		}
 		undo.RemoveDrafts(c.Folder, record)
+		if cut.Turn == store.Reverted || cut.Turn == store.Moved {
+			if err := s.SetUndone(c.ID, cut.Turn, store.Partly, ""); err != nil {
+				return err
+			}
+			continue
+		}
 		u := Undo{UndoRequest: UndoRequest{Turn: cut.Turn}, store: s, id: c.ID}
 		if turn, err := s.Turn(c.ID, cut.Turn); err == nil {
 			if set, _, _ := changesOf(s, c.ID, turn); set != nil {
@@ -363,5 +369,7 @@ func TellOfUndos(untold []store.Untold) string {
 		}
 		text.WriteString("\n")
 	}
-	return "<turnview>\n" + text.String() + "Read a file again before you rely on it.\n</turnview>\n\n"
+	return text.String() + readAgain
 }
+
+const readAgain = "Read a file again before you rely on it."

@@ -48,7 +48,7 @@ func (t Tree) Include(ctx context.Context) (copied []string, err error) {
 		if _, err := root.Lstat(name); err == nil {
 			continue
 		}
-		if err := errors.Join(context.Cause(ctx), copyIn(root, t.Project, name)); err != nil {
+		if err := errors.Join(context.Cause(ctx), CopyIn(root, t.Project, name)); err != nil {
 			return copied, err
 		}
 		copied = append(copied, name)
@@ -56,8 +56,8 @@ func (t Tree) Include(ctx context.Context) (copied []string, err error) {
 	return copied, nil
 }
 
-// copyIn copies a link as a link, and passes over what is neither that nor a file.
-func copyIn(root *os.Root, from, name string) error {
+// CopyIn copies a link as a link, and passes over what is neither that nor a file.
+func CopyIn(root *os.Root, from, name string) error {
 	source := filepath.Join(from, name)
 	info, err := os.Lstat(source)
 	if err != nil || info.Mode().Type()&^fs.ModeSymlink != 0 {

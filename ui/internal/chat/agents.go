@@ -19,6 +19,8 @@ type agents struct {
 	// waiting is what the person has asked for, and needs the examination awaited.
 	waiting func()
 	awaited *examination
+	// onExamined, if set, is called after each examination.
+	onExamined func()
 }
 
 // An examination is how an agent stands, once a child of ours has found out.
@@ -44,6 +46,16 @@ func (a *agents) installable() []client.Setup {
 	return slices.DeleteFunc(slices.Clone(a.offers[""]), func(offer client.Setup) bool { return !offer.Can.ChooseModel })
 }
 
+// titleOf returns an agent's name as people know it.
+func (a *agents) titleOf(name string) string {
+	for _, offer := range a.installable() {
+		if offer.Options.Agent == name {
+			return offer.Title
+		}
+	}
+	return name
+}
+
 // known returns what has been found out so far, and starts nothing.
 func (a *agents) known(name string) examination {
 	if e := a.examined[name]; e != nil {
@@ -63,6 +75,9 @@ func (a *agents) examine(name string) *examination {
 		found := c.Examine(ctx, name)
 		return func() {
 			*e = examination{Examination: found, done: true}
+			if a.onExamined != nil {
+				a.onExamined()
+			}
 			if then := a.waiting; a.awaited == e {
 				a.forgetWaiting()
 				then()

@@ -159,11 +159,15 @@ func (p *Pane) inUse() (model, effort string) {
 	return cmp.Or(options.Model, state.Model), cmp.Or(options.Effort, state.Effort)
 }
 
-// pickAgent is for a conversation that has no turn yet. Any other keeps its agent.
+// pickAgent changes the agent of a conversation that has no turn yet. Any other can be handed over.
 func (p *Pane) pickAgent() {
 	setup := p.conversation.Setup()
+	others := []*shell.Action{
+		shell.Act("Model…", p.pickModel).When(p.canPickModel),
+		shell.Act("Try with…", func() { p.offerTries(0) }).When(p.while(canTry)),
+	}
 	if !isNew(p.state()) {
-		p.pickModel()
+		p.services.Keys.PopUpUnder(p.form.choices.agent, append(others, shell.Act("Continue with…", p.offerHandOver).When(p.while(canGoBack))))
 		return
 	}
 	var actions []*shell.Action
@@ -176,8 +180,7 @@ func (p *Pane) pickAgent() {
 		}
 		actions = append(actions, shell.Act(label, func() { p.chooseAgent(offer.Options) }).Ticked(offer.Title == setup.Title))
 	}
-	actions = append(actions, shell.Separator(), shell.Act("Model…", p.pickModel).When(p.canPickModel))
-	p.services.Keys.PopUpUnder(p.form.choices.agent, actions)
+	p.services.Keys.PopUpUnder(p.form.choices.agent, slices.Concat(actions, []*shell.Action{shell.Separator()}, others))
 }
 
 func (p *Pane) pickModel() {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
@@ -27,6 +28,9 @@ type form struct {
 	goal                     *goalBar
 	queue                    *queueList
 	choices                  *choiceBar
+	ways                     *wayBar
+	tries                    *tryBar
+	comments                 *commentChip
 	status                   *widgets.StatusLine
 
 	attach, cancel, steer, send *widgets.Button
@@ -38,30 +42,34 @@ type form struct {
 func newForm(p *Pane) *form {
 	s := p.services
 	f := &form{
-		pane:    p,
-		problem: widgets.NewCaption().Wrapped(),
-		notice:  widgets.NewCaption().Wrapped(),
-		clashes: widgets.NewCaption().Wrapped(),
-		banner:  newBanner(p),
-		card:    newCard(p),
-		plan:    newPlanBar(p),
-		goal:    newGoalBar(p),
-		queue:   newQueueList(p),
-		choices: newChoiceBar(p),
-		attach:  widgets.IconButton(theme.ContentAddIcon(), s.Keys.Guarded(p.pickImage)),
-		cancel:  s.Button("Cancel", nil, p.cancel),
-		steer:   s.Button("Steer", nil, p.steer),
-		send:    s.Button("Send", nil, p.sendAfterTurn),
-		end:     widgets.FlatButton("End session", nil, func() { s.AndGoHome(p.end) }),
+		pane:     p,
+		problem:  widgets.NewCaption().Wrapped(),
+		notice:   widgets.NewCaption().Wrapped(),
+		clashes:  widgets.NewCaption().Wrapped(),
+		banner:   newBanner(p),
+		card:     newCard(p),
+		plan:     newPlanBar(p),
+		goal:     newGoalBar(p),
+		queue:    newQueueList(p),
+		choices:  newChoiceBar(p),
+		ways:     newWayBar(p),
+		tries:    newTryBar(p),
+		comments: newCommentChip(p),
+		attach:   widgets.IconButton(theme.ContentAddIcon(), s.Keys.Guarded(p.pickImage)),
+		cancel:   s.Button("Cancel", nil, p.cancel),
+		steer:    s.Button("Steer", nil, p.steer),
+		send:     s.Button("Send", nil, p.sendAfterTurn),
+		end:      widgets.FlatButton("End session", nil, func() { s.AndGoHome(p.end) }),
 	}
 	f.endMenu = widgets.IconButton(theme.MenuDropDownIcon(), func() { s.Keys.PopUpUnder(f.endMenu, p.endActions()) })
 	f.problem.Hide()
 	f.status = widgets.NewStatusLine(f.end, f.endMenu)
 	buttons := widgets.Bar(container.NewBorder(nil, nil, f.attach, nil, f.choices.Container), widgets.SpacedRow(6, f.cancel, f.steer, f.send))
 	// A click on a bare part of the card is one into the prompt.
-	inside := container.NewStack(widgets.NewTapArea(p.focusPrompt), widgets.TightColumn(widgets.Padded(p.editor.Field, 3, 3), widgets.Padded(buttons, 0, 8)))
+	inside := container.NewStack(widgets.NewTapArea(p.focusPrompt), widgets.TightColumn(f.comments.Container, widgets.Padded(p.editor.Field, 3, 3), widgets.Padded(buttons, 0, 8)))
 	promptCard := widgets.Card(theme.ColorNameSeparator, container.New(layout.NewCustomPaddedLayout(0, 8, 0, 0), inside))
-	above := widgets.SpacedColumn(6, f.problem, f.notice, f.clashes, f.banner.Container, f.goal.Container, f.card.Container, f.plan.Container, f.queue.Container, promptCard)
+	above := widgets.SpacedColumn(6, f.problem, f.notice, f.clashes, f.ways.Container, f.tries.Container, f.banner.Container,
+		f.goal.Container, f.card.Container, f.plan.Container, f.queue.Container, promptCard)
 	f.Column = widgets.NewColumn(container.New(layout.NewCustomPaddedLayout(4, 2, 0, 0), widgets.SpacedColumn(1, above, f.status.Container)))
 	return f
 }
@@ -77,6 +85,9 @@ func (f *form) draw(state conversation.State, setup client.Setup, problem error)
 	relayout.Note(f.notice.Set(setup.Notice, widgets.ColorQuietText))
 	f.drawClashes(&relayout)
 	relayout.Note(f.banner.draw(state))
+	relayout.Note(f.ways.draw(state))
+	relayout.Note(f.tries.draw(state))
+	relayout.Note(f.comments.draw(state))
 	relayout.Note(f.goal.draw(state))
 	relayout.Note(f.card.draw(state))
 	relayout.Note(f.plan.draw(state))
@@ -103,7 +114,7 @@ func (f *form) drawButtons(state conversation.State, setup client.Setup) bool {
 		f.send.SetImportance(widget.HighImportance)
 	}
 	widgets.SetEnabled(f.steer, state.Phase == conversation.Busy && hasDraft)
-	widgets.SetEnabled(f.send, hasDraft && (state.CanSend() || state.InTurn()))
+	widgets.SetEnabled(f.send, hasDraft && (state.CanSend() || state.InTurn()) || canSendComments(state))
 	widgets.SetEnabled(f.cancel, state.CanCancel())
 	widgets.SetEnabled(f.end, state.CanEnd())
 	widgets.SetEnabled(f.endMenu, state.CanDisconnect())
@@ -140,4 +151,12 @@ func (f *form) drawStatus(state conversation.State, limits client.Limits) {
 	if state.Phase == conversation.Busy {
 		f.tick = time.AfterFunc(time.Second-time.Since(state.Began)%time.Second, f.pane.services.Tasks.DrawSoon)
 	}
+}
+
+// noticeBar returns a line of text with buttons at its right, hidden.
+func noticeBar(text *widgets.Line, buttons ...fyne.CanvasObject) *fyne.Container {
+	row := container.NewBorder(nil, nil, nil, container.NewHBox(buttons...), widgets.Inset(text, 0, 0))
+	bar := container.NewStack(widgets.NewSwatch(5, widgets.ColorNotice), row)
+	bar.Hide()
+	return bar
 }

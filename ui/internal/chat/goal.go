@@ -2,7 +2,6 @@ package chat
 
 import (
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
@@ -35,9 +34,7 @@ func newGoalBar(p *Pane) *goalBar {
 		resume: button("Go on", theme.MediaPlayIcon(), func() { p.conversation.SendAside(agent.ResumeGoal, nil) }),
 		drop:   button("Drop it", theme.CancelIcon(), func() { p.conversation.SendAside(agent.ClearGoal, nil) }),
 	}
-	row := container.NewBorder(nil, nil, nil, container.NewHBox(b.stop, b.resume, b.drop), widgets.Inset(b.text, 0, 0))
-	b.Container = container.NewStack(widgets.NewSwatch(5, widgets.ColorNotice), row)
-	b.Hide()
+	b.Container = noticeBar(b.text, b.stop, b.resume, b.drop)
 	return b
 }
 

@@ -1,7 +1,6 @@
 package chat
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"image"
@@ -14,13 +13,12 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
-	"github.com/kovidgoyal/imaging"
-	"golang.org/x/image/draw"
 
 	"turnview/session/client"
 	"turnview/session/control"
 	"turnview/ui/internal/clipboard"
 	"turnview/ui/internal/draft"
+	"turnview/ui/internal/paint"
 	"turnview/ui/internal/platform"
 	"turnview/ui/internal/shell"
 	"turnview/ui/internal/words"
@@ -147,14 +145,10 @@ func readPreview(c *client.Client, conversation, name string, pixels fyne.Size) 
 }
 
 func scaleDown(data []byte, pixels fyne.Size) (preview, error) {
-	whole, err := imaging.Decode(bytes.NewReader(data), imaging.Backends(imaging.GO_IMAGE)) // which turns a photo as its EXIF says
+	scaled, from, err := paint.ScaleDown(data, image.Pt(int(pixels.Width), int(pixels.Height)))
 	if err != nil {
 		return preview{}, err
 	}
-	from := whole.Bounds().Size()
-	factor := min(1, pixels.Width/float32(from.X), pixels.Height/float32(from.Y))
-	scaled := image.NewRGBA(image.Rect(0, 0, max(int(float32(from.X)*factor), 1), max(int(float32(from.Y)*factor), 1)))
-	draw.BiLinear.Scale(scaled, scaled.Rect, whole, whole.Bounds(), draw.Src, nil)
 	return preview{scaled, fmt.Sprintf("%d×%d · %s", from.X, from.Y, words.Bytes(len(data)))}, nil
 }
 

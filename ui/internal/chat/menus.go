@@ -34,6 +34,10 @@ func (p *Pane) Menus(common shell.Common) []shell.Menu {
 			shell.Separator(),
 		}, common.ListActions(), []*shell.Action{
 			shell.Act("Outline…", p.showOutline, shell.CtrlShift(fyne.KeyO)).When(p.while(hasStoredTurns)),
+			shell.Act("Branches…", p.showTree, shell.CtrlShift(fyne.KeyH)).When(func() bool { return len(p.tree.tree) > 1 }),
+			shell.Act("Compare the tries…", p.compareTries).When(p.while(isTry)),
+			shell.Act("Keep this try…", p.askToKeepShown).When(p.while(isTry)),
+			shell.Act("Comments that wait…", p.form.comments.list).When(func() bool { return p.state().Comments > 0 }),
 			shell.Act("Previous turn", func() { p.reader.StepPrompt(-1) }, shell.Alt(fyne.KeyUp)),
 			shell.Act("Next turn", func() { p.reader.StepPrompt(1) }, shell.Alt(fyne.KeyDown)),
 		}, p.reader.PageActions("Latest")),
@@ -105,10 +109,11 @@ func (p *Pane) conversationActions(common shell.Common) []*shell.Action {
 		shell.Act("Rename…", common.Rename, shell.Bare(fyne.KeyF2)).When(stored),
 		shell.Act("Pin, or unpin", common.Pin).When(stored),
 		shell.Act("Archive, or bring back", common.Archive).When(stored),
-		shell.Act("Show all its changes", func() { p.links.ShowDiff(0, "") }, shell.CtrlShift(fyne.KeyD)).When(withTurns),
+		shell.Act("Review its changes", func() { p.links.ToggleReview(true) }, shell.ReviewKey).When(withTurns),
 		shell.Act("Commit…", p.links.OfferCommit, shell.CommitKey).When(p.while(conversation.State.CanCommit)),
 		shell.Act("Merge into…", p.links.OfferMerge, shell.MergeKey).When(p.while(conversation.State.CanMerge)),
 		shell.Act("Restore its worktree", p.restoreWorktree).When(p.while(canRestore)),
+		shell.Act("Continue with…", p.offerHandOver).When(p.while(canGoBack)),
 		shell.Act("Fork from the turn on view", func() { p.links.Fork(p.turnOnView()) }).When(withTurns),
 		shell.Act("Open in the agent's own UI", p.links.OpenOwnUI).When(p.canOpenOwnUI),
 		shell.Act("Delete…", common.Delete),
@@ -143,6 +148,10 @@ func (p *Pane) turnActions() []*shell.Action {
 		shell.Act("Show this turn's changes", func() { p.links.ShowDiff(p.turnOnView(), "") }, shell.Ctrl(fyne.KeyD)).When(withTurns),
 		shell.Act("Undo this turn's changes…", func() { p.links.OfferUndo(p.turnOnView(), false) }).When(withTurns),
 		shell.Act("Redo this turn's changes…", func() { p.links.OfferUndo(p.turnOnView(), true) }).When(withTurns),
+		shell.Separator(),
+		shell.Act("Edit this turn's prompt…", func() { p.links.OfferRewind(p.turnOnView(), false) }, shell.Alt(fyne.KeyE)).When(p.while(canGoBack)),
+		shell.Act("Try this turn again…", func() { p.links.OfferRewind(p.turnOnView(), true) }, shell.Alt(fyne.KeyR)).When(p.while(canGoBack)),
+		shell.Act("Try with…", func() { p.offerTries(0) }).When(p.while(canTry)),
 		shell.Separator(),
 		shell.Act("Allow once", decide(control.Allow), allowKey).When(asked),
 		shell.Act("Allow in this conversation", decide(control.AllowAlways), allowAlwaysKey).When(asked),
@@ -182,7 +191,11 @@ func (p *Pane) contextMenu(spot history.Spot) []*shell.Action {
 	if !p.state().Stored || spot.Turn == 0 {
 		return actions
 	}
-	return append(actions, shell.Separator(), shell.Act(fmt.Sprint("Fork after turn ", spot.Turn), func() { p.links.Fork(spot.Turn) }))
+	return append(actions, shell.Separator(),
+		shell.Act("Edit this prompt…", func() { p.links.OfferRewind(spot.Turn, false) }).When(p.while(canGoBack)),
+		shell.Act("Try it again…", func() { p.links.OfferRewind(spot.Turn, true) }).When(p.while(canGoBack)),
+		shell.Act("Try it with…", func() { p.offerTries(spot.Turn) }).When(p.while(canTry)),
+		shell.Act(fmt.Sprint("Fork after turn ", spot.Turn), func() { p.links.Fork(spot.Turn) }))
 }
 
 func (p *Pane) quoteSelection() { p.Quote(p.reader.History().Selection()) }

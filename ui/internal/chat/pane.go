@@ -34,8 +34,18 @@ type Links struct {
 	BeginTrial func(client.Setup)
 	// Menu returns what can be done with the conversation as a whole.
 	Menu func() []*shell.Action
-	// ShowDiff starts at a file, unless that is empty. Turn 0 means the whole conversation.
-	ShowDiff                func(turn int, file string)
+	// ToggleReview opens or closes the review. With toFocus, one that is open and lacks the focus gets that instead.
+	ToggleReview func(toFocus bool)
+	IsReviewOpen func() bool
+	// ShowDiff starts at a file, unless that is empty.
+	ShowDiff    func(turn int, file string)
+	OpenComment func(client.Comment)
+	// OfferRewind goes back to before a turn, and OfferMove to another branch.
+	OfferRewind func(turn int, again bool)
+	OfferMove   func(to string)
+	// GoTo shows a conversation that has only just been stored.
+	GoTo                    func(client.Conversation)
+	CountBranches           func(tree string) int
 	OfferUndo               func(turn int, redo bool)
 	OfferCommit, OfferMerge func()
 	// WorktreesKey changes when what another worktree would conflict with may have.
@@ -66,6 +76,8 @@ type Pane struct {
 	trust    *trustLookup
 	branches *branchLookup
 	clashes  *clashLookup
+	tree     *treeLookup
+	lines    *lineCount
 	// thumbnails holds those of the history that have been asked for. One that is being read, or cannot be, is nil.
 	thumbnails map[thumbnailKey]image.Image
 
@@ -89,6 +101,7 @@ func New(services shell.Services, offers []client.Setup, links Links) *Pane {
 	p.reader = reader.New(services, reader.Config{Folder: p.folder, Menu: p.contextMenu, RunInTerminal: links.RunInTerminal, Form: p.editor.Field, Page: true})
 	p.reader.View.OnAction = p.takeAction
 	p.reader.View.Thumbnail = p.thumbnail
+	p.reader.View.PromptButtons = p.promptButtons
 	p.header = newHeader(p)
 	p.start = newStartScreen(p)
 	p.form = newForm(p)
@@ -110,6 +123,8 @@ func (p *Pane) Show(c *conversation.Conversation) {
 	p.trust = nil
 	p.branches = nil
 	p.clashes = &clashLookup{}
+	p.tree = &treeLookup{}
+	p.lines = &lineCount{}
 	p.services.Remarks.Drop()
 	p.thumbnails = map[thumbnailKey]image.Image{}
 	p.agents.forgetWaiting()
@@ -207,6 +222,8 @@ func (p *Pane) Update() {
 		p.reader.FindFrom(*match)
 	}
 	p.lookUpClashes(state)
+	p.lookUpTree(state)
+	p.countLines(state)
 	p.reader.Update()
 	p.editor.Update()
 	p.agents.noteAllowance(p.options().Agent, state)
@@ -271,6 +288,12 @@ func (p *Pane) takeAction(spot history.Spot) {
 		p.links.ShowDiff(spot.Turn, subject)
 	case control.Undo, control.Redo:
 		p.links.OfferUndo(spot.Turn, action == control.Redo)
+	case editPrompt, tryAgain:
+		p.links.OfferRewind(spot.Turn, action == tryAgain)
+	case goToBranch:
+		p.links.OfferMove(subject)
+	case showTree:
+		p.showTree()
 	}
 }
 

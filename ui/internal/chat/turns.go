@@ -80,6 +80,10 @@ func (p *Pane) sendAsItIs() {
 
 // sendAfterTurn simply sends between turns.
 func (p *Pane) sendAfterTurn() {
+	if !p.hasDraft() && canSendComments(p.state()) {
+		p.conversation.SendAside(commentsPrompt, nil)
+		return
+	}
 	p.withDraft(func() {
 		if p.state().InTurn() {
 			p.conversation.SendAfterTurn()

@@ -114,7 +114,10 @@ type clashLookup struct {
 }
 
 // FilesChanged has the pane look again at what depends on the repository.
-func (p *Pane) FilesChanged() { p.clashes.key = "" }
+func (p *Pane) FilesChanged() {
+	p.clashes.key = ""
+	p.lines.key = ""
+}
 
 func (p *Pane) lookUpClashes(state conversation.State) {
 	if !state.Worktree.IsOpen() || state.InTurn() {

@@ -36,6 +36,11 @@ type State struct {
 	Trusted bool
 	// Turn is the running or the next turn.
 	Turn, TurnLimit int
+	// StoredTurns counts those that the store has. Edition changes when one of them does.
+	StoredTurns, Edition int
+	// Comments counts those that go with the next prompt. Tree and Contest are as in the store.
+	Comments      int
+	Tree, Contest string
 	// Began is when the running turn did.
 	Began time.Time
 	// Folder is where the agent works, or the project while its worktree is not there. ProjectFolder is that too, but empty with no project.
@@ -103,6 +108,8 @@ func (c *Conversation) currentState() State {
 	s.Name = c.row.Name
 	s.Trusted = c.row.Trusted
 	s.Goal = c.row.Goal
+	s.StoredTurns, s.Edition = c.row.Turns, c.row.Edition
+	s.Comments, s.Tree, s.Contest = c.row.Comments, c.row.Tree, c.row.Contest
 	s.Worktree = c.row.Worktree
 	s.Folder = c.row.Folder
 	if s.Worktree.Name != "" && !s.Worktree.IsOpen() {
@@ -166,10 +173,11 @@ func (s State) CanSend() bool {
 	return !s.InTurn() && s.Phase != Ending && s.Phase != Disconnecting && s.Holder == "" && (s.Obstacle == "" || s.Lost && s.Afresh)
 }
 
+// CanReview reports whether there may be changes to look at.
+func (s State) CanReview() bool { return s.Stored && s.HasTurns }
+
 // CanCommit reports whether there may be work to commit, and no turn that is still adding to it.
-func (s State) CanCommit() bool {
-	return s.Stored && s.HasTurns && s.ProjectFolder != "" && !s.InTurn()
-}
+func (s State) CanCommit() bool { return s.CanReview() && s.ProjectFolder != "" && !s.InTurn() }
 
 // CanMerge is CanCommit for a worktree.
 func (s State) CanMerge() bool { return s.CanCommit() && s.Worktree.IsOpen() }

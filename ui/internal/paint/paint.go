@@ -121,3 +121,18 @@ func Blend(under, over color.RGBA, alpha uint8) color.RGBA {
 func mix(under, over, alpha uint8) uint8 {
 	return uint8((uint(under)*uint(255-alpha) + uint(over)*uint(alpha) + 127) / 255)
 }
+
+// Stroke joins points with a thin line. They count in units from the centre of an area.
+func (p Picture) Stroke(area image.Rectangle, unit float64, c color.RGBA, clip image.Rectangle, points ...[2]float64) {
+	centreX, centreY := float64(area.Min.X+area.Max.X)/2, float64(area.Min.Y+area.Max.Y)/2
+	p.Shade(area.Intersect(clip), c, func(x, y float64) float64 {
+		x, y = (x-centreX)/unit, (y-centreY)/unit
+		nearest := math.Inf(1)
+		for i, a := range points[1:] {
+			dx, dy := points[i][0]-a[0], points[i][1]-a[1]
+			along := min(max(((x-a[0])*dx+(y-a[1])*dy)/(dx*dx+dy*dy), 0), 1)
+			nearest = min(nearest, math.Hypot(x-a[0]-along*dx, y-a[1]-along*dy))
+		}
+		return (0.6-nearest)*unit + 0.5
+	})
+}

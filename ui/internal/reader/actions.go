@@ -90,7 +90,7 @@ func (r *Reader) FindSelectionAction(keys ...shell.Key) *shell.Action {
 	return shell.Act("Find selection", func() {
 		if line := words.FirstLine(r.history.Selection()); line != "" {
 			r.history.ClearSelection() // it would cover the match
-			r.find.openWith(line)
+			r.find.OpenWith(line)
 		}
 	}, keys...).When(r.HasSelection)
 }
@@ -102,16 +102,13 @@ func (r *Reader) FindMenu(common shell.Common, inTerminal bool) shell.Menu {
 		findKeys, searchKeys = append(findKeys, searchKeys...), nil
 	}
 	return shell.NewMenu("Find", []*shell.Action{
-		shell.Act("Find…", r.find.open, findKeys...),
+		shell.Act("Find…", r.find.Open, findKeys...),
 		r.FindSelectionAction(shell.Ctrl(fyne.KeyE), shell.CtrlShift(fyne.KeyE)),
 		shell.Act("Next match", func() { r.find.step(1) }, shell.Ctrl(fyne.KeyG)),
 		shell.Act("Previous match", func() { r.find.step(-1) }, shell.CtrlShift(fyne.KeyG)),
 		shell.Act("Search all conversations…", common.SearchAll, searchKeys...),
 		shell.Separator(),
-		shell.Switch("Match case", r.find.matchCase),
-		shell.Switch("Whole word", r.find.wholeWord),
-		shell.Switch("Regular expression", r.find.pattern),
-	})
+	}, r.find.Switches())
 }
 
 // PageActions returns those that scroll. The last has the label end.
@@ -138,7 +135,7 @@ func (r *Reader) contextMenu(spot history.Spot) []*shell.Action {
 	if isAddress(spot.Link) {
 		actions = append(actions, shell.Act("Copy link", func() { shell.Copy(spot.Link) }))
 	} else if spot.Link != "" {
-		actions = append(actions, shell.Act("Open in editor", func() { r.links.openFile(spot.Link) }))
+		actions = append(actions, shell.Act("Open in editor", func() { r.links.OpenFile(spot.Link) }))
 	}
 	return append(actions, r.config.Menu(spot)...)
 }

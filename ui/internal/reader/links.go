@@ -31,12 +31,17 @@ const (
 // RunInTerminal runs a command in a new terminal with that label, which closes when the command succeeds.
 type RunInTerminal func(label, folder string, command []string)
 
-// links opens the addresses and the files that a text names.
-type links struct {
+// Links opens the addresses and the files that a text names.
+type Links struct {
 	services      shell.Services
 	folder        func() string
 	runInTerminal RunInTerminal
 	lookups       map[fileName]*lookup
+}
+
+// NewLinks takes what returns the folder whose files a text may name, or "".
+func NewLinks(services shell.Services, folder func() string, runInTerminal RunInTerminal) *Links {
+	return &Links{services: services, folder: folder, runInTerminal: runInTerminal}
 }
 
 type fileName struct{ folder, name string }
@@ -52,7 +57,7 @@ func isAddress(target string) bool {
 }
 
 // namesFile is asked as the pointer moves. It answers from what it knows, and has the rest looked up for the next time.
-func (l *links) namesFile(word string) bool {
+func (l *Links) namesFile(word string) bool {
 	place, folder := editor.Parse(word), l.folder()
 	if folder == "" || isAddress(word) || place.Line == 0 && !strings.ContainsAny(word, `./\`) {
 		return false
@@ -81,9 +86,9 @@ func (l *links) namesFile(word string) bool {
 
 // offer shows where a link really leads, since its text can claim anything.
 // Letters beyond ASCII in the host come out escaped, which unmasks look-alikes.
-func (l *links) offer(target string) {
+func (l *Links) offer(target string) {
 	if !isAddress(target) {
-		l.openFile(target)
+		l.OpenFile(target)
 		return
 	}
 	dialogs := l.services.Dialogs
@@ -100,9 +105,12 @@ func (l *links) offer(target string) {
 	})
 }
 
-// openFile asks which file is meant if several have the name.
-func (l *links) openFile(word string) {
-	place, folder := editor.Parse(word), l.folder()
+// OpenFile takes a file's name, perhaps with a line.
+func (l *Links) OpenFile(word string) { l.Open(editor.Parse(word)) }
+
+// Open opens a place in the person's editor. It asks which file is meant if several have the name.
+func (l *Links) Open(place editor.Place) {
+	folder := l.folder()
 	l.services.Tasks.Go(func(ctx context.Context, c *client.Client) func() {
 		found := filesNamed(ctx, c, folder, place.File)
 		open := func(file string) { l.runEditor(folder, editor.Place{File: file, Line: place.Line}) }
@@ -139,7 +147,7 @@ func filesNamed(ctx context.Context, c *client.Client, folder, name string) (fou
 	return found
 }
 
-func (l *links) runEditor(folder string, place editor.Place) {
+func (l *Links) runEditor(folder string, place editor.Place) {
 	const notOpened = "The file was not opened"
 	s := l.services
 	command, needsTerminal, err := editor.Command(s.Preferences.EditorCommand(), place)

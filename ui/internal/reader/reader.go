@@ -9,7 +9,6 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
-	"fyne.io/fyne/v2/widget"
 
 	"turnview/ptyhost/history"
 	"turnview/ui/internal/conversation"
@@ -62,8 +61,6 @@ type Config struct {
 	RunInTerminal RunInTerminal
 	// Form, if set, gets what is typed or pasted while the view has the focus.
 	Form Form
-	// Static is for a History that never grows, and so needs no button for its latest text.
-	Static bool
 	// Page sets the History as a page, where otherwise it is a grid.
 	Page bool
 }
@@ -88,7 +85,7 @@ type Reader struct {
 	typeface shell.Typeface
 
 	find   *findBar
-	links  *links
+	links  *Links
 	latest *widgets.Button
 	// latestBox keeps the text from showing through that button.
 	latestBox, latestCorner *fyne.Container
@@ -104,7 +101,7 @@ func New(services shell.Services, config Config) *Reader {
 	r.source = Whole{r.history}
 	r.View = termview.New(r.history)
 	r.find = newFindBar(r)
-	r.links = &links{services: services, folder: config.Folder, runInTerminal: config.RunInTerminal}
+	r.links = NewLinks(services, config.Folder, config.RunInTerminal)
 	r.latest = services.Button("", theme.MoveDownIcon(), func() { r.source.GoToEnd() })
 	r.latestBox = container.NewStack(widgets.NewSwatch(6, widgets.ColorPanel), r.latest)
 	r.latestBox.Hide()
@@ -148,10 +145,10 @@ func (r *Reader) connectView() {
 
 // Frame lays a pane out: its header, the view, and its bottom. The overlays lie over the view, the last on top.
 func (r *Reader) Frame(header, bottom fyne.CanvasObject, overlays ...fyne.CanvasObject) fyne.CanvasObject {
-	middle := container.NewStack(r.View, r.find.complaint, widgets.Padded(r.latestCorner, 8, 24))
+	middle := container.NewStack(r.View, r.find.Complaint, widgets.Padded(r.latestCorner, 8, 24))
 	middle.Objects = append(middle.Objects, overlays...)
 	r.content = widgets.Stacked(
-		widgets.TightColumn(widgets.Inset(header, 5, 5), widget.NewSeparator(), r.find.Container),
+		widgets.TightColumn(widgets.Top(header), r.find.Container),
 		middle,
 		bottom)
 	return r.content
@@ -159,7 +156,7 @@ func (r *Reader) Frame(header, bottom fyne.CanvasObject, overlays ...fyne.Canvas
 
 // FindButton returns a button for a header, which opens the find bar.
 func (r *Reader) FindButton() *widgets.Button {
-	return widgets.IconButton(theme.SearchIcon(), r.find.open)
+	return widgets.IconButton(theme.SearchIcon(), r.find.Open)
 }
 
 // History returns the one on view.
@@ -197,7 +194,7 @@ func (r *Reader) Query() *widgets.Entry {
 	if !r.find.Visible() {
 		return nil
 	}
-	return r.find.query
+	return r.find.Entry
 }
 
 // TypingTarget returns the find bar's entry while that is open, and otherwise home.
@@ -220,10 +217,10 @@ func (r *Reader) Aside() string {
 }
 
 // OpenFile opens a file of the folder in the person's editor.
-func (r *Reader) OpenFile(name string) { r.links.openFile(name) }
+func (r *Reader) OpenFile(name string) { r.links.OpenFile(name) }
 
 // Owns reports whether a widget is the view or the find bar's entry.
-func (r *Reader) Owns(w fyne.Focusable) bool { return w == r.View || w == r.find.query }
+func (r *Reader) Owns(w fyne.Focusable) bool { return w == r.View || w == r.find.Entry }
 
 // Update implements a part of [shell.Pane].
 func (r *Reader) Update() { r.find.update() }
@@ -244,7 +241,7 @@ func (r *Reader) Draw() {
 
 func (r *Reader) drawLatest(extent conversation.Extent) {
 	below, newLines := r.history.Below()
-	visible := below && !r.config.Static || extent.Later && !extent.Loading
+	visible := below || extent.Later && !extent.Loading
 	text := "Latest"
 	// Each new text repaints the window and leaves a texture in Fyne's cache, so large counts are rounded.
 	if newLines > 100 {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -151,7 +150,7 @@ func (d *commitDialog) apply(paths []string) {
 		done, err := commitOrMerge(ctx, c, id, request)
 		return func() {
 			s.Remarks.Drop()
-			d.pane.links.FilesChanged()
+			d.pane.filesChanged()
 			if err != nil {
 				d.fail(err)
 			} else {
@@ -188,7 +187,7 @@ func (d *commitDialog) fail(err error) {
 	}
 	rejection, rejected := errors.AsType[client.Rejection](err)
 	if !rejected {
-		d.show(words.Sentence(strings.TrimSuffix(err.Error(), ".")) + ".")
+		d.show(sentenceOf(err))
 		return
 	}
 	output := shell.NewTextBox(d.pane.services)

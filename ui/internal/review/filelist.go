@@ -8,6 +8,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
+	"turnview/session/client"
 	"turnview/ui/internal/shell"
 	"turnview/ui/internal/widgets"
 )
@@ -38,10 +39,27 @@ func newFileList(keys *shell.Keys, files []listedFile) *fileList {
 		return container.NewStack(container.NewBorder(nil, nil, widget.NewIcon(theme.CheckButtonIcon()), nil, line), widgets.NewTapArea(nil))
 	}
 	l.list = widgets.NewList(keys, func() int { return len(l.files) }, newRow, l.drawRow)
-	rowHeight := newRow().MinSize().Height + theme.Padding()
-	room := container.NewGridWrap(fyne.NewSize(0, rowHeight*float32(min(len(files), maxFilesOnView))), widgets.NewTapArea(func() {}))
-	l.Container = widgets.Padded(container.NewStack(widgets.NewSwatch(5, theme.ColorNameInputBackground), container.NewPadded(container.NewStack(room, l.list))), 2, 7)
+	l.Container = boxed(l.list, newRow(), len(files))
 	return l
+}
+
+// boxed gives a list a background, and the room for its first rows, each as high as a sample.
+func boxed(list *widgets.List, sample fyne.CanvasObject, rows int) *fyne.Container {
+	rowHeight := sample.MinSize().Height + theme.Padding()
+	room := container.NewGridWrap(fyne.NewSize(0, rowHeight*float32(min(rows, maxFilesOnView))), widgets.NewTapArea(func() {}))
+	return widgets.Padded(container.NewStack(widgets.NewSwatch(5, theme.ColorNameInputBackground), container.NewPadded(container.NewStack(room, list))), 2, 7)
+}
+
+// stepList shows what would become of each file, with nothing to tick.
+func (p *Pane) stepList(steps []client.UndoStep) fyne.CanvasObject {
+	steps = ranked(steps)
+	newRow := func() fyne.CanvasObject {
+		return container.NewStack(widgets.Padded(widgets.NewLine(theme.SizeNameText), 3, 4), widgets.NewTapArea(func() {}))
+	}
+	list := widgets.NewList(p.services.Keys, func() int { return len(steps) }, newRow, func(i int, row fyne.CanvasObject) {
+		row.(*fyne.Container).Objects[0].(*fyne.Container).Objects[0].(*widgets.Line).Set(describe(steps[i])...)
+	})
+	return boxed(list, newRow(), len(steps))
 }
 
 func (l *fileList) drawRow(i int, object fyne.CanvasObject) {

@@ -1,277 +1,243 @@
-// Package review is the pane of a diff, and the dialogs that undo one.
+// Package review is the pane beside a conversation that shows its changes, and the dialogs that commit them or take them back.
 package review
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
-	"turnview/ptyhost/history"
 	"turnview/session/client"
-	"turnview/session/transcript"
 	"turnview/ui/internal/conversation"
+	"turnview/ui/internal/diffview"
 	"turnview/ui/internal/reader"
 	"turnview/ui/internal/shell"
 	"turnview/ui/internal/widgets"
 )
+
+// bothSidesWidth is the least at which the old lines can stand beside the new ones, at the usual text size.
+const bothSidesWidth = 880
 
 // A Subject is the conversation whose changes are reviewed.
 type Subject interface {
 	ID() string
 	State() conversation.State
 	Setup() client.Setup
-	Cancel()
 }
 
 // Links is what the pane asks of others.
 type Links struct {
-	// IsInFront reports whether the person is still looking at a conversation, or at its changes.
-	IsInFront func(Subject) bool
-	// Show puts this pane on view, and Leave goes back to the conversation.
-	Show, Leave func()
-	// Menu returns what can be done with the conversation as a whole.
-	Menu          func() []*shell.Action
+	// IsInFront reports whether the person is still looking at a conversation.
+	IsInFront     func(Subject) bool
 	RunInTerminal reader.RunInTerminal
-	// AskAgent sends a prompt of ours, and FilesChanged tells of a commit or a merge.
+	// AskAgent sends a prompt of ours, and FilesChanged tells of a commit, a merge or a revert.
 	AskAgent     func(subject Subject, prompt string)
 	FilesChanged func()
+	// GoTo shows a conversation, which may be newer than the list.
+	GoTo                   func(client.Conversation)
+	GoToPrompt, ToggleWide func()
 }
 
-// A Pane shows one diff at a time.
+// A Pane shows the changes of one conversation at a time.
 type Pane struct {
 	services shell.Services
 	links    Links
-	content  fyne.CanvasObject
-	reader   *reader.Reader
-	header   *widgets.Header
-	status   *widgets.StatusLine
-	undo     *widgets.Button
-
+	// subject is nil while the pane is closed.
 	subject Subject
-	// turn is 0 for the whole conversation.
-	turn  int
-	diff  client.Diff
-	parts []part
+	scope   client.Scope
+	loading loading
+	// review is the one on view, and problem why there is none.
+	review  client.Review
+	problem error
+	// oneColumn is the person's wish, for a pane that is wide enough for two.
+	oneColumn bool
+
+	content                    *fyne.Container
+	view                       *diffview.View
+	typeface                   shell.Typeface
+	files                      *reader.Links
+	find                       *findBar
+	comment                    *commentForm
+	notesBox                   *fyne.Container
+	scopeButton, commit, merge *widgets.Button
+	notes, empty               *widgets.Caption
+	hint                       *widgets.Line
 }
 
-// A part is a file's heading, or one of its hunks by its number from 1.
-type part struct {
-	path string
-	hunk int
-}
-
-// New returns a Pane with no diff.
+// New returns a Pane that is closed.
 func New(services shell.Services, links Links) *Pane {
 	p := &Pane{services: services, links: links}
-	keys := services.Keys
-	p.reader = reader.New(services, reader.Config{
-		Folder: func() string { return p.subject.State().ProjectFolder }, Menu: p.contextMenu, RunInTerminal: links.RunInTerminal, Static: true,
+	p.files = reader.NewLinks(services, func() string { return p.state().ProjectFolder }, links.RunInTerminal)
+	p.view = diffview.New(diffview.Hooks{
+		Router: services.Keys, NeedsDetails: p.readDetails, Marked: p.storeMark, Revert: p.offerRevert, Open: p.openInEditor,
+		Comment:       func(f *diffview.File, c client.Comment, typed string) { p.comment.open(f.ReviewFile, c, typed) },
+		DeleteComment: p.deleteComment,
+		Menu:          func(at fyne.Position) { services.Keys.PopUpAt(at, p.contextMenu()) },
+		Selected:      p.offerSelection,
+		Changed:       services.Tasks.Refresh,
+		Resized:       services.Tasks.RefreshSoon,
 	})
-	more := widgets.IconButton(theme.MoreHorizontalIcon(), nil)
-	more.OnTapped = func() { keys.PopUpUnder(more, links.Menu()) }
-	p.header = widgets.NewHeader(p.reader.FindButton(), more)
-	p.undo = widgets.FlatButton("Undo this turn's changes…", theme.ContentUndoIcon(), keys.Guarded(p.undoShown))
-	p.status = widgets.NewStatusLine(p.undo, widgets.FlatButton("Back to the conversation", theme.NavigateBackIcon(), keys.Guarded(links.Leave)))
-	p.content = p.reader.Frame(p.header.Container, widgets.TightColumn(widget.NewSeparator(), widgets.Padded(p.status.Container, 3, 4)))
+	p.find = newFindBar(p)
+	p.comment = newCommentForm(p)
+	p.notes = widgets.NewCaption().Wrapped()
+	p.notesBox = widgets.TightColumn(container.NewStack(widgets.NewSwatch(0, widgets.ColorNotice), p.notes), widget.NewSeparator())
+	p.empty = widgets.NewCaption().Wrapped().Centred()
+	p.hint = widgets.NewLine(theme.SizeNameCaptionText)
+	p.content = widgets.Stacked(
+		widgets.TightColumn(widgets.Top(p.newHeader()), p.find.Container, p.notesBox),
+		container.NewStack(p.view, widgets.Padded(container.NewVBox(p.empty), 40, 24), p.find.Complaint),
+		widgets.TightColumn(widget.NewSeparator(), p.comment.Container, widgets.Inset(p.hint, 6, 7)))
 	return p
 }
 
-// Open works out a turn's changes, or with turn 0 the conversation's, and then shows them from a file or else from the top.
-func (p *Pane) Open(subject Subject, turn int, file string) {
-	id := subject.ID()
-	p.services.Tasks.Go(func(ctx context.Context, c *client.Client) func() {
-		diff, err := c.Diff(ctx, id, turn)
-		drawn, parts := draw(diff, file)
-		return func() {
-			switch {
-			case !p.links.IsInFront(subject) || p.services.Dialogs.IsOpen():
-			case err != nil:
-				p.services.Dialogs.Complain("The changes cannot be shown", err)
-			case len(diff.Patches) == 0:
-				p.services.Remarks.Say(strings.TrimSpace(nameOf(turn) + " has no recorded changes. " + strings.Join(diff.Notes, " ")))
-			default:
-				p.subject, p.turn, p.diff = subject, turn, diff
-				p.parts = parts
-				p.reader.Show(reader.Whole{History: drawn}, drawn, nil)
-				p.links.Show()
-			}
-		}
+func (p *Pane) newHeader() fyne.CanvasObject {
+	keys := p.services.Keys
+	p.scopeButton = widgets.MenuButton(keys.Guarded(func() { keys.PopUpUnder(p.scopeButton, p.scopeActions()) }))
+	p.scopeButton.Leading = true
+	p.commit = widgets.NewButton("Commit…", nil, keys.Guarded(func() { p.OfferCommit(p.subject) }))
+	p.merge = widgets.NewButton("", nil, keys.Guarded(func() { p.OfferMerge(p.subject) }))
+	more := widgets.IconButton(theme.MoreHorizontalIcon(), nil)
+	more.OnTapped = func() { keys.PopUpUnder(more, shell.WithKeys(p.moreActions())) }
+	icons := widgets.SpacedRow(0, more, widgets.IconButton(theme.CancelIcon(), keys.Guarded(p.Close)))
+	return widgets.Bar(widgets.ShrinkingRow(0, p.scopeButton), widgets.SpacedRow(6, p.commit, p.merge, icons))
+}
+
+// Open shows some changes, from a file unless that is empty.
+func (p *Pane) Open(subject Subject, scope client.Scope, file string) {
+	p.show(subject, scope, func() { p.view.GoToFile(file) })
+}
+
+// show calls then once the changes are on view.
+func (p *Pane) show(subject Subject, scope client.Scope, then func()) {
+	if subject != p.subject || scope != p.scope {
+		p.Close()
+		p.subject, p.scope = subject, scope
+	}
+	p.loading.then = then
+	p.Reload()
+	p.services.Tasks.Refresh()
+	p.services.Focus.Set(p.view)
+}
+
+// Follow has a Pane that is open show another conversation. It closes for one that has nothing to review.
+func (p *Pane) Follow(subject Subject) {
+	if p.subject == nil || subject == p.subject {
+		return
+	}
+	p.Close()
+	if subject.State().CanReview() {
+		p.subject = subject
+	}
+	if p.scope.Kind == client.OneTurn {
+		p.scope = client.Scope{}
+	}
+}
+
+// IsOpen reports whether the pane is to be on view with its conversation.
+func (p *Pane) IsOpen() bool { return p.subject != nil }
+
+// Close frees the changes.
+func (p *Pane) Close() {
+	p.comment.finish()
+	p.find.hide()
+	p.loading.abandon()
+	p.view.Clear()
+	p.subject, p.review, p.problem = nil, client.Review{}, nil
+}
+
+func (p *Pane) state() conversation.State {
+	if p.subject == nil {
+		return conversation.State{}
+	}
+	return p.subject.State()
+}
+
+func (p *Pane) readDetails(f *diffview.File) {
+	source := f.ReviewFile
+	p.services.Tasks.Go(func(ctx context.Context, _ *client.Client) func() {
+		details := diffview.ReadDetails(ctx, source)
+		return func() { p.view.SetDetails(f, details) }
 	})
 }
 
-// Close frees the diff, once the pane is no longer on view.
-func (p *Pane) Close() {
-	if p.subject == nil {
-		return
-	}
-	empty := history.New(80, 24, history.DefaultLimit)
-	p.reader.Show(reader.Whole{History: empty}, empty, nil)
-	p.subject = nil
-	p.diff = client.Diff{}
-	p.parts = nil
-}
+// View returns the widget that shows the changes.
+func (p *Pane) View() *diffview.View { return p.view }
 
-func nameOf(turn int) string {
-	if turn == 0 {
-		return "This conversation"
-	}
-	return fmt.Sprint("Turn ", turn)
-}
-
-func draw(diff client.Diff, file string) (h *history.History, parts []part) {
-	h = history.New(80, 24, history.DefaultLimit)
-	start := history.Place{Block: "file-0"}
-	if len(diff.Notes) > 0 {
-		start.Block = "notes"
-		h.Append("", start.Block, transcript.Remark(strings.Join(diff.Notes, "\n"), false))
-	}
-	found := false
-	for i, patch := range diff.Patches {
-		id := fmt.Sprint("file-", i)
-		heading, _ := transcript.FilePatch(client.Patch{Entry: patch.Entry})
-		parts = append(parts, part{patch.Path, 0})
-		// As prompts, the headings are what the keys for turns go to, and are marked on the scrollbar.
-		h.Append("", id, heading).Annotate(history.Annotation{Turn: len(parts), Role: history.RolePrompt})
-		hunks := strings.Split(patch.Text, "\n@@")
-		for number, text := range hunks {
-			if number == 0 && len(hunks) > 1 {
-				continue // git's own lines are shown only where there is nothing else
-			}
-			if number > 0 {
-				text = "@@" + text
-			}
-			_, body := transcript.FilePatch(client.Patch{Text: text})
-			parts = append(parts, part{patch.Path, number})
-			h.Append("", fmt.Sprint(id, "-", number), body).Annotate(history.Annotation{Turn: len(parts)})
-		}
-		if patch.Path == file && !found {
-			start.Block = id
-			found = true
-		}
-	}
-	h.GoTo(start)
-	return h, parts
-}
-
-// copyAll copies the diff as git has it.
-func (p *Pane) copyAll() {
-	var text strings.Builder
-	for _, patch := range p.diff.Patches {
-		text.WriteString(patch.Text)
-	}
-	shell.Copy(text.String())
-}
-
-func (p *Pane) undoShown() { p.OfferUndo(p.subject, p.turn, false) }
-
-func (p *Pane) escape() {
-	if !p.reader.Escape() {
-		p.links.Leave()
-	}
-}
-
-func (p *Pane) contextMenu(spot history.Spot) []*shell.Action {
-	return append(p.undoActions(func() history.Spot { return spot }), shell.Act("Copy the whole diff", p.copyAll), p.reader.FindSelectionAction())
-}
-
-// undoActions are about the part of the diff at a spot. There, a Block's Turn counts the parts.
-func (p *Pane) undoActions(spot func() history.Spot) []*shell.Action {
-	part := func() (client.UndoRequest, bool) {
-		if i := spot().Turn - 1; p.diff.CanUndo && i >= 0 && i < len(p.parts) {
-			return client.UndoRequest{Turn: p.turn, Files: []string{p.parts[i].path}, Hunk: p.parts[i].hunk}, true
-		}
-		return client.UndoRequest{}, false
-	}
-	undo := func(wholeFile bool) func() {
-		return func() {
-			request, found := part()
-			if wholeFile {
-				request.Hunk = 0
-			}
-			if found {
-				p.offerUndo(p.subject, request)
-			}
-		}
-	}
-	return []*shell.Action{
-		shell.Act("Undo this hunk…", undo(false)).When(func() bool { request, _ := part(); return request.Hunk > 0 }),
-		shell.Act("Undo this file…", undo(true)).When(func() bool { _, found := part(); return found }),
-		shell.Separator(),
-	}
-}
-
-// Menus implements [shell.Pane].
-func (p *Pane) Menus(common shell.Common) []shell.Menu {
-	r := p.reader
-	return []shell.Menu{
-		shell.NewMenu("Changes", []*shell.Action{
-			shell.Act("Back to the conversation", p.links.Leave, shell.Ctrl(fyne.KeyW), shell.Ctrl(fyne.KeyL)),
-			shell.Act("Undo this turn's changes…", p.undoShown).When(func() bool { return p.diff.CanUndo }),
-		}, p.undoActions(r.LastSpot), []*shell.Action{
-			shell.Act("Commit…", func() { p.OfferCommit(p.subject) }, shell.CommitKey).When(func() bool { return p.subject.State().CanCommit() }),
-			shell.Act("Merge into…", func() { p.OfferMerge(p.subject) }, shell.MergeKey).When(func() bool { return p.subject.State().CanMerge() }),
-			shell.Act("Cancel turn", func() { p.subject.Cancel() }, shell.Ctrl(fyne.KeyPeriod)).When(func() bool { return p.subject.State().CanCancel() }),
-			shell.Separator(),
-			shell.Act("New conversation", common.NewConversation, shell.Ctrl(fyne.KeyN)),
-			shell.Act("New terminal", common.NewTerminal, shell.CtrlShift(fyne.KeyT)),
-			shell.Separator(),
-		}, common.AppActions()),
-		shell.NewMenu("Edit", []*shell.Action{
-			shell.Act("Copy", r.CopySelection, shell.CtrlShift(fyne.KeyC)).When(r.HasSelection),
-			shell.Act("Copy the whole diff", p.copyAll),
-			shell.Separator(),
-			shell.Act("Select all", r.SelectAll, shell.CtrlShift(fyne.KeyA)),
-			shell.Act("Close find, clear selection, or go back", p.escape, shell.Bare(fyne.KeyEscape)),
-		}),
-		r.FindMenu(common, false),
-		common.ViewMenu(),
-		shell.NewMenu("Go", common.ListActions(), []*shell.Action{
-			shell.Act("Previous file", func() { r.StepPrompt(-1) }, shell.Alt(fyne.KeyUp)),
-			shell.Act("Next file", func() { r.StepPrompt(1) }, shell.Alt(fyne.KeyDown)),
-		}, r.PageActions("End")),
-		common.HelpMenu(),
-	}
-}
-
-// Reader returns the view of the diff.
-func (p *Pane) Reader() *reader.Reader { return p.reader }
-
-// Content implements [shell.Pane].
+// Content implements [shell.Side].
 func (p *Pane) Content() fyne.CanvasObject { return p.content }
 
-// Title implements [shell.Pane].
-func (p *Pane) Title() string { return "Changes of " + strings.ToLower(nameOf(p.turn)) }
+// Home implements [shell.Side].
+func (p *Pane) Home() fyne.Focusable { return p.view }
 
-// Home implements [shell.Pane].
-func (p *Pane) Home() fyne.Focusable { return p.reader.View }
+// Owns implements [shell.Side].
+func (p *Pane) Owns(w fyne.Focusable) bool {
+	return w == p.view || w == p.find.Entry || w == p.comment.entry
+}
 
-// TypingTarget implements [shell.Pane].
-func (p *Pane) TypingTarget() fyne.Focusable { return p.reader.TypingTarget(p.Home()) }
+func (p *Pane) isWide() bool {
+	return p.view.Size().Width >= bothSidesWidth*p.services.Preferences.PageScale()
+}
 
-// Drop does nothing, since a diff takes no files.
-func (*Pane) Drop([]fyne.URI) {}
+// Update implements [shell.Side].
+func (p *Pane) Update() {
+	p.comment.update()
+	p.keepUpToDate()
+	p.view.ShowBothSides(p.isWide() && !p.oneColumn)
+	p.view.Update()
+}
 
-// LinesAdded implements [shell.Pane].
-func (p *Pane) LinesAdded() int { return p.reader.LinesAdded() }
-
-// Update implements [shell.Pane].
-func (p *Pane) Update() { p.reader.Update() }
-
-// Draw implements [shell.Pane].
+// Draw implements [shell.Side].
 func (p *Pane) Draw() {
-	state := p.subject.State()
-	p.header.Set(p.Title(), p.diff.Totals+" · "+state.Title())
-	if widgets.SetVisible(p.undo, p.diff.CanUndo) {
-		p.status.Refresh()
+	state := p.state()
+	var relayout widgets.Relayout
+	relayout.Note(p.scopeButton.SetText(p.nameOf(p.scope)))
+	relayout.Note(p.merge.SetText(p.mergeLabel(state.Worktree.Base)))
+	relayout.SetVisible(p.merge, state.Worktree.IsOpen())
+	widgets.SetEnabled(p.commit, state.CanCommit())
+	widgets.SetEnabled(p.merge, state.CanMerge())
+	relayout.Note(p.notes.Set(p.notesText(), widgets.ColorQuietText))
+	relayout.SetVisible(p.notesBox, len(p.review.Notes) > 0)
+	relayout.Note(p.empty.Set(p.emptyText(), widgets.ColorQuietText))
+	relayout.SetVisible(p.empty, len(p.review.Files) == 0)
+	if relayout.Needed {
+		p.content.Refresh()
 	}
-	keys := widgets.Quiet(shell.Ctrl(fyne.KeyF).String() + " finds, " + shell.Alt(fyne.KeyDown).String() + " goes to the next file, Escape goes back")
-	if state.Waiting {
-		keys = widgets.Run{Text: "The agent is waiting for you in the conversation", Color: widgets.ColorWaiting}
+	p.hint.Set(widgets.Quiet(p.hintText()))
+	p.find.ShowCount(p.view.Matches(), false)
+	p.typeface.Apply(p.services.Preferences, p.view)
+}
+
+// mergeLabel leaves a narrow header the room for the scope's name.
+func (p *Pane) mergeLabel(base string) string {
+	const leastWidth = 500
+	if p.content.Size().Width < leastWidth {
+		return "Merge…"
 	}
-	p.status.Set(keys, p.reader.Aside(), "")
-	p.reader.Draw()
+	return "Merge into " + client.Shorten(base, 12) + "…"
+}
+
+// notesText has only the latest of many, since they take the room of the changes.
+func (p *Pane) notesText() string {
+	const maxNotes, maxNote = 3, 200
+	var lines []string
+	for _, note := range p.review.Notes[max(len(p.review.Notes)-maxNotes, 0):] {
+		lines = append(lines, client.Shorten(note, maxNote))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (p *Pane) hintText() string {
+	switch {
+	case p.comment.Visible():
+		return "Enter keeps it. Shift+Enter adds a line."
+	case len(p.review.Files) == 0:
+		return " "
+	case p.services.Focus.Is(p.view):
+		return "Enter comments · Space marks as reviewed · Delete reverts"
+	default:
+		return "Click a line's number to comment on it."
+	}
 }

@@ -36,7 +36,7 @@ func (p *Pane) offerUndo(subject Subject, request client.UndoRequest) {
 			switch {
 			case !p.links.IsInFront(subject) || p.services.Dialogs.IsOpen():
 			case err != nil:
-				p.services.Dialogs.Tell("Nothing can be undone", words.Sentence(strings.TrimSuffix(err.Error(), "."))+".")
+				p.services.Dialogs.Tell("Nothing can be undone", sentenceOf(err))
 			default:
 				(&undoDialog{services: p.services, id: id, request: request}).show(preview)
 			}
@@ -59,11 +59,8 @@ type undoDialog struct {
 const meanwhileKey = "\x00"
 
 func (d *undoDialog) show(preview client.UndoResult) {
-	// What is left alone comes first, since it must not be missed.
-	steps := slices.Clone(preview.Steps)
-	slices.SortStableFunc(steps, func(a, b client.UndoStep) int { return rank(a) - rank(b) })
 	var files []listedFile
-	for _, step := range steps {
+	for _, step := range ranked(preview.Steps) {
 		files = append(files, listedFile{step.Path, describe(step), true})
 	}
 	title, verb := fmt.Sprintf("Make the changes of turn %d again?", preview.Turn), "Redo"
@@ -86,6 +83,11 @@ func (d *undoDialog) show(preview client.UndoResult) {
 	d.files.onChange = d.preview
 	content := widgets.TightColumn(d.files.Container, shell.ScrollingText(strings.Join(notes, "\n")))
 	d.services.Dialogs.Widen(d.services.Dialogs.Confirm(shell.Confirmation{Title: title, Yes: verb, Content: content, Then: d.apply})).OnKey = d.files.takeKey
+}
+
+// ranked puts first what is left alone, since that must not be missed.
+func ranked(steps []client.UndoStep) []client.UndoStep {
+	return slices.SortedStableFunc(slices.Values(steps), func(a, b client.UndoStep) int { return rank(a) - rank(b) })
 }
 
 func rank(step client.UndoStep) int {

@@ -174,6 +174,19 @@ func (k *Keys) popUp(actions []*Action) *fyne.Menu {
 	return menu
 }
 
+// WithKeys returns actions for a pop-up menu, with their keys after their labels.
+func WithKeys(actions []*Action) (labelled []*Action) {
+	menu := Menu{Actions: actions}
+	for _, a := range actions {
+		copied := *a
+		if key, shown := menu.shownKey(a); shown {
+			copied.label = menu.labelWithKey(a.label, key)
+		}
+		labelled = append(labelled, &copied)
+	}
+	return labelled
+}
+
 // PopUpAt shows actions as a menu, at a position on the canvas.
 func (k *Keys) PopUpAt(at fyne.Position, actions []*Action) {
 	widget.ShowPopUpMenuAtPosition(k.popUp(actions), k.window.Canvas(), at)

@@ -109,7 +109,7 @@ func (d *Dialogs) Room() (size fyne.Size, scale float32) {
 func (d *Dialogs) Offer(title string, content fyne.CanvasObject, choices ...Labelled) *Dialog {
 	d.MakeRoom()
 	shown := &Dialog{row: widgets.SpacedRow(8, layout.NewSpacer())}
-	cameFromDock := d.focus.IsInDock()
+	comeBack := d.focus.leave() // or the prompt would never learn that the Shift of a shortcut has been released
 	for _, choice := range choices {
 		shown.AddButton(choice.Label, func() {
 			shown.Hide()
@@ -126,15 +126,11 @@ func (d *Dialogs) Offer(title string, content fyne.CanvasObject, choices ...Labe
 	shown.SetOnClosed(func() {
 		if d.open == shown {
 			d.open = nil
-			d.focus.GoHome()
-			if shell := d.focus.shell; cameFromDock && shell.DockIsShown() {
-				d.focus.Set(shell.dock.Home())
-			}
+			comeBack()
 			d.tasks.RefreshSoon()
 		}
 	})
 	d.open = shown
-	d.focus.Clear() // or the prompt would never learn that the Shift of a shortcut has been released
 	shown.popUp.Show()
 	for range 2 { // wrapped text knows its height only once it has its width
 		shown.popUp.Resize(fyne.NewSize(DialogWidth, 0).Max(shown.popUp.MinSize()))
@@ -155,6 +151,13 @@ func (d *Dialogs) Widen(shown *Dialog) *Dialog {
 func (d *Dialogs) Enlarge(shown *Dialog) *Dialog {
 	room, _ := d.Room()
 	shown.popUp.Resize(fyne.NewSize(700, 520).Min(room.SubtractWidthHeight(40, 60)))
+	return shown
+}
+
+// Fill gives a dialog the room for some columns.
+func (d *Dialogs) Fill(shown *Dialog, columns int) *Dialog {
+	room, _ := d.Room()
+	shown.popUp.Resize(fyne.NewSize(max(300*float32(columns), DialogWidth), 480).Min(room.SubtractWidthHeight(40, 60)))
 	return shown
 }
 

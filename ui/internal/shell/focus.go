@@ -23,6 +23,11 @@ func (f *Focus) IsInDock() bool {
 	return f.shell.DockIsShown() && f.shell.dock.Owns(f.canvas.Focused())
 }
 
+// IsInSide is IsInDock for the side pane.
+func (f *Focus) IsInSide() bool {
+	return f.shell.SideIsShown() && f.shell.side.Owns(f.canvas.Focused())
+}
+
 func (f *Focus) pane() Pane {
 	if f.IsInDock() {
 		return f.shell.dock
@@ -42,13 +47,35 @@ func (f *Focus) Is(target fyne.Focusable) bool { return f.canvas.Focused() == ta
 // IsLost reports whether nothing has the focus, and no menu or dialog is open.
 func (f *Focus) IsLost() bool { return f.canvas.Focused() == nil && f.canvas.Overlays().Top() == nil }
 
-// GoHome gives the focus to the pane on view, or to the dock if that has it already.
-func (f *Focus) GoHome() { f.Set(f.pane().Home()) }
+// GoHome gives the focus to the pane on view, or to the dock or the side pane if that has it already.
+func (f *Focus) GoHome() {
+	if f.IsInSide() {
+		f.Set(f.shell.side.Home())
+	} else {
+		f.Set(f.pane().Home())
+	}
+}
+
+// leave clears the focus, and returns what brings it back to the part that has it now.
+func (f *Focus) leave() (comeBack func()) {
+	wasInDock, wasInSide := f.IsInDock(), f.IsInSide()
+	f.Clear()
+	return func() {
+		switch s := f.shell; {
+		case wasInDock && s.DockIsShown():
+			f.Set(s.dock.Home())
+		case wasInSide && s.SideIsShown():
+			f.Set(s.side.Home())
+		default:
+			f.GoHome()
+		}
+	}
+}
 
 // textTarget returns the widget with the focus if that takes text, or else where typing would go. It may be nil.
 func (f *Focus) textTarget() ime.Target {
 	candidates := []fyne.Focusable{f.canvas.Focused()}
-	if f.canvas.Overlays().Top() == nil {
+	if f.canvas.Overlays().Top() == nil && !f.IsInSide() {
 		candidates = append(candidates, f.pane().TypingTarget())
 	}
 	for _, candidate := range candidates {
@@ -103,6 +130,16 @@ func (f *Focus) ResumeTyping() fyne.Focusable {
 // ResumeTypingAfterClick is ResumeTyping for a click's handler, after which Fyne itself moves the focus.
 func (f *Focus) ResumeTypingAfterClick() {
 	time.AfterFunc(0, func() { fyne.Do(func() { f.ResumeTyping() }) })
+}
+
+// SetAfterClick is Set for what may be a click's handler.
+func (f *Focus) SetAfterClick(target fyne.Focusable) {
+	f.Set(target)
+	f.shell.Tasks.Later(func() {
+		if f.IsLost() {
+			f.Set(target)
+		}
+	})
 }
 
 // AndGoHome runs the action of a widget that has been clicked, and then hands the focus back to the pane.

@@ -52,6 +52,7 @@ var DockKey = Ctrl(fyne.KeyJ)
 var (
 	CommitKey = CtrlShift(fyne.KeyS)
 	MergeKey  = CtrlShift(fyne.KeyY)
+	ReviewKey = CtrlShift(fyne.KeyD)
 )
 
 // Digits are the keys that, with Ctrl, pick a dialog's answers.
@@ -114,10 +115,12 @@ type Keys struct {
 	focus   *Focus
 	// current is the pane's, and docked the dock's, which takes its place while the dock has the focus.
 	current, docked *keymap
+	// beside is the side pane's.
+	beside *keymap
 }
 
 func newKeys(window fyne.Window, tasks *Tasks, dialogs *Dialogs, focus *Focus) *Keys {
-	k := &Keys{window: window, tasks: tasks, dialogs: dialogs, focus: focus, current: &keymap{}, docked: &keymap{}}
+	k := &Keys{window: window, tasks: tasks, dialogs: dialogs, focus: focus, current: &keymap{}, docked: &keymap{}, beside: &keymap{}}
 	canvas := window.Canvas()
 	k.listenFor(&fyne.ShortcutCopy{})
 	canvas.AddShortcut(&fyne.ShortcutPaste{}, func(paste fyne.Shortcut) {
@@ -162,6 +165,8 @@ func (k *Keys) Press(key Key) bool {
 	action := k.current.byKey[key]
 	if k.focus.IsInDock() {
 		action = k.docked.byKey[key]
+	} else if k.focus.IsInSide() {
+		action = cmp.Or(k.beside.byKey[key], action)
 	}
 	if action != nil {
 		k.perform(action)

@@ -14,7 +14,7 @@ const unaskedPlaces = 8
 
 // ShowPalette offers conversations, projects, and every action of the pane on view that applies.
 func (s *Shell) ShowPalette(conversations, projects []Pick) {
-	actions := s.Keys.picks(s.DockIsShown())
+	actions := s.Keys.picks(s.DockIsShown(), s.SideIsShown())
 	p := s.Dialogs.NewPicker("Go to, or do", "A conversation, a project or an action")
 	p.Query.OnChanged = func(query string) {
 		picks := slices.Concat(conversations[:min(len(conversations), unaskedPlaces)], projects, actions)
@@ -55,12 +55,17 @@ func matching(picks []Pick, query string) []Pick {
 	return append(starting, others...)
 }
 
-func (k *Keys) picks(withDock bool) (picks []Pick) {
+func (k *Keys) picks(withDock, withSide bool) (picks []Pick) {
 	actions := k.current.actions
 	if k.focus.IsInDock() {
 		actions = slices.Concat(k.docked.actions, actions)
 	} else if withDock {
 		actions = slices.Concat(actions, k.docked.actions)
+	}
+	if k.focus.IsInSide() {
+		actions = slices.Concat(k.beside.actions, actions)
+	} else if withSide {
+		actions = slices.Concat(actions, k.beside.actions)
 	}
 	listed := map[string]bool{"": true}
 	for _, a := range actions {

@@ -38,6 +38,8 @@ type Pick struct {
 	Note string
 	// Choose is nil for the heading of the picks that follow.
 	Choose func()
+	// Stays leaves the Picker open when it is chosen.
+	Stays bool
 	// Key finds the selected Pick again when more have come.
 	Key string
 }
@@ -108,10 +110,15 @@ func (p *Picker) choose(index int) {
 		index++
 	}
 	p.enterWaits = p.outdated
-	if !p.outdated && index < len(p.picks) {
-		p.Hide()
-		p.picks[index].Choose()
+	if p.outdated || index >= len(p.picks) {
+		return
 	}
+	if p.picks[index].Stays {
+		p.Select(index)
+	} else {
+		p.Hide()
+	}
+	p.picks[index].Choose()
 }
 
 // AwaitPicks says that the query has changed, so that Enter waits for the next picks.
@@ -143,6 +150,12 @@ func (p *Picker) SetPicks(picks []Pick, summary widgets.Run, partial bool) {
 	if p.enterWaits {
 		p.choose(0)
 	}
+}
+
+// RenewPicks is SetPicks for the same query, whose selected Pick stays so.
+func (p *Picker) RenewPicks(picks []Pick, summary widgets.Run) {
+	p.partial = true
+	p.SetPicks(picks, summary, false)
 }
 
 // An Entry is something with a name, as a list shows it.

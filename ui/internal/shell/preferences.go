@@ -61,8 +61,15 @@ func (p *Preferences) PageScale() float32 { return p.TextSize / termview.Default
 // A Typeface remembers the font of one view, since setting that is costly.
 type Typeface struct{ font string }
 
+// Lettered is a view of text.
+type Lettered interface {
+	SetFont(family string)
+	TextSize() float32
+	SetTextSize(float32)
+}
+
 // Apply gives the view the person's font and text size, if it lacks them.
-func (t *Typeface) Apply(p *Preferences, view *termview.View) {
+func (t *Typeface) Apply(p *Preferences, view Lettered) {
 	if t.font != p.Font {
 		t.font = p.Font
 		view.SetFont(p.Font)

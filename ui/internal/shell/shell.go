@@ -7,6 +7,7 @@ package shell
 
 import (
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
 
 	"turnview/assets"
 	"turnview/session/client"
@@ -46,6 +47,16 @@ type Dock interface {
 	Owns(fyne.Focusable) bool
 }
 
+// A Side is a Part that can be shown beside a Pane. While it has the focus, its keys come before the Pane's.
+type Side interface {
+	Part
+	// Actions is called once.
+	Actions() []*Action
+	Home() fyne.Focusable
+	// Owns reports whether a widget is one of its own.
+	Owns(fyne.Focusable) bool
+}
+
 // Services is all that a pane knows of the window.
 type Services struct {
 	Tasks       *Tasks
@@ -77,13 +88,14 @@ type Shell struct {
 	sidebar Part
 	pane    Pane
 	dock    Dock
+	side    Side
 	keymaps map[Pane]*keymap
 }
 
 // New returns a Shell whose window is empty, and not yet shown.
 func New(app fyne.App, c *client.Client, file settings.File) *Shell {
 	app.SetIcon(Icon)
-	s := &Shell{Window: app.NewWindow("Turnview"), Sizes: Sizes{SidebarWidth: usualSidebar, DockHeight: usualDock}, keymaps: map[Pane]*keymap{}}
+	s := &Shell{Window: app.NewWindow("Turnview"), Sizes: Sizes{SidebarWidth: usualSidebar, DockHeight: usualDock, SideWidth: usualSide}, keymaps: map[Pane]*keymap{}}
 	s.frame = newFrame(&s.Sizes, s.resized)
 	s.Tasks = newTasks(c, s.update, s.draw)
 	s.Focus = &Focus{canvas: s.Window.Canvas(), shell: s}
@@ -141,6 +153,36 @@ func (s *Shell) ShowDock(shown bool) {
 	}
 }
 
+// SetSide gives the window its Side, hidden.
+func (s *Shell) SetSide(side Side) {
+	s.side = side
+	s.Keys.beside = s.Keys.newKeymap([]Menu{{Actions: side.Actions()}})
+	// It may lie over a pane's header, which must neither show through nor take its clicks.
+	s.frame.side.Objects = []fyne.CanvasObject{widgets.NewSwatch(0, theme.ColorNameBackground), widgets.NewTapArea(func() {}), side.Content()}
+}
+
+// SideIsShown reports whether the Side is on view.
+func (s *Shell) SideIsShown() bool { return s.frame.side.Visible() }
+
+// ShowSide is ShowDock for the Side.
+func (s *Shell) ShowSide(shown bool) {
+	hadFocus := s.Focus.IsInSide()
+	if !widgets.SetVisible(s.frame.side, shown) {
+		return
+	}
+	s.frame.Refresh()
+	if hadFocus {
+		s.Focus.GoHome()
+	}
+}
+
+// ToggleWideSide gives the Side the history's place, or takes that back.
+func (s *Shell) ToggleWideSide() {
+	s.Sizes.SideIsWide = !s.Sizes.SideIsWide
+	s.frame.Refresh()
+	s.resized()
+}
+
 // Pane returns the one on view.
 func (s *Shell) Pane() Pane { return s.pane }
 
@@ -180,6 +222,9 @@ func (s *Shell) update() {
 	if s.DockIsShown() {
 		s.dock.Update()
 	}
+	if s.SideIsShown() {
+		s.side.Update()
+	}
 	if s.sidebar != nil {
 		s.sidebar.Update()
 	}
@@ -195,6 +240,9 @@ func (s *Shell) draw() (linesAdded int) {
 	if s.DockIsShown() {
 		s.dock.Draw()
 		linesAdded += s.dock.LinesAdded()
+	}
+	if s.SideIsShown() {
+		s.side.Draw()
 	}
 	if s.sidebar != nil {
 		s.sidebar.Draw()

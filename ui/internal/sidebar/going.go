@@ -67,7 +67,11 @@ func (s *Sidebar) Picks() (places, projects []shell.Pick) {
 	}
 	var archived []shell.Pick
 	seen := map[string]bool{"": true}
+	standsFor := s.representatives()
 	for i, c := range s.stored {
+		if c.Tree != "" && standsFor[c.Tree] != c.ID {
+			continue
+		}
 		where := c.Agent
 		if c.Project != "" {
 			where = filepath.Base(c.Project) + " · " + where

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"turnview/session/client"
 	"turnview/ui/internal/conversation"
@@ -64,8 +65,13 @@ func (s *Sidebar) AskToDelete(id string) {
 	if busy {
 		text += " The running turn is cancelled."
 	}
+	title := "Delete this conversation?"
+	if count := s.CountBranches(c.Tree); count > 1 {
+		title = "Delete this branch?"
+		text += fmt.Sprintf(" It is one of %d branches, and the others stay.", count)
+	}
 	s.services.Dialogs.Confirm(shell.Confirmation{
-		Title: "Delete this conversation?", Yes: "Delete", No: "Keep it", Text: text, Then: func() { s.delete(id, open.Trial, client.Consent{}) },
+		Title: title, Yes: "Delete", No: "Keep it", Text: text, Then: func() { s.delete(id, open.Trial, client.Consent{}) },
 	})
 }
 

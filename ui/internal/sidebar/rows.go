@@ -83,10 +83,14 @@ func (s *Sidebar) groupsOf(archived bool) []*group {
 		}
 	}
 	byProject := map[string]*group{}
+	standsFor := s.representatives()
 	for i := range s.stored {
 		c := &s.stored[i]
 		// A turn stays in sight until it ends, since it may need an answer.
 		if c.Archived != archived && (archived || c.Last != client.Running) {
+			continue
+		}
+		if c.Tree != "" && standsFor[c.Tree] != c.ID && c.Last != client.Running {
 			continue
 		}
 		g := byProject[c.Project]
@@ -102,6 +106,17 @@ func (s *Sidebar) groupsOf(archived bool) []*group {
 	}
 	tellApart(groups[3:])
 	return slices.DeleteFunc(groups, func(g *group) bool { return len(g.rows) == 0 })
+}
+
+// representatives returns, for each tree, the id of the branch that its row stands for: the one on view, or else the one used last.
+func (s *Sidebar) representatives() map[string]string {
+	ids := map[string]string{}
+	for _, c := range s.stored {
+		if c.Tree != "" && (ids[c.Tree] == "" || c.ID == s.live.Shown) {
+			ids[c.Tree] = c.ID
+		}
+	}
+	return ids
 }
 
 // tellApart adds the folder above to the headings of projects that have the same name.

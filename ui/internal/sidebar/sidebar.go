@@ -54,7 +54,9 @@ type Sidebar struct {
 	stored       []client.Conversation
 	byID         map[string]int
 	worktreesKey string
-	live         Live
+	// branches counts the conversations of each tree.
+	branches map[string]int
+	live     Live
 	// rows is what the list has, and selected the index of the one on view, or -1.
 	rows     []row
 	selected int
@@ -143,9 +145,13 @@ func (s *Sidebar) drawRow(i int, object fyne.CanvasObject) {
 func (s *Sidebar) SetList(list []client.Conversation) {
 	s.stored = list
 	s.byID = make(map[string]int, len(list))
+	s.branches = map[string]int{}
 	var key strings.Builder
 	for i, c := range list {
 		s.byID[c.ID] = i
+		if c.Tree != "" {
+			s.branches[c.Tree]++
+		}
 		if c.Worktree.IsOpen() && c.Last != client.Running {
 			fmt.Fprint(&key, c.ID, c.Turns, c.Edition)
 		}
@@ -159,6 +165,9 @@ func (s *Sidebar) List() []client.Conversation { return s.stored }
 
 // WorktreesKey changes whenever a turn in a worktree has ended or been undone, or a worktree has come or gone.
 func (s *Sidebar) WorktreesKey() string { return s.worktreesKey }
+
+// CountBranches returns how many conversations a tree has.
+func (s *Sidebar) CountBranches(tree string) int { return s.branches[tree] }
 
 // Stored returns one of those.
 func (s *Sidebar) Stored(id string) (c client.Conversation, ok bool) {

@@ -4,7 +4,18 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
 )
+
+// HeaderHeight is that of what [Top] returns.
+const HeaderHeight = buttonHeight + 2*headerMargin + 1
+
+const headerMargin = 5
+
+// Top returns a row of buttons or a Header with its margins, and a line under it.
+func Top(row fyne.CanvasObject) *fyne.Container {
+	return TightColumn(Inset(row, headerMargin, headerMargin), widget.NewSeparator())
+}
 
 // A Header is the top of a pane: a title and its details, with buttons beside them.
 type Header struct {

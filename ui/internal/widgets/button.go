@@ -29,6 +29,8 @@ type Button struct {
 	// Pressed shows a state that the button has switched on.
 	Pressed bool
 
+	// runs, if any, are the Text in colours of its own.
+	runs    []Run
 	hovered bool
 }
 
@@ -65,6 +67,16 @@ func (b *Button) SetText(text string) (changed bool) {
 	b.Text = text
 	b.Refresh()
 	return true
+}
+
+// SetRuns is SetText for a text in colours.
+func (b *Button) SetRuns(runs ...Run) (changed bool) {
+	var text string
+	for _, run := range runs {
+		text += run.Text
+	}
+	b.runs = runs
+	return b.SetText(text)
 }
 
 // SetImportance acts only on a change.
@@ -191,7 +203,11 @@ func (r *buttonRenderer) Refresh() {
 	ink, paper, edge := b.colors()
 	r.paper.Set(paper)
 	r.paper.SetEdge(edge)
-	r.label.Set(Run{Text: b.Text, Color: ink, Bold: paper == theme.ColorNamePrimary})
+	if b.runs != nil {
+		r.label.Set(b.runs...)
+	} else {
+		r.label.Set(Run{Text: b.Text, Color: ink, Bold: paper == theme.ColorNamePrimary})
+	}
 	if ink != r.ink || b.Icon != r.source {
 		r.ink, r.source = ink, b.Icon
 		if b.Icon != nil {

@@ -42,6 +42,12 @@ func (s *Setter) rowsOf(p history.Paragraph, table columns) []*Row {
 		return []*Row{s.tableRow(p, table)}
 	case p.Role == history.RoleImage || p.Role == history.RoleToolImage:
 		return []*Row{s.thumbnail(p, b)}
+	case p.Role == history.RolePrompt && p.Line == 1:
+		rows := s.flow(p, b)
+		heading := rows[0].Lines[0]
+		room := image.Rect(b.left, heading.Top, max(int(heading.Left), b.left), heading.Top+heading.Height)
+		rows[0].Shapes = append(rows[0].Shapes, Shape{Kind: PromptButtons, Area: room})
+		return rows
 	default:
 		return s.flow(p, b)
 	}

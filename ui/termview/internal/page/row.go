@@ -78,6 +78,8 @@ const (
 	WrapMark
 	CopyButton
 	Thumbnail
+	// PromptButtons is the room for a prompt's buttons, before its heading.
+	PromptButtons
 )
 
 // Extent implements [history.SetRow].

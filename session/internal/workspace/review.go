@@ -1,0 +1,302 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"turnview/session/internal/diff"
+	"turnview/session/internal/undo"
+	"turnview/session/store"
+)
+
+// A Scope says which changes a [Review] has.
+type Scope struct {
+	Kind ScopeKind
+	// Turn is for OneTurn.
+	Turn int
+}
+
+// A ScopeKind is the kind of a [Scope].
+type ScopeKind int
+
+// All but OneTurn end in the files as they are now.
+const (
+	// Unreviewed has the conversation's files, each from where it was last marked as reviewed.
+	Unreviewed ScopeKind = iota
+	OneTurn
+	// AllTurns has what the conversation's turns have changed, and is still there.
+	AllTurns
+	AllUncommitted
+	// WholeBranch has all since the branch left its Base.
+	WholeBranch
+)
+
+// A Review is some changes, with all that the person has noted on them.
+type Review struct {
+	Files []*ReviewFile
+	// Notes say what the Files leave out.
+	Notes []string
+	// Comments are all that wait, whether their files are among the Files or not.
+	Comments []Comment
+	// Base is the branch that a WholeBranch is compared with.
+	Base string
+}
+
+// A ReviewFile is one file's change. It never changes, and any goroutine may use it.
+type ReviewFile struct {
+	diff.Comparison
+	// Generated is whether a program is likely to have written it. Reviewed is whether it has been marked as it is here.
+	Generated, Reviewed bool
+	// load is nil if there is only a tool's report of the change.
+	load func(context.Context) (diff.File, diff.Contents, error)
+}
+
+// Name is the file's path in the project.
+func (f *ReviewFile) Name() string { return string(f.File.Path) }
+
+func (f *ReviewFile) versions(ctx context.Context) (diff.File, diff.Contents, error) {
+	if f.load == nil {
+		return f.File, nil, refuse("there is only the agent's report of the change to %s", f.Path)
+	}
+	change, contents, err := f.load(ctx)
+	if err == nil && !change.Kept() {
+		err = refuse("%s is too large, or its content could not be kept", f.Path)
+	}
+	return change, contents, err
+}
+
+// Contents returns the file before and after the change.
+func (f *ReviewFile) Contents(ctx context.Context) (before, after []byte, err error) {
+	change, contents, err := f.versions(ctx)
+	return contents[change.Before.Hash], contents[change.After.Hash], err
+}
+
+// A reviewer works one Review out.
+type reviewer struct {
+	store        *store.Store
+	conversation store.Conversation
+	// root is the conversation's folder. It is nil for a OneTurn whose folder has gone.
+	root  *os.Root
+	marks map[string]store.Reviewed
+	Review
+}
+
+// NewReview reads a conversation's changes as they are now, with those of a running turn.
+func NewReview(ctx context.Context, s *store.Store, id string, scope Scope) (Review, error) {
+	c, err := recovered(ctx, s, id)
+	if err != nil {
+		return Review{}, err
+	}
+	r := reviewer{store: s, conversation: c}
+	if r.marks, err = s.ReviewedFiles(id); err != nil {
+		return Review{}, err
+	}
+	problem := CheckFolder(ctx, c)
+	if problem == nil && c.Project != "" {
+		r.root, problem = os.OpenRoot(c.Folder)
+	}
+	if r.root != nil {
+		defer func() { _ = r.root.Close() }()
+	}
+	switch {
+	case scope.Kind == OneTurn:
+		err = r.addTurn(ctx, scope.Turn)
+	case r.root == nil && (scope.Kind == AllTurns || scope.Kind == Unreviewed):
+		err = r.addTurn(ctx, 0)
+	case r.root == nil:
+		err = cmp.Or(problem, refuse("the conversation has no project"))
+	case scope.Kind == AllTurns || scope.Kind == Unreviewed:
+		var h history
+		if h, err = r.readTurns(ctx, 0); err == nil {
+			err = r.addOwnWork(ctx, h, scope.Kind == Unreviewed)
+		}
+	default:
+		err = r.addRepository(ctx, scope.Kind == WholeBranch)
+	}
+	if err != nil {
+		return Review{}, err
+	}
+	slices.SortStableFunc(r.Files, func(a, b *ReviewFile) int { return strings.Compare(a.Path, b.Path) })
+	r.markGenerated(ctx)
+	r.markReviewed(ctx)
+	err = r.placeComments(ctx)
+	return r.Review, err
+}
+
+// CountLines returns how many lines the recorded changes of a conversation add and remove, as far as they are still there.
+// It reads only the turns that have such a record.
+func CountLines(ctx context.Context, s *store.Store, id string) (added, removed int, err error) {
+	numbers, err := s.TurnsWithChanges(id)
+	if err != nil || len(numbers) == 0 {
+		return 0, 0, err
+	}
+	r := reviewer{store: s}
+	if r.conversation, err = s.Get(id); err != nil {
+		return 0, 0, err
+	}
+	h, err := readNumbered(s, id, numbers, false)
+	if err != nil {
+		return 0, 0, err
+	}
+	if r.root, err = os.OpenRoot(r.conversation.Folder); err != nil {
+		return 0, 0, err
+	}
+	defer func() { _ = r.root.Close() }()
+	err = r.addOwnWork(ctx, h, false)
+	for _, f := range r.Files {
+		added, removed = added+f.Added, removed+f.Removed
+	}
+	return added, removed, err
+}
+
+// addSet adds the Files of a Set.
+func (r *reviewer) addSet(ctx context.Context, set diff.Set) error {
+	compared, err := set.Compare(ctx)
+	for _, c := range compared {
+		load := func(context.Context) (diff.File, diff.Contents, error) {
+			return c.File, diff.Contents{c.File.Before.Hash: set.Contents[c.File.Before.Hash], c.File.After.Hash: set.Contents[c.File.After.Hash]}, nil
+		}
+		r.Files = append(r.Files, &ReviewFile{Comparison: c, load: load, Generated: saysGenerated(set.Contents[c.File.After.Hash])})
+	}
+	return err
+}
+
+func (r *reviewer) addReports(reports []diff.Report) {
+	for _, report := range reports {
+		path, _ := pathIn(r.conversation.Folder, r.conversation.Folder, cmp.Or(report.To, report.From))
+		r.Files = append(r.Files, &ReviewFile{Comparison: diff.Comparison{Patch: report.Patch, File: diff.File{Path: cmp.Or(path, diff.Path(report.Path))}}})
+	}
+}
+
+// readTurns is [readHistory] with what a running turn has changed so far.
+func (r *reviewer) readTurns(ctx context.Context, number int) (history, error) {
+	c := r.conversation
+	if c.Last != store.Running || number != 0 && number != c.Turns {
+		return readHistory(r.store, c, number)
+	}
+	running, known := changesSoFar(ctx, r.store, c)
+	if !known { // as when it has just ended
+		return readHistory(r.store, c, number)
+	}
+	var h history
+	var err error
+	if c.Turns--; number == 0 {
+		h, err = readHistory(r.store, c, 0)
+	}
+	h.sets = append(h.sets, running)
+	return h, err
+}
+
+// addTurn adds a turn's changes as they were recorded, or with 0 those of all turns.
+func (r *reviewer) addTurn(ctx context.Context, number int) error {
+	h, err := r.readTurns(ctx, number)
+	if err != nil {
+		return err
+	}
+	r.Notes = h.notes
+	for _, set := range diff.Join(h.sets) {
+		if err := r.addSet(ctx, set); err != nil {
+			return err
+		}
+	}
+	r.addReports(h.reports)
+	return nil
+}
+
+// addOwnWork compares each of the conversation's files with what it would be without the turns' changes. So the person's own edits are left out.
+func (r *reviewer) addOwnWork(ctx context.Context, h history, sinceMarks bool) error {
+	r.Notes = h.notes
+	set := diff.Set{Contents: diff.Contents{}}
+	changes := map[diff.Path][]diff.File{}
+	for _, turn := range h.sets {
+		maps.Copy(set.Contents, turn.Contents)
+		for _, f := range turn.Files {
+			changes[f.Path] = append(changes[f.Path], f)
+		}
+	}
+	for path := range r.marks {
+		if _, listed := changes[diff.Path(path)]; sinceMarks && !listed {
+			changes[diff.Path(path)] = nil
+		}
+	}
+	var mixed []diff.Path
+	for _, path := range slices.Sorted(maps.Keys(changes)) {
+		now, err := undo.Inspect(r.root, set.Contents, path)
+		if err != nil {
+			r.Notes = append(r.Notes, fmt.Sprintf("%s cannot be read: %v", path.Spelled(), err))
+			continue
+		}
+		before, alone := versionOf(r.marks[string(path)], set.Contents), true
+		if _, isMarked := r.marks[string(path)]; !sinceMarks || !isMarked || before.Is(now) {
+			before, alone = without(ctx, set.Contents, changes[path], now)
+		}
+		if before.Is(now) {
+			continue
+		}
+		if !alone {
+			mixed = append(mixed, path)
+		}
+		set.Files = append(set.Files, diff.File{Path: path, Before: before, After: now, Moved: len(changes[path]) > 0 && changes[path][0].Moved && !before.Exists})
+	}
+	if len(mixed) > 0 {
+		r.Notes = append(r.Notes, "Other edits overlap the conversation's, and are shown with them, in "+diff.Names(mixed)+".")
+	}
+	r.addReports(h.reports)
+	return r.addSet(ctx, set)
+}
+
+// without takes changes out of a version. If other edits overlap them, it returns the version before the first, and false.
+func without(ctx context.Context, contents diff.Contents, changes []diff.File, now diff.Version) (before diff.Version, alone bool) {
+	before = now
+	for _, change := range slices.Backward(changes) {
+		if !change.Kept() {
+			return changes[0].Before, true
+		}
+		if before, alone, _ = contents.TakeBack(ctx, change, before); !alone { // a git that fails is reported by the comparison
+			return changes[0].Before, false
+		}
+	}
+	return before, true
+}
+
+func versionOf(mark store.Reviewed, contents diff.Contents) diff.Version {
+	if !mark.Exists {
+		return diff.Version{}
+	}
+	return diff.Version{Exists: true, Link: mark.Link, Mode: mark.Mode, Hash: contents.Add(mark.Content)}
+}
+
+func (r *reviewer) markReviewed(ctx context.Context) {
+	for _, f := range r.Files {
+		mark, isMarked := r.marks[f.Name()]
+		if !isMarked {
+			continue
+		}
+		if change, contents, err := f.versions(ctx); err == nil {
+			f.Reviewed = versionOf(mark, contents).Is(change.After)
+		}
+	}
+}
+
+// SetReviewed marks a file as the ReviewFile has it, and not as it may have become since. With false it removes the mark.
+func SetReviewed(ctx context.Context, s *store.Store, id string, f *ReviewFile, reviewed bool) error {
+	if !reviewed {
+		return s.ClearReviewed(id, f.Name())
+	}
+	change, contents, err := f.versions(ctx)
+	if err != nil {
+		return err
+	}
+	if f.From != "" {
+		if err := s.SetReviewed(id, store.Reviewed{Path: string(f.From)}); err != nil {
+			return err
+		}
+	}
+	v := change.After
+	return s.SetReviewed(id, store.Reviewed{Path: f.Name(), Exists: v.Exists, Link: v.Link, Mode: v.Mode, Content: contents[v.Hash]})
+}
