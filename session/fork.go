@@ -88,7 +88,10 @@ func ForkWith(ctx context.Context, s *store.Store, id string, r ForkRequest) (Fo
 		return Forked{}, err
 	}
 	var made Forked
-	if made.ID, _, err = s.Import(ctx, fork); err == nil && r.Worktree {
+	if made.ID, _, err = s.Import(ctx, fork); err != nil {
+		return Forked{}, err
+	}
+	if err = workspace.Inherit(s, c, made.ID, r.Turns, fork.Record == nil); err == nil && r.Worktree {
 		made.Left, err = workspace.MakeCopy(ctx, s, made.ID, c, r.Turns)
 	}
 	return made, err

@@ -8,7 +8,6 @@ import (
 	"fyne.io/fyne/v2"
 
 	"turnview/fixtures/testkit"
-	"turnview/ptyhost/history"
 	"turnview/session/client"
 	"turnview/session/control"
 	"turnview/ui/internal/panetest"
@@ -27,18 +26,18 @@ func TestChangesAreShownAndUndoneFromAStoredTurn(t *testing.T) {
 	p.Reads(live[strings.Index(live, "Changes"):strings.Index(live, "Completed")])
 
 	p.View().OnAction(p.SpotOf("src/parser.go"))
-	p.Sees("Changes of turn 1")
-	p.LooksAt("src/parser.go · edited +1\n@@ -0,0 +1 @@\n+needle")
+	p.Sees("Turn 1")
+	p.reviews("src/parser.go\n+needle")
 	p.Presses(shell.Ctrl(fyne.KeyF))
-	p.Types("+5")
-	p.Until("the matches", func() bool { return p.History().Matches().Total == 11 })
-	p.PicksAt(history.Spot{}, "Copy the whole diff")
+	p.Types("5")
+	p.Sees(" of 20")
+	p.Presses(escape)
+	p.does("Copy the whole diff")
 	if copied := p.App.Clipboard().Content(); !strings.HasPrefix(copied, "diff --git a/long.txt") || !strings.HasSuffix(copied, "+needle\n") {
 		t.Errorf("copied %q", copied)
 	}
-	p.Presses(escape)
-	p.Presses(escape)
-	p.Reads("Show the diff")
+	p.Presses(shell.Ctrl(fyne.KeyW))
+	p.SeesNo("Commit…")
 
 	p.Home.Write("project/long.txt", "mine")
 	undo := p.SpotOf("Undo")

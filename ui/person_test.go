@@ -87,12 +87,14 @@ func openPi(t *testing.T) (person, chan<- string, *testkit.Model) {
 	return open(t, home, client.Options{Agent: "pi"}), pieces, model
 }
 
-// openProject has both agents, on a model that runs the command after "run " and otherwise echoes.
+// openProject has both agents, on a model that runs the command after "run " (outside any sandbox) or "do ", and otherwise echoes.
 func openProject(t *testing.T, options client.Options) (person, *testkit.Model) {
 	home := testkit.NewHome(t)
 	model := testkit.NewModel(t, func(request testkit.Request, reply *testkit.Reply) {
 		if command, ok := strings.CutPrefix(request.Prompt(), "run "); ok && len(request.Results) == 0 {
 			reply.RunOutside(command)
+		} else if command, ok := strings.CutPrefix(request.Prompt(), "do "); ok && len(request.Results) == 0 {
+			reply.Run(command)
 		} else {
 			reply.Answer("echo of " + request.Prompt())
 		}

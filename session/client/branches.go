@@ -33,7 +33,7 @@ func (c *Client) HandOver(ctx context.Context, id string, to Candidate) (string,
 	if err != nil {
 		return "", err
 	}
-	return fork.ID, errors.Join(c.joinTree(from, fork.ID), c.store.HandOverReview(id, fork.ID))
+	return fork.ID, errors.Join(c.joinTree(from, fork.ID), c.store.MoveComments(id, fork.ID))
 }
 
 func (c *Client) joinTree(from Conversation, id string) error {
@@ -73,8 +73,6 @@ func (c *Client) Rewind(ctx context.Context, id string, request RewindRequest) (
 	switch {
 	case err != nil:
 		return made, err
-	case request.Turn < 1 || request.Turn > from.Turns:
-		return made, Refusal(fmt.Sprintf("the conversation has no turn %d to go back to; it has %d", request.Turn, from.Turns))
 	case request.Files && from.Last == store.Running:
 		return made, Refusal("the files cannot be put back while a turn is running; wait for its end, or cancel it")
 	}
@@ -96,11 +94,7 @@ func (c *Client) Rewind(ctx context.Context, id string, request RewindRequest) (
 	if request.Files {
 		made.Steps, err = rollback.Apply(ctx)
 	}
-	if kept := rollback.Outstanding(ctx); len(kept) > 0 && err == nil {
-		text := "These files still have changes from turns that are no longer in this conversation: " + diff.Names(kept) + "."
-		err = c.store.AddAside(made.ID, store.Aside{Text: text})
-	}
-	return made, err
+	return made, errors.Join(err, rollback.LeaveTo(ctx, made.ID, request.Turn-1))
 }
 
 func (c *Client) adoptBranch(from Conversation, made Rewound, request RewindRequest) error {

@@ -9,8 +9,9 @@ import (
 )
 
 // Review reads a conversation's changes as they are now, with those of a running turn.
-func (c *Client) Review(ctx context.Context, id string, scope Scope) (Review, error) {
-	return workspace.NewReview(ctx, c.store, id, scope)
+// If they are many, it first gives the first files to early, unless that is nil.
+func (c *Client) Review(ctx context.Context, id string, scope Scope, early func(Review)) (Review, error) {
+	return workspace.NewReview(ctx, c.store, id, scope, early)
 }
 
 // CountLines returns how many lines a conversation's recorded changes add and remove, as far as they are still there.

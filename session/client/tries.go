@@ -28,9 +28,13 @@ func (c *Client) TryWith(ctx context.Context, id string, turns int, prompt Promp
 	if err != nil {
 		return nil, err
 	}
-	if prompt, err = workspace.WithComments(c.store, from, prompt); err != nil {
-		return nil, err
+	// The comments are about the files as they are now, which a try of an earlier turn does not have.
+	if turns == from.Turns {
+		if prompt, err = workspace.WithComments(c.store, from, prompt, false); err != nil {
+			return nil, err
+		}
 	}
+	sent := false
 	for _, candidate := range candidates {
 		// The list shows only a name's start.
 		name := Shorten(Shorten(path.Base(cmp.Or(candidate.Model, candidate.Agent)), 30)+": "+cmp.Or(from.Name, NameFrom(prompt.Text)), store.MaxName)
@@ -41,6 +45,7 @@ func (c *Client) TryWith(ctx context.Context, id string, turns int, prompt Promp
 		if problem == nil {
 			problem = c.Send(ctx, fork.ID, Prompt{Text: prompt.Full(), Images: prompt.Images})
 		}
+		sent = sent || problem == nil
 		if problem != nil {
 			err = errors.Join(err, fmt.Errorf("%s: %w", candidate.Agent, problem))
 		}
@@ -49,7 +54,9 @@ func (c *Client) TryWith(ctx context.Context, id string, turns int, prompt Promp
 		return nil, err
 	}
 	for _, comment := range prompt.Comments {
-		err = errors.Join(err, c.store.DeleteComments(id, comment.ID))
+		if sent {
+			err = errors.Join(err, c.store.DeleteComments(id, comment.ID))
+		}
 	}
 	return ids, errors.Join(err, c.store.SetContest(ids))
 }

@@ -2,6 +2,7 @@ package exchange
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -60,20 +61,19 @@ var wholeSession = []string{
 }
 
 func TestPiSessionAsPeopleHaveIt(t *testing.T) {
-	const branch = "lines 7, 8: on another branch"
 	for name, c := range map[string]struct {
 		text    string
 		skipped []string
 	}{
-		"as written":       {piSession, []string{branch}},
-		"no last line end": {strings.TrimSpace(piSession), []string{branch}},
-		"BOM and CRLF":     {"\uFEFF" + strings.ReplaceAll(piSession, "\n", "\r\n"), []string{branch}},
-		"UTF-16":           {must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(piSession)), []string{branch}},
-		"blank lines":      {"\n" + strings.ReplaceAll(piSession, "\n", "\n \n"), []string{"lines 14, 16: on another branch"}},
-		"torn":             {piSession + `{"type":"message","id":"e9","mess`, []string{"line 15: cut short, at the end of the file", branch}},
-		"junk inside":      {strings.Replace(piSession, "\n", "\n\x00junk\n[1]\n", 1), []string{"line 3: not an entry", "line 2: not valid JSON", "lines 9, 10: on another branch"}},
+		"as written":       {piSession, nil},
+		"no last line end": {strings.TrimSpace(piSession), nil},
+		"BOM and CRLF":     {"\uFEFF" + strings.ReplaceAll(piSession, "\n", "\r\n"), nil},
+		"UTF-16":           {must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(piSession)), nil},
+		"blank lines":      {"\n" + strings.ReplaceAll(piSession, "\n", "\n \n"), nil},
+		"torn":             {piSession + `{"type":"message","id":"e9","mess`, []string{"line 15: cut short, at the end of the file"}},
+		"junk inside":      {strings.Replace(piSession, "\n", "\n\x00junk\n[1]\n", 1), []string{"line 3: not an entry", "line 2: not valid JSON"}},
 		"an unknown parent": {
-			strings.Replace(piSession, `"type":"session_info"`, `"type":"novelty","summary":{}`, 1), []string{`line 12: an unknown entry, "novelty"`, branch},
+			strings.Replace(piSession, `"type":"session_info"`, `"type":"novelty","summary":{}`, 1), []string{`line 12: an unknown entry, "novelty"`},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -85,11 +85,45 @@ func TestPiSessionAsPeopleHaveIt(t *testing.T) {
 			if again := must(importText(t, s, piSession)); again.ID != report.ID || again.Effect != store.Unchanged {
 				t.Errorf("importing it again: %+v", again)
 			}
+			if tree := must(s.Tree(report.ID)); len(tree) != 2 || len(must(s.List())) != 2 {
+				t.Errorf("the branches are %+v", tree)
+			}
 			record := string(must(os.ReadFile(must(s.Get(report.ID)).Native.Record)))
 			if record != piSession && name != "an unknown parent" {
 				t.Errorf("Pi would resume from %q", record)
 			}
 		})
+	}
+}
+
+func TestAPiSessionWithBranchesImportsAsThatTree(t *testing.T) {
+	s := openIn(t, t.TempDir())
+	id := must(importText(t, s, piSession)).ID
+	ways, own := must(s.Tree(id)).Alternatives(id, 2)
+	if len(ways) != 2 || must(s.List())[0].ID != id {
+		t.Fatalf("turn 2 has gone these ways: %+v", ways)
+	}
+	other := must(s.Get(ways[1-own].ID))
+	turns, record := outline(s, other.ID), string(must(os.ReadFile(other.Native.Record)))
+	if len(turns) != 2 || turns[0] != wholeSession[0] || !strings.Contains(turns[1], "abandoned") || other.Name != "Fog horn" {
+		t.Errorf("“%s” has the turns %q", other.Name, turns)
+	}
+	if !strings.Contains(record, "abandoned") || strings.Contains(record, "And the bell?") {
+		t.Errorf("Pi would go on with the other branch from %q", record)
+	}
+}
+
+func TestAPiSessionThatHasGoneBackDoesNotGetItsOldTurnAgain(t *testing.T) {
+	s := openIn(t, t.TempDir())
+	lines := slices.Collect(strings.Lines(piSession))
+	var parted struct{ ID string }
+	testkit.Check(t, json.Unmarshal([]byte(lines[5]), &parted))
+	text := strings.Join(lines[:8], "") + `{"type":"model_change","id":"back","parentId":"` + parted.ID + `"}` + "\n"
+	for range 2 {
+		id := must(importText(t, s, text)).ID
+		if turns, tree := outline(s, id), must(s.Tree(id)); len(turns) != 1 || len(tree) != 2 {
+			t.Errorf("it has the turns %q, and the branches %+v", turns, tree)
+		}
 	}
 }
 

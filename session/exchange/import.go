@@ -50,8 +50,11 @@ func Import(ctx context.Context, into *store.Store, path string, progress func(s
 	if report.ID, report.Effect, err = into.Import(ctx, in.Import); err != nil {
 		return Report{}, err
 	}
+	imported := []string{report.ID}
 	for _, branch := range in.branches {
+		branch.Besides = imported
 		id, _, err := into.Import(ctx, branch)
+		imported = append(imported, id)
 		if err == nil && id != report.ID {
 			err = into.JoinTree(report.ID, id)
 		}

@@ -199,7 +199,7 @@ func (s *Store) conversations(condition string, args ...any) (list []Conversatio
 			ifnull(who, ''), ifnull(process, 0), ifnull(objective, ''), ifnull(goals.state, ''), ifnull(last.number <= readings.turns, FALSE),
 			ifnull(runtime, 0), ifnull(title, ''), ifnull(queued, 0), ifnull(held, 0), ifnull(parent, ''), ifnull(parent_turn, 0),
 			iif(c.name = '', ifnull((SELECT substr(typed, 1, 200) FROM drafts WHERE conversation = c.id), ''), ''), c.id IN (SELECT conversation FROM pins),
-			ifnull(w.name, ''), ifnull(inside, ''), ifnull(base, ''), ifnull(branch, ''), ifnull(w.state, ''),
+			ifnull(w.name, ''), ifnull(inside, ''), ifnull(base, ''), ifnull(branch, ''), ifnull(w.state, ''), ifnull(copied, FALSE),
 			ifnull((SELECT mode FROM modes WHERE conversation = c.id), ''), ifnull(retold, FALSE),
 			ifnull((SELECT tree FROM branches WHERE conversation = c.id), ''), ifnull((SELECT contest FROM contests WHERE conversation = c.id), ''),
 			(SELECT count(*) FROM comments WHERE conversation = c.id AND `+waits+`)
@@ -220,7 +220,8 @@ func (s *Store) conversations(condition string, args ...any) (list []Conversatio
 			&c.Usage.Tokens, &c.Usage.Cost, &c.Usage.Context, &c.Usage.Window, &c.Trusted,
 			&c.Turns, &c.Last, &c.LastModel, &c.SessionStart, &c.Prompted, &c.Holder, &c.Runner, &c.Goal.Objective, &c.Goal.State, &c.LastImported,
 			&c.Resident, &c.Waiting, &c.Queued, &c.Held, &c.Parent, &c.ParentTurn, &c.Opening, &c.Pinned,
-			&c.Worktree.Name, &c.Worktree.Inside, &c.Worktree.Base, &c.Worktree.Branch, &c.Worktree.State, &c.Mode, &c.Retold, &c.Tree, &c.Contest, &c.Comments,
+			&c.Worktree.Name, &c.Worktree.Inside, &c.Worktree.Base, &c.Worktree.Branch, &c.Worktree.State, &c.Worktree.Copied,
+			&c.Mode, &c.Retold, &c.Tree, &c.Contest, &c.Comments,
 		}, func() {
 			c.Created, c.Updated, c.Durable = time.UnixMilli(created), time.UnixMilli(updated), false
 			if c.Native.Record != "" {

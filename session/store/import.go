@@ -19,6 +19,8 @@ type Import struct {
 	Attachments []Attachment
 	// Reader numbers the way in which an agent's session has been read. It is 0 for any other source.
 	Reader int
+	// Besides has the ids of the source's other branches, which this one must not extend.
+	Besides []string
 }
 
 // An Effect is what an import did.
@@ -75,7 +77,7 @@ func (s *Store) addOrExtend(ctx context.Context, in Import) (id string, effect E
 			return "", "", err
 		case covers(stored, in.Turns):
 			return id, Unchanged, nil
-		case covers(in.Turns, stored):
+		case covers(in.Turns, stored) && !slices.Contains(in.Besides, id):
 			outgrown = id
 		}
 	}

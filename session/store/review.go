@@ -13,6 +13,8 @@ type Comment struct {
 	Path, Text string
 	// Anchor is what finds its lines again.
 	Anchor []byte
+	// IsLate is whether a prompt is still queued that was when the Comment was last changed.
+	IsLate bool
 }
 
 // waits is the condition that a comment has gone with no prompt, or only with one that certainly did not reach the agent.
@@ -21,16 +23,18 @@ const waits = `(comments.turn IS NULL OR comments.turn IN (SELECT id FROM turns 
 // Comments returns those that wait, the oldest first.
 func (s *Store) Comments(conversation string) (comments []Comment, err error) {
 	var c Comment
-	err = each(s.db, "SELECT name, path, text, anchor FROM comments WHERE conversation = ? AND "+waits+" ORDER BY rowid", []any{conversation},
-		[]any{&c.ID, &c.Path, &c.Text, &c.Anchor}, func() { comments = append(comments, c) })
+	err = each(s.db, "SELECT name, path, text, anchor, behind IN (SELECT operation FROM queue) FROM comments WHERE conversation = ? AND "+waits+" ORDER BY rowid", []any{conversation},
+		[]any{&c.ID, &c.Path, &c.Text, &c.Anchor, &c.IsLate}, func() { comments = append(comments, c) })
 	return comments, s.explain(err)
 }
 
 // SaveComment adds a Comment, or changes the Text of one that is there. That then waits again.
 func (s *Store) SaveComment(conversation string, c Comment) error {
 	return s.change(func(tx *sql.Tx) error {
-		return exec(tx, `INSERT INTO comments (name, conversation, path, text, anchor) VALUES (?, ?, ?, ?, ?)
-			ON CONFLICT DO UPDATE SET text = excluded.text, turn = NULL WHERE text != excluded.text`, c.ID, conversation, []byte(c.Path), c.Text, c.Anchor)
+		return exec(tx, `INSERT INTO comments (name, conversation, path, text, anchor, behind)
+			VALUES (?1, ?2, ?3, ?4, ?5, ifnull((SELECT operation FROM queue WHERE conversation = ?2 ORDER BY id DESC LIMIT 1), ''))
+			ON CONFLICT DO UPDATE SET text = excluded.text, behind = excluded.behind, turn = NULL WHERE text != excluded.text`,
+			c.ID, conversation, []byte(c.Path), c.Text, c.Anchor)
 	})
 }
 
@@ -84,12 +88,10 @@ func (s *Store) ClearReviewed(conversation, path string) error {
 	})
 }
 
-// HandOverReview gives a conversation's marks to another too, and moves the comments that wait there.
-func (s *Store) HandOverReview(from, to string) error {
+// MoveComments gives those that wait to another conversation.
+func (s *Store) MoveComments(from, to string) error {
 	return s.change(func(tx *sql.Tx) error {
-		return errors.Join(
-			exec(tx, "INSERT INTO reviewed SELECT ?, path, present, link, mode, content FROM reviewed WHERE conversation = ?", to, from),
-			exec(tx, "UPDATE comments SET conversation = ?, turn = NULL WHERE conversation = ? AND "+waits, to, from))
+		return exec(tx, "UPDATE comments SET conversation = ?, turn = NULL WHERE conversation = ? AND "+waits, to, from)
 	})
 }
 
@@ -117,16 +119,25 @@ func (s *Store) AddAside(conversation string, a Aside) error {
 // Asides returns those that wait, the oldest first.
 func (w *Writer) Asides() (asides []Aside, err error) {
 	var a Aside
-	err = each(w.store.db, "SELECT id, text, notice FROM asides WHERE conversation = ? ORDER BY id", []any{w.id},
+	err = each(w.store.db, "SELECT id, text, notice FROM asides WHERE conversation = ? AND turn IS NULL ORDER BY id", []any{w.id},
 		[]any{&a.id, &a.Text, &a.Notice}, func() { asides = append(asides, a) })
 	return asides, w.store.explain(err)
 }
 
-// DropAsides removes those that the model has been told.
-func (w *Writer) DropAsides(told []Aside) error {
+// CopyAsides has those wait in a fork that went with some turns of its original. Those that wait there count as the next turn's.
+// One with a Notice is about the original alone.
+func (s *Store) CopyAsides(from Conversation, to string, first, last int) error {
+	return s.write(func(tx *sql.Tx) error {
+		return exec(tx, `INSERT INTO asides (conversation, text, notice) SELECT ?, text, notice FROM asides
+			WHERE conversation = ? AND notice = '' AND ifnull(turn, ?) BETWEEN ? AND ? ORDER BY id`, to, from.ID, from.Turns+1, first, last)
+	})
+}
+
+// SetAsidesTold notes the turn with which the model has been told them.
+func (w *Writer) SetAsidesTold(told []Aside, turn int) error {
 	return w.change(func(tx *sql.Tx) (err error) {
 		for _, a := range told {
-			err = errors.Join(err, exec(tx, "DELETE FROM asides WHERE id = ?", a.id))
+			err = errors.Join(err, exec(tx, "UPDATE asides SET turn = ? WHERE id = ?", turn, a.id))
 		}
 		return err
 	})

@@ -23,17 +23,31 @@ const (
 // An Undo is one that was begun, or a redo. Its Record names the attachment that has all that it overwrites.
 type Undo struct {
 	ID int64
-	// Turn is the one whose changes it is about, or Reverted or Moved. After is the conversation's last at that time.
+	// Turn is the one whose changes it is about, or one of the constants below. After is the conversation's last at that time.
 	Turn, After int
 	Record      string
 	Finished    bool
 }
 
-// These take the place of a turn in an Undo: for a revert in a review, and for what only makes the files those of another moment.
+// These take the place of a turn in an Undo.
 const (
+	// Reverted is a revert in a review.
 	Reverted = 0
-	Moved    = -1
+	// Moved only makes the files those of another moment.
+	Moved = -1
+	// Inherited is what a fork's files have from its original, besides the changes of its turns.
+	Inherited = -2
 )
+
+// Inherit gives a fork an Undo that is Inherited, as if that had been done after one of its turns.
+func (s *Store) Inherit(conversation string, after int, record Attachment) error {
+	if err := s.Attach(conversation, record); err != nil {
+		return err
+	}
+	return s.write(func(tx *sql.Tx) error {
+		return exec(tx, "INSERT INTO undos (conversation, turn, record, after_turn, finished) VALUES (?, ?, ?, ?, TRUE)", conversation, Inherited, record.Name, after)
+	})
+}
 
 // DropUndo forgets one that has been taken back.
 func (s *Store) DropUndo(id int64) error {

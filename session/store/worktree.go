@@ -13,6 +13,8 @@ type Worktree struct {
 	// Branch is empty until the first prompt.
 	Base, Branch string
 	State        WorktreeState
+	// Copied is whether it began with a copy of the uncommitted files of another folder.
+	Copied bool
 }
 
 // A WorktreeState is how far a Worktree has come.
@@ -50,7 +52,7 @@ func useWorktree(tx *sql.Tx, conversation string, w Worktree) error {
 		return nil
 	}
 	return errors.Join(
-		exec(tx, "INSERT OR IGNORE INTO worktrees (name, inside, base, branch, state) VALUES (?, ?, ?, ?, ?)", w.Name, w.Inside, w.Base, w.Branch, w.State),
+		exec(tx, "INSERT OR IGNORE INTO worktrees (name, inside, base, branch, state, copied) VALUES (?, ?, ?, ?, ?, ?)", w.Name, w.Inside, w.Base, w.Branch, w.State, w.Copied),
 		exec(tx, "INSERT INTO worktree_users VALUES (?, ?)", conversation, w.Name))
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"turnview/session"
 	"turnview/session/client"
 )
 
@@ -38,9 +39,17 @@ func forkCommand() *cobra.Command {
 
 func rewindCommand() *cobra.Command {
 	var request client.RewindRequest
+	var dryRun bool
 	command := &cobra.Command{
 		Use: "rewind ID --turn N", Short: "Make a branch with the turns before one, and print its id", Args: needs("a conversation's id", 1, 1),
 		RunE: withClient(func(ctx context.Context, c *client.Client, args []string) error {
+			if dryRun {
+				steps, err := c.PreviewRewind(ctx, args[0], request.Turn)
+				for _, step := range steps {
+					fmt.Println(session.Inert(step.String()))
+				}
+				return err
+			}
 			branch, err := c.Rewind(ctx, args[0], request)
 			if branch.ID != "" {
 				fmt.Println(branch.ID)
@@ -52,6 +61,7 @@ func rewindCommand() *cobra.Command {
 	flags.IntVar(&request.Turn, "turn", 0, "the first turn to leave behind")
 	flags.BoolVar(&request.Files, "files", false, "also undo what that turn and all later ones did to the files")
 	flags.BoolVar(&request.Summary, "summary", false, "tell the model in short of the turns that are left behind")
+	flags.BoolVar(&dryRun, "dry-run", false, "make no branch, and only print what --files would do")
 	command.MarkFlagsOneRequired("turn")
 	return command
 }

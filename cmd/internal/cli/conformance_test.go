@@ -213,6 +213,32 @@ func TestConformanceOfForksAndLostRecords(t *testing.T) {
 	})
 }
 
+func TestConformanceOfRewinding(t *testing.T) {
+	onEach(t, gated, func(t *testing.T, s subject) {
+		tr := newTrial(t, s, settings.Resident)
+		for _, prompt := range []string{"keep-apple", "drop-banana", "drop-cherry"} {
+			tr.says(tr.id, prompt)
+		}
+		before := tr.does("export", tr.id, "--format", "json")
+		sent := func(id, prompt string) (bodies string) {
+			earlier := len(tr.model.Requests())
+			tr.says(id, prompt)
+			for _, request := range tr.model.Requests()[earlier:] {
+				bodies += request.Body
+			}
+			return bodies
+		}
+		branch := tr.does("rewind", tr.id, "--turn", "2")
+		wantIn(t, sent(branch, "new-date"), "You asked: keep-apple", "new-date", "!drop-")
+		wantIn(t, sent(branch, "new-elder"), "keep-apple", "You asked: new-date", "!drop-")
+		wantIn(t, sent(tr.does("rewind", tr.id, "--turn", "1"), "new-fig"), "new-fig", "!keep-", "!drop-")
+		if tr.does("export", tr.id, "--format", "json") != before {
+			t.Error("the old branch has changed")
+		}
+		wantIn(t, sent(tr.id, "old-grape"), "keep-apple", "You asked: drop-cherry", "!new-")
+	})
+}
+
 type crashStep struct {
 	name, prompt string
 	// stored is what the store shows once the turn is at this step.

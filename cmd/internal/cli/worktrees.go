@@ -94,7 +94,11 @@ func merge(ctx context.Context, c *client.Client, id string, request client.Merg
 			return err
 		}
 		for _, file := range pending {
-			request.Paths = append(request.Paths, file.Path)
+			if file.Merged {
+				request.Paths = append(request.Paths, file.Path)
+			} else {
+				remark("left out, since this conversation has not changed it: " + file.Name)
+			}
 		}
 	}
 	merged, err := c.Merge(ctx, id, request)

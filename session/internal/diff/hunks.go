@@ -15,6 +15,11 @@ type Hunk struct {
 	Lines              []Line
 }
 
+// FirstChange returns the number of the line, in the new version, at which its changes begin.
+func (h Hunk) FirstChange() int {
+	return h.NewStart + 1 + max(slices.IndexFunc(h.Lines, func(l Line) bool { return l.Mark != ' ' }), 0)
+}
+
 // A Line is one line of a Hunk.
 type Line struct {
 	// Mark is '+', '-' or a space.

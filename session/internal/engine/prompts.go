@@ -169,7 +169,7 @@ func (e *Engine) accept(ctx context.Context, prompt store.Prompt, queued bool) (
 		return nil, false, err
 	}
 	prompt.Fresh = prompt.Fresh || c.Retold && c.Prompted && c.Native.Record == ""
-	if prompt, err = workspace.WithComments(e.config.Store, c, prompt); err != nil {
+	if prompt, err = workspace.WithComments(e.config.Store, c, prompt, queued); err != nil {
 		return nil, false, err
 	}
 	if err := e.runtime.open(ctx, e.config.Rules, c, prompt.Fresh); err != nil {

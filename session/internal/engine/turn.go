@@ -210,7 +210,7 @@ func (t *turn) finish(engineCtx context.Context, result error) (End, error) {
 	}
 	t.files.Close(saveErr == nil)
 	if len(t.untold)+len(t.asides) > 0 && t.recorder.Delivery() == store.Received {
-		_ = errors.Join(t.writer.SetTold(t.untold), t.writer.DropAsides(t.asides)) // or else the model is told again
+		_ = errors.Join(t.writer.SetTold(t.untold), t.writer.SetAsidesTold(t.asides, t.recorder.Number)) // or else the model is told again
 	}
 	t.lastEnded = time.Now()
 	if t.cancelled() {

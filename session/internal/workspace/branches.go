@@ -51,11 +51,96 @@ func changesAfter(s *store.Store, c store.Conversation, turns int) (sets []diff.
 	return sets, nil
 }
 
+// changesSinceParting is [changesAfter] with what the branch has reverted or inherited before its next turn.
+func changesSinceParting(s *store.Store, c store.Conversation, shared int) (sets []diff.Set, err error) {
+	undos, err := s.Undos(c.ID)
+	if err != nil {
+		return nil, err
+	}
+	for _, u := range undos {
+		if u.After == shared && isInheritable(u) {
+			record, err := readRecord(s, c.ID, u.Record)
+			if err != nil {
+				return nil, err
+			}
+			sets = append(sets, record)
+		}
+	}
+	later, err := changesAfter(s, c, shared)
+	return append(sets, later...), err
+}
+
+func isInheritable(u store.Undo) bool { return u.Turn == store.Reverted || u.Turn == store.Inherited }
+
+// Inherit gives a fork of some turns what goes with those: the reverts, what the model has to be told of them, and the marks that still hold.
+// A fork that isRetold has a model that knows of none of them.
+func Inherit(s *store.Store, from store.Conversation, id string, turns int, isRetold bool) error {
+	undos, err := s.Undos(from.ID)
+	for _, u := range undos {
+		if u.After > turns || !isInheritable(u) {
+			continue
+		}
+		record, err := s.Attachment(from.ID, u.Record)
+		if err == nil {
+			err = s.Inherit(id, u.After, record)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	firstUntold := turns + 1
+	if isRetold {
+		firstUntold = 1
+	}
+	return errors.Join(err, s.CopyAsides(from, id, firstUntold, turns+1), copyMarks(s, from, id, turns))
+}
+
+// copyMarks leaves out the files that later turns have changed, since their marks may be of those changes.
+func copyMarks(s *store.Store, from store.Conversation, id string, turns int) error {
+	marks, err := s.ReviewedFiles(from.ID)
+	if len(marks) == 0 {
+		return err
+	}
+	later, err := changesAfter(s, from, turns)
+	for _, set := range later {
+		for _, f := range set.Files {
+			delete(marks, string(f.Path))
+		}
+	}
+	for _, mark := range marks {
+		err = errors.Join(err, s.SetReviewed(id, mark))
+	}
+	return err
+}
+
+// LeaveTo makes the changes that are still in the files those of a branch with some turns, and has its model told.
+func (r Rollback) LeaveTo(ctx context.Context, id string, turns int) error {
+	c, err := r.store.Get(r.id)
+	if err != nil || len(r.changes) == 0 {
+		return err
+	}
+	plan, err := r.plan(ctx, c)
+	if err != nil || len(plan.Outstanding()) == 0 {
+		return nil //nolint:nilerr // a folder that has gone has no changes
+	}
+	if left := plan.Record().Reversed(); len(left.Files) > 0 && left.Fits() {
+		err = r.store.Inherit(id, turns, store.NewAttachment("undo", ".zip", left.Encode()))
+	}
+	return errors.Join(err, r.store.AddAside(id, store.Aside{Text: tellOfLeft(plan.Outstanding())}))
+}
+
+func tellOfLeft[P ~string](paths []P) string {
+	return "These files still have changes from turns that are no longer in this conversation: " + diff.Names(paths) + "."
+}
+
 // NewRewind returns the Rollback that puts the files back as they were before a turn. The conversation's own record of them stays whole.
 func NewRewind(ctx context.Context, s *store.Store, id string, turn int) (Rollback, error) {
 	c, err := recovered(ctx, s, id)
 	if err != nil {
 		return Rollback{}, err
+	}
+	if turn < 1 || turn > c.Turns {
+		return Rollback{}, refuse("the conversation has no turn %d to go back to; it has %d", turn, c.Turns)
 	}
 	changes, err := changesAfter(s, c, turn-1)
 	return Rollback{store: s, id: id, changes: changes, as: store.Moved}, err
@@ -68,16 +153,16 @@ func NewMove(ctx context.Context, s *store.Store, from, to string) (Rollback, er
 		return Rollback{}, err
 	}
 	shared := tree.Find(from).Shares(tree.Find(to))
-	move, err := NewRewind(ctx, s, from, shared+1)
-	if err != nil {
-		return move, err
-	}
-	left, errLeft := s.Get(from)
+	move := Rollback{store: s, id: from, as: store.Moved}
+	left, errLeft := recovered(ctx, s, from)
 	wanted, errWanted := recovered(ctx, s, to)
 	if err := cmp.Or(errLeft, errWanted); err != nil || left.Folder != wanted.Folder {
-		return Rollback{store: s, id: from}, err
+		return move, err
 	}
-	changes, err := changesAfter(s, wanted, shared)
+	if move.changes, err = changesSinceParting(s, left, shared); err != nil {
+		return move, err
+	}
+	changes, err := changesSinceParting(s, wanted, shared)
 	for _, set := range changes {
 		move.changes = slices.Insert(move.changes, 0, set.Reversed())
 	}
@@ -100,7 +185,9 @@ func checkNoBranchRuns(s *store.Store, c store.Conversation) error {
 
 // PlanCopy checks that a conversation's files can be copied into a worktree, and returns one that is still to be made.
 func PlanCopy(ctx context.Context, s *store.Store, from store.Conversation) (store.Worktree, error) {
-	return PlanWorktree(ctx, s, from.Project, from.Worktree.Base)
+	planned, err := PlanWorktree(ctx, s, from.Project, from.Worktree.Base)
+	planned.Copied = from.Worktree.State != store.Wanted
+	return planned, err
 }
 
 // MakeCopy makes a fork's worktree, with the files of its original as they were after some turns. It returns the steps that had to be left.
@@ -138,6 +225,13 @@ func MakeCopy(ctx context.Context, s *store.Store, id string, from store.Convers
 		left = slices.DeleteFunc(steps, func(step undo.Step) bool { return step.Acts() || step.Effect == undo.Already })
 		return err
 	})
+	var names []string
+	for _, step := range left {
+		names = append(names, step.Path)
+	}
+	if len(names) > 0 {
+		err = errors.Join(err, s.AddAside(id, store.Aside{Text: tellOfLeft(names), Notice: tellOfLeft(names)}))
+	}
 	return left, err
 }
 

@@ -22,6 +22,8 @@ type Pending struct {
 	Path, Name string
 	// Own reports whether the conversation has changed it.
 	Own bool
+	// Merged reports whether a merge takes it unless the person says otherwise. It leaves what a worktree has only as a copy of their own work.
+	Merged bool
 }
 
 // topAbove returns the top of the innermost repository that a file is in, or "".
@@ -68,7 +70,8 @@ func Uncommitted(ctx context.Context, s *store.Store, id string) (pending []Pend
 		for _, inside := range paths {
 			path := filepath.Join(top, inside)
 			name, _ := filepath.Rel(c.Folder, path) // both are absolute
-			pending = append(pending, Pending{Path: path, Name: diff.Spell(filepath.ToSlash(name)), Own: own.isUncommitted(ctx, path, committed[inside])})
+			isOwn := own.isUncommitted(ctx, path, committed[inside])
+			pending = append(pending, Pending{Path: path, Name: diff.Spell(filepath.ToSlash(name)), Own: isOwn, Merged: isOwn || !c.Worktree.Copied})
 		}
 	}
 	return pending, nil

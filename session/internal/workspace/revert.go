@@ -37,10 +37,13 @@ func NewRevert(ctx context.Context, s *store.Store, id string, f *ReviewFile, hu
 		if change, err = contents.OnlyHunk(c, hunk-1); err != nil {
 			return Rollback{}, store.Refusal(err.Error())
 		}
-		set.Files, what = []diff.File{change}, fmt.Sprint("the change near line ", c.Hunks()[hunk-1].NewStart+1)
+		set.Files, what = []diff.File{change}, fmt.Sprint("the change near line ", c.Hunks()[hunk-1].FirstChange())
+	}
+	if f.checkOut != nil {
+		err = f.checkOut(ctx, set)
 	}
 	tell := func(files string) string { return fmt.Sprintf("The user reverted %s in %s.", what, files) }
-	return Rollback{store: s, id: id, changes: []diff.Set{set}, as: store.Reverted, tell: tell}, nil
+	return Rollback{store: s, id: id, changes: []diff.Set{set}, as: store.Reverted, tell: tell}, err
 }
 
 // NewUnrevert returns the Rollback that takes back a conversation's latest revert.
@@ -76,16 +79,6 @@ func (r Rollback) Preview(ctx context.Context) ([]undo.Step, error) {
 	return plan.Steps(), nil
 }
 
-// Outstanding returns the files that still have some of the changes.
-func (r Rollback) Outstanding(ctx context.Context) []diff.Path {
-	c, err := r.store.Get(r.id)
-	if err != nil || len(r.changes) == 0 {
-		return nil
-	}
-	paths, _ := stillToTakeBack(ctx, c.Folder, r.changes) // a folder that has gone has none
-	return paths
-}
-
 // Apply saves whatever it is going to overwrite, and then changes the files.
 func (r Rollback) Apply(ctx context.Context) (steps []undo.Step, err error) {
 	if len(r.changes) == 0 {
@@ -102,8 +95,8 @@ func (r Rollback) Apply(ctx context.Context) (steps []undo.Step, err error) {
 		if steps, err = carryOut(r.store, c, r.as, plan); err != nil {
 			return err
 		}
-		if r.undone != 0 && len(r.Outstanding(ctx)) == 0 {
-			err = r.store.DropUndo(r.undone)
+		if r.undone != 0 {
+			err = r.dropIfTakenBack(ctx, c)
 		}
 		done := pathsOf(plan.Record().Files)
 		if len(done) > 0 && r.tell != nil {
@@ -112,4 +105,11 @@ func (r Rollback) Apply(ctx context.Context) (steps []undo.Step, err error) {
 		return errors.Join(err, r.store.SetUndone(r.id, r.as, store.Partly, ""))
 	})
 	return steps, err
+}
+
+func (r Rollback) dropIfTakenBack(ctx context.Context, c store.Conversation) error {
+	if left, err := stillToTakeBack(ctx, c.Folder, r.changes); err != nil || len(left) > 0 {
+		return err
+	}
+	return r.store.DropUndo(r.undone)
 }

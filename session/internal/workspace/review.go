@@ -52,6 +52,10 @@ type ReviewFile struct {
 	diff.Comparison
 	// Generated is whether a program is likely to have written it. Reviewed is whether it has been marked as it is here.
 	Generated, Reviewed bool
+	// Mixed is whether it has other edits too, in a scope that is about the conversation's.
+	Mixed bool
+	// checkOut, if set, makes a Set of its versions fit to be written.
+	checkOut func(context.Context, diff.Set) error
 	// load is nil if there is only a tool's report of the change.
 	load func(context.Context) (diff.File, diff.Contents, error)
 }
@@ -83,16 +87,22 @@ type reviewer struct {
 	// root is the conversation's folder. It is nil for a OneTurn whose folder has gone.
 	root  *os.Root
 	marks map[string]store.Reviewed
+	// early is nil once it has been called, or if nobody waits.
+	early func(Review)
 	Review
 }
 
+// Of more than manyFiles, the firstFiles are compared ahead of the rest.
+const manyFiles, firstFiles = 200, 40
+
 // NewReview reads a conversation's changes as they are now, with those of a running turn.
-func NewReview(ctx context.Context, s *store.Store, id string, scope Scope) (Review, error) {
+// If they are many, it first gives the first files to early, unless that is nil.
+func NewReview(ctx context.Context, s *store.Store, id string, scope Scope, early func(Review)) (Review, error) {
 	c, err := recovered(ctx, s, id)
 	if err != nil {
 		return Review{}, err
 	}
-	r := reviewer{store: s, conversation: c}
+	r := reviewer{store: s, conversation: c, early: early}
 	if r.marks, err = s.ReviewedFiles(id); err != nil {
 		return Review{}, err
 	}
@@ -121,10 +131,14 @@ func NewReview(ctx context.Context, s *store.Store, id string, scope Scope) (Rev
 	if err != nil {
 		return Review{}, err
 	}
+	return r.finish(ctx)
+}
+
+func (r *reviewer) finish(ctx context.Context) (Review, error) {
 	slices.SortStableFunc(r.Files, func(a, b *ReviewFile) int { return strings.Compare(a.Path, b.Path) })
 	r.markGenerated(ctx)
 	r.markReviewed(ctx)
-	err = r.placeComments(ctx)
+	err := r.placeComments(ctx)
 	return r.Review, err
 }
 
@@ -154,8 +168,29 @@ func CountLines(ctx context.Context, s *store.Store, id string) (added, removed 
 	return added, removed, err
 }
 
+// sendFirstFiles leaves any failure for the whole review to report.
+func (r *reviewer) sendFirstFiles(ctx context.Context, set diff.Set) {
+	early := r.early
+	r.early = nil
+	first := *r
+	first.Files = slices.Clone(r.Files)
+	for i, f := range first.Files {
+		first.Files[i] = new(*f)
+	}
+	set.Files = slices.SortedFunc(slices.Values(set.Files), func(a, b diff.File) int { return cmp.Compare(a.Path, b.Path) })[:firstFiles]
+	if first.addSet(ctx, set) != nil {
+		return
+	}
+	if review, err := first.finish(ctx); err == nil {
+		early(review)
+	}
+}
+
 // addSet adds the Files of a Set.
 func (r *reviewer) addSet(ctx context.Context, set diff.Set) error {
+	if r.early != nil && len(set.Files) > manyFiles {
+		r.sendFirstFiles(ctx, set)
+	}
 	compared, err := set.Compare(ctx)
 	for _, c := range compared {
 		load := func(context.Context) (diff.File, diff.Contents, error) {
@@ -231,8 +266,12 @@ func (r *reviewer) addOwnWork(ctx context.Context, h history, sinceMarks bool) e
 			r.Notes = append(r.Notes, fmt.Sprintf("%s cannot be read: %v", path.Spelled(), err))
 			continue
 		}
-		before, alone := versionOf(r.marks[string(path)], set.Contents), true
-		if _, isMarked := r.marks[string(path)]; !sinceMarks || !isMarked || before.Is(now) {
+		mark, isMarked := r.marks[string(path)]
+		before := versionOf(mark, set.Contents)
+		var alone bool
+		if sinceMarks && isMarked && !before.Is(now) {
+			alone = leadsTo(before, changes[path], now)
+		} else {
 			before, alone = without(ctx, set.Contents, changes[path], now)
 		}
 		if before.Is(now) {
@@ -244,10 +283,25 @@ func (r *reviewer) addOwnWork(ctx context.Context, h history, sinceMarks bool) e
 		set.Files = append(set.Files, diff.File{Path: path, Before: before, After: now, Moved: len(changes[path]) > 0 && changes[path][0].Moved && !before.Exists})
 	}
 	if len(mixed) > 0 {
-		r.Notes = append(r.Notes, "Other edits overlap the conversation's, and are shown with them, in "+diff.Names(mixed)+".")
+		r.Notes = append(r.Notes, "Other edits are shown with the conversation's in "+diff.Names(mixed)+".")
 	}
 	r.addReports(h.reports)
-	return r.addSet(ctx, set)
+	err := r.addSet(ctx, set)
+	for _, f := range r.Files {
+		f.Mixed = slices.Contains(mixed, f.File.Path)
+	}
+	return err
+}
+
+// leadsTo reports whether the latest of some changes are all that lies between two versions.
+func leadsTo(from diff.Version, changes []diff.File, to diff.Version) bool {
+	for _, change := range slices.Backward(changes) {
+		if to.Is(from) || !to.Is(change.After) {
+			break
+		}
+		to = change.Before
+	}
+	return to.Is(from)
 }
 
 // without takes changes out of a version. If other edits overlap them, it returns the version before the first, and false.
@@ -277,10 +331,18 @@ func (r *reviewer) markReviewed(ctx context.Context) {
 		if !isMarked {
 			continue
 		}
-		if change, contents, err := f.versions(ctx); err == nil {
+		if f.checkOut != nil && r.isAsMarked(mark) { // which spares asking git for each file
+			f.Reviewed = true
+		} else if change, contents, err := f.versions(ctx); err == nil {
 			f.Reviewed = versionOf(mark, contents).Is(change.After)
 		}
 	}
+}
+
+func (r *reviewer) isAsMarked(mark store.Reviewed) bool {
+	contents := diff.Contents{}
+	now, err := undo.Inspect(r.root, contents, diff.Path(mark.Path))
+	return err == nil && versionOf(mark, contents).Is(now)
 }
 
 // SetReviewed marks a file as the ReviewFile has it, and not as it may have become since. With false it removes the mark.

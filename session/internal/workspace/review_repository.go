@@ -53,7 +53,26 @@ func (r *reviewer) addRepository(ctx context.Context, sinceBase bool) error {
 		}
 		r.Files = append(r.Files, &ReviewFile{Comparison: c, load: load, Generated: r.fileSaysGenerated(d.Path)})
 	}
-	return r.addUntracked(ctx, untracked, deleted)
+	err = r.addUntracked(ctx, untracked, deleted)
+	for _, f := range r.Files {
+		f.checkOut = func(ctx context.Context, set diff.Set) error { return checkOutDeleted(ctx, folder, commit, set) }
+	}
+	return err
+}
+
+// checkOutDeleted gives each deleted file the content that git would write. What git keeps may be a pointer, or have other line ends.
+func checkOutDeleted(ctx context.Context, folder, commit string, set diff.Set) error {
+	for i, f := range set.Files {
+		if !f.Before.IsFile() || f.After.Exists {
+			continue
+		}
+		content, err := git.Person(folder).Run(ctx, "cat-file", "--filters", commit+":./"+string(f.Path))
+		if err != nil {
+			return err
+		}
+		set.Files[i].Before.Hash = set.Contents.Add([]byte(content))
+	}
+	return nil
 }
 
 const submoduleMode = "160000"

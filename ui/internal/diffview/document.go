@@ -240,11 +240,13 @@ func (d *document) commentOn() (c client.Comment, ok bool) {
 			}
 		}
 		ok = true
-		if l.mark == '-' {
-			c.Removed = append(c.Removed, l.text)
-		} else {
+		c.Rows = append(c.Rows, string(l.mark)+l.bare())
+		if l.mark != '-' {
 			c.Count = l.new - c.Start
 		}
+	}
+	if !slices.ContainsFunc(c.Rows, func(row string) bool { return row[0] == '-' }) {
+		c.Rows = nil
 	}
 	c.Path = d.files[d.cursor.file].Name()
 	return c, ok

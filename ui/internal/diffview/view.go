@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"image"
 	"slices"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
@@ -228,7 +229,7 @@ func (v *View) draw(width, height int) image.Image {
 func (v *View) Shown() (rows []string) {
 	for _, at := range v.shownRows() {
 		f, r := v.files[at.file], v.rowAt(at.place)
-		text := map[rowKind]string{headerRow: f.Path + " " + f.remarks(), noteRow: r.text, imageRow: "[image]", commentRow: r.comment.Place() + ": " + r.comment.Text}[r.kind]
+		text := map[rowKind]string{headerRow: strings.TrimSpace(f.Path + " " + f.remarks()), noteRow: r.text, imageRow: "[image]", commentRow: r.comment.Place() + ": " + r.comment.Text}[r.kind]
 		if l := r.line(); r.kind == gapRow {
 			text = words.Plural(l.hidden, "unchanged line")
 		} else if l != nil {

@@ -52,7 +52,7 @@ func (p *Pane) moreActions() []*shell.Action {
 		shell.Act("One column, or both sides", func() { p.oneColumn = !p.oneColumn }).When(p.isWide),
 		shell.Act("Read the changes again", p.Reload, shell.Bare(fyne.KeyF5)),
 		shell.Separator(),
-		shell.Act("Copy the whole diff", p.copyAll).When(p.hasFiles),
+		shell.Act("Copy the whole diff", p.copyAll).When(func() bool { return p.hasFiles() && p.loading.hasRead }),
 		shell.Act("Bring back the last revert…", p.offerUnrevert),
 		shell.Act("Close the review", p.Close, shell.Ctrl(fyne.KeyW)),
 	}

@@ -22,7 +22,7 @@ func (p *Pane) OfferRewind(subject Subject, turn int, again bool) {
 		steps, err := c.PreviewRewind(ctx, id, turn)
 		return func() {
 			if p.links.IsInFront(subject) && !dialogs.IsOpen() {
-				p.showRewind(id, turn, again, needed(steps), err)
+				p.showRewind(subject, turn, again, needed(steps), err)
 			}
 		}
 	})
@@ -33,12 +33,15 @@ func needed(steps []client.UndoStep) []client.UndoStep {
 }
 
 // showRewind takes the problem that keeps the files from being put back, if there is one.
-func (p *Pane) showRewind(id string, turn int, again bool, steps []client.UndoStep, problem error) {
+func (p *Pane) showRewind(subject Subject, turn int, again bool, steps []client.UndoStep, problem error) {
 	title, verb := fmt.Sprintf("Edit the prompt of turn %d?", turn), "Edit"
 	if again {
 		title, verb = fmt.Sprintf("Try turn %d again?", turn), "Try again"
 	}
 	note := "This begins a new branch, in which the model does not know this turn or any later one. The old branch stays whole."
+	if subject.State().Comments > 0 {
+		note += " The comments that wait stay with it."
+	}
 	if problem != nil {
 		note += "\nThe files stay as they are. " + sentenceOf(problem)
 	}
@@ -55,7 +58,7 @@ func (p *Pane) showRewind(id string, turn int, again bool, steps []client.UndoSt
 	dialogs := p.services.Dialogs
 	dialogs.Widen(dialogs.Confirm(shell.Confirmation{Title: title, Yes: verb, Content: content, Then: func() {
 		ticked := choices.ticked()
-		p.rewind(id, client.RewindRequest{Turn: turn, Files: slices.Contains(ticked, filesChoice), Summary: slices.Contains(ticked, summaryChoice)}, again)
+		p.rewind(subject.ID(), client.RewindRequest{Turn: turn, Files: slices.Contains(ticked, filesChoice), Summary: slices.Contains(ticked, summaryChoice)}, again)
 	}})).OnKey = choices.takeKey
 }
 

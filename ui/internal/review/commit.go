@@ -52,7 +52,7 @@ func (p *Pane) offer(subject Subject, merge bool) {
 			if !file.Own {
 				text = append(text, widgets.Quiet("  not changed by this conversation"))
 			}
-			d.files = append(d.files, listedFile{file.Path, text, file.Own || merge})
+			d.files = append(d.files, listedFile{file.Path, text, file.Own || merge && file.Merged})
 		}
 		if merge {
 			d.branches = targets(c.Branches(ctx, project, false), state.Worktree)

@@ -66,10 +66,21 @@ func (p *Pane) read() {
 	l, id, scope := &p.loading, p.subject.ID(), p.scope
 	wanted, cancel := context.WithCancel(context.Background())
 	l.cancel = cancel
+	var early func(client.Review)
+	if !l.hasRead {
+		early = func(first client.Review) {
+			p.services.Tasks.Post(func() {
+				if wanted.Err() == nil {
+					p.review = first
+					p.view.SetFiles(first.Files, first.Comments)
+				}
+			})
+		}
+	}
 	p.services.Tasks.Go(func(ctx context.Context, c *client.Client) func() {
 		defer context.AfterFunc(ctx, cancel)()
 		began := time.Now()
-		review, err := c.Review(wanted, id, scope)
+		review, err := c.Review(wanted, id, scope, early)
 		rest := max(followPeriod, restFactor*time.Since(began))
 		return func() {
 			if wanted.Err() != nil {

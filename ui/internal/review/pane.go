@@ -235,6 +235,8 @@ func (p *Pane) hintText() string {
 		return "Enter keeps it. Shift+Enter adds a line."
 	case len(p.review.Files) == 0:
 		return " "
+	case !p.loading.hasRead:
+		return "Reading the other files…"
 	case p.services.Focus.Is(p.view):
 		return "Enter comments · Space marks as reviewed · Delete reverts"
 	default:

@@ -21,11 +21,14 @@ func (p *Pane) offerRevert(f *diffview.File, hunk int) {
 	id, source := p.subject.ID(), f.ReviewFile
 	title := "Revert this file?"
 	if hunk > 0 && f.Verb != client.Created && f.Verb != client.Deleted {
-		title = fmt.Sprintf("Revert the change near line %d?", f.Hunks()[hunk-1].NewStart+1)
+		title = fmt.Sprintf("Revert the change near line %d?", f.Hunks()[hunk-1].FirstChange())
+	}
+	note := "What this overwrites is saved first, and the review's menu can bring it back. The agent is told with your next prompt."
+	if f.Mixed {
+		note = "Not all of this file's changes are the conversation's, and this may take back edits of yours.\n" + note
 	}
 	p.offerRollback(rollbackOffer{
-		title: title, verb: "Revert", done: "Reverted %s.",
-		note: "What this overwrites is saved first, and the review's menu can bring it back. The agent is told with your next prompt.",
+		title: title, verb: "Revert", done: "Reverted %s.", note: note,
 		find: func(ctx context.Context, c *client.Client) (client.Rollback, error) {
 			return c.Revert(ctx, id, source, hunk)
 		},
