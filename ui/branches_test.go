@@ -80,6 +80,13 @@ func TestAnEditedPromptMakesABranchAndMovingBringsTheFiles(t *testing.T) {
 	p.leaves(third)
 	p.Reads("echo 3 >three")
 	p.wantList("run echo 1 >one")
+
+	p.clicksOver(1, "Try again")
+	p.Answers("Try turn 1 again?", enter)
+	p.leaves(second)
+	p.isReadyFor(2)
+	p.clicksOver(1, "2 of 2")
+	p.Sees("4 of 4 branches")
 }
 
 func TestAConversationIsHandedToAnotherAgentWithItsDraft(t *testing.T) {

@@ -38,7 +38,7 @@ func TestRewindPutsTheFilesBackOnlyIfAsked(t *testing.T) {
 	u.does("send", branch, "plain")
 	wantIn(t, lastRequest(model).Body, "has gone back", "echo two", "Changed: created b", "!still have changes")
 	u.does("send", branch, "again")
-	if count := strings.Count(lastRequest(model).Body, "has gone back"); count != 1 {
+	if count := strings.Count(strings.Join(lastRequest(model).Prompts, ""), "has gone back"); count != 1 {
 		t.Errorf("the model has the summary %d times", count)
 	}
 	if tree, err := u.store().Tree(id); err != nil || len(tree) != 3 || len(tree[0].Turns) != 2 {
@@ -59,7 +59,7 @@ func TestAForkGoesToAnotherAgentInAWorktreeOfItsOwn(t *testing.T) {
 	wantIn(t, u.does("export", handed), "The model gets turns 1 to 2 as a transcript", "at most 200 kB", "Left out: thinking")
 
 	copied := u.does("fork", id, "--turn", "1", "--worktree")
-	wantIn(t, u.does("send", copied, "run: cat a untracked; ls; echo three >>a"), "start\none\nmine\na\nuntracked")
+	wantIn(t, u.does("send", copied, "run: cat a untracked; ls; echo three >>a"), `start\none\nmine\na\nuntracked\n`)
 	if a := u.home.Read("project/a"); a != "start\none\n" || u.home.Read("project/b") != "two\n" {
 		t.Errorf("the original's a has %q, or its b has changed", a)
 	}

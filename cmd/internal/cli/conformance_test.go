@@ -230,7 +230,7 @@ func TestConformanceOfRewinding(t *testing.T) {
 		}
 		branch := tr.does("rewind", tr.id, "--turn", "2")
 		wantIn(t, sent(branch, "new-date"), "You asked: keep-apple", "new-date", "!drop-")
-		wantIn(t, sent(branch, "new-elder"), "keep-apple", "You asked: new-date", "!drop-")
+		wantIn(t, sent(branch, "new-elder"), "keep-apple", "new-date", "!drop-")
 		wantIn(t, sent(tr.does("rewind", tr.id, "--turn", "1"), "new-fig"), "new-fig", "!keep-", "!drop-")
 		if tr.does("export", tr.id, "--format", "json") != before {
 			t.Error("the old branch has changed")

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"turnview/fixtures/testkit"
 	"turnview/session/agent"
@@ -226,4 +227,14 @@ func TestOwnEditsSinceAMarkAreSaidToBeThere(t *testing.T) {
 	review := k.review(Unreviewed)
 	want(t, review.Files[0].Mixed, true)
 	want(t, review.Notes, []string{"Other edits are shown with the conversation's in a."})
+}
+
+func TestAGitThatIsOnlyLookingDoesNotKeepAWorktree(t *testing.T) {
+	k := newDesk(t, committed).inWorktree("task", "main")
+	k.does("echo x >new")
+	looking := k.home.Command(k.get().Folder, "git", "cat-file", "--batch")
+	input, err := looking.StdinPipe()
+	testkit.Check(t, errors.Join(err, looking.Start()))
+	time.AfterFunc(300*time.Millisecond, func() { _ = input.Close() })
+	testkit.Check(t, errors.Join(treeOf(k.store, k.get()).CheckUnused(t.Context()), looking.Wait()))
 }

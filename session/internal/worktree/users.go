@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 
 	"turnview/session/internal/files"
 )
@@ -15,16 +17,26 @@ type process struct {
 	name, folder string
 }
 
+const gitPatience = 5 * time.Second
+
+func (t Tree) users(ctx context.Context) []process {
+	return slices.DeleteFunc(workingFolders(ctx), func(p process) bool { return p.id == os.Getpid() || !files.Contains(t.Root, p.folder) })
+}
+
 // CheckUnused refuses a Tree in which any other process has its working folder, such as a terminal's shell, and one that the person has locked.
 func (t Tree) CheckUnused(ctx context.Context) error {
 	if admin, err := t.adminFolder(ctx); err == nil && files.Exists(filepath.Join(admin, "locked")) {
 		return refuse("the worktree is locked; “git worktree unlock %s” lets it go", t.Root)
 	}
+	found := t.users(ctx)
+	// A git that is only looking at the Tree, as for a review, ends by itself in a moment.
+	isOther := func(p process) bool { return p.name != "git" }
+	for began := time.Now(); len(found) > 0 && !slices.ContainsFunc(found, isOther) && time.Since(began) < gitPatience; found = t.users(ctx) {
+		time.Sleep(gitPatience / 100)
+	}
 	var users []string
-	for _, p := range workingFolders(ctx) {
-		if p.id != os.Getpid() && files.Contains(t.Root, p.folder) {
-			users = append(users, fmt.Sprintf("%s (process %d)", p.name, p.id))
-		}
+	for _, p := range found {
+		users = append(users, fmt.Sprintf("%s (process %d)", p.name, p.id))
 	}
 	if len(users) == 0 {
 		return nil

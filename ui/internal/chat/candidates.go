@@ -58,7 +58,7 @@ func (c *candidatePicker) picks() (picks []shell.Pick, summary widgets.Run) {
 			}
 		}
 		add("", "its default model")
-		for _, model := range found.Catalogue.Listed() {
+		for _, model := range found.Listed() {
 			add(model.ID, cmp.Or(client.NameFrom(model.Name), model.ID))
 		}
 	}

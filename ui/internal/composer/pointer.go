@@ -9,12 +9,13 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 
 	"turnview/ui/internal/draft"
+	"turnview/ui/internal/paint"
 	"turnview/ui/internal/platform"
 )
 
 const (
 	// Clicks are counted here, since Fyne has no triple click and delays a single one.
-	multiClickTime     = 400 * time.Millisecond
+	multiClickTime     = paint.MultiClickTime
 	multiClickDistance = 4
 	wheelUnitsPerRow   = 25 / 3.0
 )

@@ -230,10 +230,13 @@ func (p *painter) paintLines(f *File, r row, at shown, area image.Rectangle) {
 func (p *painter) paintGutter(l *line, side int, c column, cell image.Rectangle) {
 	first := image.Rect(cell.Min.X, cell.Min.Y, c.text, cell.Min.Y+p.code.Cell.Y)
 	numbers := []int{l.old, l.new}
-	if l.mark == '+' {
+	switch l.mark {
+	case '+':
 		numbers[oldSide] = 0
-	} else if l.mark == '-' {
+		p.write(p.words("+", p.code, true), c.mark, first, p.added)
+	case '-':
 		numbers[newSide] = 0
+		p.write(p.words("−", p.code, true), c.mark, first, p.removed)
 	}
 	if len(c.numbers) == 1 {
 		numbers = numbers[side:]
@@ -242,11 +245,6 @@ func (p *painter) paintGutter(l *line, side int, c column, cell image.Rectangle)
 		if text := strconv.Itoa(numbers[i]); numbers[i] > 0 {
 			p.write(p.words(text, p.code, true), right-len(text)*p.code.Cell.X, first, p.inkOfButton(first))
 		}
-	}
-	if l.mark == '+' {
-		p.write(p.words("+", p.code, true), c.mark, first, p.added)
-	} else if l.mark == '-' {
-		p.write(p.words("−", p.code, true), c.mark, first, p.removed)
 	}
 }
 

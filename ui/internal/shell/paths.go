@@ -15,6 +15,7 @@ import (
 
 	"turnview/session/client"
 	"turnview/ui/internal/chooser"
+	"turnview/ui/internal/paint"
 	"turnview/ui/internal/widgets"
 	"turnview/ui/internal/words"
 )
@@ -78,7 +79,7 @@ const (
 	separator = string(filepath.Separator)
 	parent    = ".." + separator
 	// doubleClickTime is how long after a click a second one is a part of the same gesture.
-	doubleClickTime = 400 * time.Millisecond
+	doubleClickTime = paint.MultiClickTime
 )
 
 // A browser is our own chooser: a path that can be typed or pasted, over what is in its folder.
