@@ -31,6 +31,8 @@ const (
 	strikethrough
 	inverse
 	concealed
+	// A protected cell is spared by a selective erase. It looks like any other, so the History does not keep that.
+	protected
 )
 
 type shape uint8

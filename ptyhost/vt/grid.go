@@ -110,6 +110,28 @@ func (t *Terminal) eraseInDisplay(mode int) {
 	}
 }
 
+// eraseUnprotected applies a selective erase. It erases all, and then puts the protected cells back.
+func (t *Terminal) eraseUnprotected(final byte) {
+	type placed struct {
+		x, y int
+		cell
+	}
+	var kept []placed
+	for y, r := range t.lines {
+		for x, c := range r.cells {
+			if c.looks&protected != 0 {
+				kept = append(kept, placed{x, y, c})
+			}
+		}
+	}
+	t.edit(final)
+	for _, c := range kept {
+		r := t.lines[c.y]
+		r.extend(c.x + 1)
+		r.cells[c.x] = c.cell
+	}
+}
+
 func (t *Terminal) eraseRows(first, last int) {
 	if t.pendingWrap = false; first > last {
 		return

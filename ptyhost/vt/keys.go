@@ -59,6 +59,9 @@ var controlKeys = map[Key]rune{
 func (t *Terminal) Key(key Key, held Modifiers) []byte {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if sent := t.kittyKey(key, held); sent != nil {
+		return sent
+	}
 	if key >= Up {
 		return t.specialKey(key, held)
 	} else if key == Tab && held == Shift {

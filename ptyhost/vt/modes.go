@@ -23,6 +23,10 @@ type modes struct {
 	// mouse is the mode that says what to report, or 0. otherKeys is xterm's modifyOtherKeys.
 	mouse, otherKeys int
 	cursorShape      history.CursorShape
+	// kitty has the normal screen's flags, and the alternate one's.
+	kitty [2]keyFlags
+	// savedModes has the private ones that XTSAVE has been given.
+	savedModes map[int]bool
 }
 
 var defaultModes = modes{autoWrap: true, cursorShown: true, wheelAsKeys: true, cursorShape: history.BlockCursor}
@@ -77,6 +81,22 @@ func (t *Terminal) setMode(private bool, mode int, on bool) {
 	}
 }
 
+func (t *Terminal) saveMode(mode int) {
+	if t.savedModes == nil {
+		t.savedModes = map[int]bool{}
+	}
+	if state := t.modeState(true, mode); state != modeUnknown {
+		t.savedModes[mode] = state != modeReset
+	}
+}
+
+// restoreMode leaves one alone that has not changed, since setting it may clear the screen or move the cursor.
+func (t *Terminal) restoreMode(mode int) {
+	if on, isSaved := t.savedModes[mode]; isSaved && on != (t.modeState(true, mode) != modeReset) {
+		t.setMode(true, mode, on)
+	}
+}
+
 func (t *Terminal) switchScreen(mode int, on bool) {
 	withCursor := mode == savedCursor || mode == alternateScreenWithCursor
 	if on && withCursor {
@@ -104,14 +124,21 @@ func (t *Terminal) synchronize(on bool) {
 	}
 }
 
-// modeState is as DECRPM gives it: 0 unknown, 1 set, 2 reset, 3 always set.
+// The states of a mode, as DECRPM gives them.
+const (
+	modeUnknown = iota
+	modeSet
+	modeReset
+	modeAlwaysSet
+)
+
 func (t *Terminal) modeState(private bool, mode int) int {
 	var on bool
 	switch flag := t.flag(private, mode); {
 	case flag != nil:
 		on = *flag
 	case !private:
-		return 0
+		return modeUnknown
 	case mode == originMode:
 		on = t.origin
 	case mode == mousePresses, mode == mouseClicks, mode == mouseDrags, mode == mouseMoves:
@@ -121,14 +148,14 @@ func (t *Terminal) modeState(private bool, mode int) int {
 	case mode == synchronizedOutput:
 		on = !t.syncStart.IsZero()
 	case mode == graphemesAsOneSymbol:
-		return 3
+		return modeAlwaysSet
 	default:
-		return 0
+		return modeUnknown
 	}
 	if on {
-		return 1
+		return modeSet
 	}
-	return 2
+	return modeReset
 }
 
 func (t *Terminal) setCursorShape(code int) {

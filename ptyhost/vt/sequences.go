@@ -73,8 +73,22 @@ func (t *Terminal) controlSequence(final byte) {
 		for _, mode := range t.all() {
 			t.setMode(t.private == '?', mode, final == 'h')
 		}
-	case [3]byte{'?', 0, 'J'}, [3]byte{'?', 0, 'K'}: // no cell is ever protected
-		t.edit(final)
+	case [3]byte{'?', 0, 'J'}, [3]byte{'?', 0, 'K'}:
+		t.eraseUnprotected(final)
+	case [3]byte{0, '"', 'q'}:
+		if t.pen.looks &^= protected; t.param(0) == 1 {
+			t.pen.looks |= protected
+		}
+	case [3]byte{'?', 0, 's'}:
+		for _, mode := range t.all() {
+			t.saveMode(mode)
+		}
+	case [3]byte{'?', 0, 'r'}:
+		for _, mode := range t.all() {
+			t.restoreMode(mode)
+		}
+	case [3]byte{'?', 0, 'u'}, [3]byte{'>', 0, 'u'}, [3]byte{'<', 0, 'u'}, [3]byte{'=', 0, 'u'}:
+		t.changeKeyFlags()
 	case [3]byte{0, '!', 'p'}:
 		t.softReset()
 	case [3]byte{0, ' ', 'q'}:

@@ -22,7 +22,7 @@ func (t *Terminal) setStyle() {
 		case code == 38 || code == 48 || code == 58:
 			end = pen.setColor(code, details, codes[end:]) + end
 		case code == 0:
-			*pen = cell{extra: pen.extra}
+			*pen = cell{extra: pen.extra, looks: pen.looks & protected}
 		case code == 4 && len(details) > 0 && details[0] == 0:
 			pen.looks &^= underline
 		case code == 21:

@@ -3,9 +3,11 @@ package termview
 import (
 	"image/color"
 	"math"
+	"unicode/utf8"
 
 	"turnview/ptyhost/history"
 	"turnview/ptyhost/vt"
+	"turnview/ui/internal/atlas"
 	"turnview/ui/internal/paint"
 	"turnview/ui/termview/internal/page"
 )
@@ -120,13 +122,19 @@ func (p *palette) colors(cell history.Cell, paper color.RGBA) (fg, bg color.RGBA
 		fg, bg = bg, fg
 	}
 	if cell.Style.Background != 0 && cell.Style.Foreground != cell.Style.Background && cell.Style.Foreground != history.Concealed &&
-		(themed(cell.Style.Foreground) || themed(cell.Style.Background)) && (cell.Text < "▀" || cell.Text > "▟") {
+		(themed(cell.Style.Foreground) || themed(cell.Style.Background)) && !isShape(cell.Text) {
 		fg = readable(fg, bg)
 	}
 	if cell.Style.Faint {
 		fg = paint.Blend(bg, fg, faintAlpha)
 	}
 	return fg, bg
+}
+
+// isShape reports whether a cell is a patch of colour, which has to match its neighbour's background.
+func isShape(text string) bool {
+	r, _ := utf8.DecodeRuneInString(text)
+	return r >= '▀' && r <= '▟' || atlas.IsSeparator(r)
 }
 
 func themed[C wireColor](c C) bool {

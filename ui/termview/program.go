@@ -3,7 +3,6 @@ package termview
 import (
 	"math"
 	"runtime"
-	"strings"
 	"unicode"
 
 	"fyne.io/fyne/v2"
@@ -34,9 +33,6 @@ var terminalKeys = map[fyne.KeyName]vt.Key{
 	fyne.KeyF1: vt.F1, fyne.KeyF2: vt.F1 + 1, fyne.KeyF3: vt.F1 + 2, fyne.KeyF4: vt.F1 + 3, fyne.KeyF5: vt.F1 + 4, fyne.KeyF6: vt.F1 + 5,
 	fyne.KeyF7: vt.F1 + 6, fyne.KeyF8: vt.F1 + 7, fyne.KeyF9: vt.F1 + 8, fyne.KeyF10: vt.F1 + 9, fyne.KeyF11: vt.F1 + 10, fyne.KeyF12: vt.F1 + 11,
 }
-
-// With Ctrl or Alt, Fyne names the key and not its character, so Shift is taken as on a US keyboard.
-const unshifted, shifted = "`1234567890-=[]\\;',./", "~!@#$%^&*()_+{}|:\"<>?"
 
 // running returns the program's state, if there is one that takes input.
 func (v *View) running() (vt.State, bool) {
@@ -100,13 +96,11 @@ func (v *View) sendKey(name fyne.KeyName, modifier fyne.KeyModifier) {
 	if chord := held &^ vt.Shift; len(name) != 1 || chord == 0 || chord == makesCharacter {
 		return
 	}
-	r := rune(name[0])
-	if i := strings.IndexRune(unshifted, r); held&vt.Shift == 0 {
-		r = unicode.ToLower(r)
-	} else if i >= 0 {
-		r = rune(shifted[i])
+	key := vt.Key(unicode.ToLower(rune(name[0])))
+	if held&vt.Shift != 0 {
+		key = key.Shifted()
 	}
-	v.program.Key(vt.Key(r), held)
+	v.program.Key(key, held)
 }
 
 // showsScreen reports whether the View's rows are the program's, and not earlier ones.

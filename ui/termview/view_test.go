@@ -228,6 +228,16 @@ func TestBuiltInFontsServeASystemWithNone(t *testing.T) {
 	}
 }
 
+func TestASeparatorHasTheColourOfTheBackgroundBesideIt(t *testing.T) {
+	uitest.NewApp(t)
+	p := show(numbered(1), 1).painter.palette
+	blue, grey := protocol.Palette(4), protocol.Palette(8)
+	_, want := p.colors(history.Cell{Text: "a", Style: protocol.Style{Background: blue}}, p.background)
+	if got, _ := p.colors(history.Cell{Text: "\uE0B0", Style: protocol.Style{Foreground: blue, Background: grey}}, p.background); got != want {
+		t.Errorf("it is %v, beside %v", got, want)
+	}
+}
+
 func TestPalettesAreReadable(t *testing.T) {
 	cells := []history.Cell{{}, {Style: protocol.Style{Faint: true}}, {Mark: history.Selected}, {Mark: history.Matched}, {Mark: history.CurrentMatch}}
 	for index := range uint8(6) {

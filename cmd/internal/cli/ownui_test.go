@@ -75,6 +75,21 @@ func TestOwnUIHoldsTheConversationAndItsTurnsComeBack(t *testing.T) {
 	})
 }
 
+func TestShiftEnterMakesANewLineInTheAgentsOwnUI(t *testing.T) {
+	onEach(t, realAgents, func(t *testing.T, s subject) {
+		u, model := s.install(t, byOrder)
+		id := s.inProject(u, "--trust")
+		u.does("send", id, "first")
+		c := u.attends("open", id)
+		c.await("first")
+		c.say(string(c.host.Terminal().Paste("above")), "above")
+		time.Sleep(300 * time.Millisecond) // as in enters
+		c.send(string(c.host.Terminal().Key(vt.Enter, vt.Shift)))
+		c.enters("below")
+		testkit.Eventually(t, "the prompt of two lines", func() bool { return asked(model, "above\nbelow") == 1 })
+	})
+}
+
 func TestPisOwnUIStillAsks(t *testing.T) {
 	onEach(t, realAgents[:2], func(t *testing.T, s subject) {
 		u, _ := s.install(t, byOrder)

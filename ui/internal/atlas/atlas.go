@@ -105,6 +105,9 @@ func (a *Atlas) draw(grapheme []rune, cell image.Rectangle, style Style) Glyph {
 	if mask := a.box(grapheme[0]); mask != nil {
 		return Glyph{Mask: mask}
 	}
+	if mask := a.symbol(grapheme[0]); mask != nil && cell.Dx() == a.Cell.X {
+		return Glyph{Mask: mask}
+	}
 	face := a.fonts.faceFor(grapheme, cell.Dx() > a.Cell.X, style)
 	if face == nil {
 		return Glyph{Mask: a.missing(cell)}

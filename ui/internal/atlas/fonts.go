@@ -41,7 +41,9 @@ var builtIn = map[Style][]byte{
 // one CJK font costs more memory than the rest of the window.
 type Fonts struct {
 	system *fontscan.FontMap // nil if there are no system fonts
-	family string            // empty for the built-in Go Mono
+	// inHome has the families that the system's index lacks.
+	inHome map[string]bool
+	family string // empty for the built-in Go Mono
 	faces  map[Style]*font.Face
 	emoji  func() *font.Face
 	prose  *proseFonts
@@ -60,7 +62,7 @@ func SystemFonts(emoji []byte) *Fonts {
 	if system.UseSystemFonts("") != nil {
 		return f
 	}
-	f.system = system
+	f.system, f.inHome = system, addHomeFonts(system)
 	if face := f.resolve(fontscan.Monospace, Style{}, 'M'); face != nil && isMonospace(face) {
 		f.family, _ = system.FontMetadata(face.Font)
 	}
@@ -84,7 +86,7 @@ func (f *Fonts) WithFamily(name string) (*Fonts, error) {
 	} else if strings.EqualFold(name, BuiltInFamily) {
 		return chosen, nil
 	}
-	if f.system == nil || len(f.system.FindSystemFonts(name)) == 0 {
+	if f.system == nil || len(f.system.FindSystemFonts(name)) == 0 && !f.inHome[font.NormalizeFamily(name)] {
 		return nil, fmt.Errorf("the font %q is not installed", name)
 	}
 	if chosen.family = name; !isMonospace(chosen.primary(Style{})) {
@@ -103,6 +105,11 @@ func Families() []string {
 	for _, entry := range installed {
 		if names[entry.Family] == "" && monospaceName.MatchString(entry.Family) {
 			names[entry.Family] = cmp.Or(familyName(entry.Location), entry.Family)
+		}
+	}
+	for _, path := range homeFontFiles() {
+		if name := familyName(fontscan.Location{File: path}); monospaceName.MatchString(font.NormalizeFamily(name)) {
+			names[font.NormalizeFamily(name)] = name
 		}
 	}
 	return slices.Sorted(maps.Values(names))
