@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"fyne.io/fyne/v2"
 
@@ -332,4 +333,15 @@ func TestLeavingAConversationFreesIt(t *testing.T) {
 		runtime.GC()
 		return freed.Load() == 20 && runtime.NumGoroutine() <= baseline
 	})
+}
+
+func TestAWindowThatRestsNoticesAnotherProcessesWrite(t *testing.T) {
+	home := testkit.NewHome(t)
+	s := storeOf(t, home)
+	seed(t, s, "first", 1, short)
+	p := launch(t, home, Opening{})
+	p.loaded()
+	p.Until("the store to be quiet", func() bool { return time.Since(p.Client.LastWrite()) > quietTime+2*watchPeriod })
+	seed(t, s, "second", 1, short)
+	p.wantList("second", "first")
 }

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -13,7 +14,7 @@ import (
 const (
 	// watchPeriod is how soon the window notices what other processes have done.
 	watchPeriod = 250 * time.Millisecond
-	// A store that has not been written to for quietTime is asked only that often, which is how a killed writer is noticed.
+	// A store that has not been written to for quietTime is asked only that often while it has a writer, which is how a killed one is noticed.
 	quietTime = 3 * time.Second
 	// maintenanceDelay lets drawing the conversation come first.
 	maintenanceDelay = 2 * time.Second
@@ -47,6 +48,9 @@ func newWatcher(tasks *shell.Tasks, tell func(news)) *watcher {
 func (w *watcher) follow(open []*conversation.Conversation, obstructed bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if obstructed && !w.obstructed {
+		w.lookNow()
+	}
 	w.open = open
 	w.obstructed = obstructed
 }
@@ -69,12 +73,15 @@ func (w *watcher) lookNow() {
 func (w *watcher) run(ctx context.Context, c *client.Client) func() {
 	seen := -1
 	var asked time.Time
-	ticks := time.Tick(watchPeriod)
+	writes, unwatched := c.Watch(ctx)
+	isHeld := true
 	for {
-		select {
-		case <-ticks:
-		case <-w.urgent:
-		case <-ctx.Done():
+		if _, obstructed := w.followed(); unwatched == nil && !obstructed && seen >= 0 && time.Since(c.LastWrite()) > quietTime {
+			w.rest(ctx, writes, isHeld)
+		} else {
+			w.pause(ctx)
+		}
+		if ctx.Err() != nil {
 			return nil
 		}
 		_, obstructed := w.followed()
@@ -93,10 +100,33 @@ func (w *watcher) run(ctx context.Context, c *client.Client) func() {
 			found.list, found.err = c.List()
 		}
 		seen = revision
+		isHeld = slices.ContainsFunc(found.list, func(row client.Conversation) bool { return row.Holder != "" })
 		if found.err != nil {
 			seen = -1
 		}
 		w.publish(ctx, found)
+	}
+}
+
+func (w *watcher) pause(ctx context.Context) {
+	select {
+	case <-time.After(watchPeriod):
+	case <-w.urgent:
+	case <-ctx.Done():
+	}
+}
+
+// rest waits for the next write, and so takes no time from an idle machine.
+func (w *watcher) rest(ctx context.Context, writes <-chan struct{}, isHeld bool) {
+	var check <-chan time.Time
+	if isHeld {
+		check = time.After(quietTime)
+	}
+	select {
+	case <-writes:
+	case <-check:
+	case <-w.urgent:
+	case <-ctx.Done():
 	}
 }
 

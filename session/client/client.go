@@ -60,6 +60,9 @@ func (c *Client) Revision() (int, error) { return c.store.Revision() }
 // LastWrite returns when anybody last stored anything. It costs far less than Revision.
 func (c *Client) LastWrite() time.Time { return c.store.Written() }
 
+// Watch signals whenever anybody writes, until ctx ends. A signal may come before its write can be read. Not every system can do this.
+func (c *Client) Watch(ctx context.Context) (<-chan struct{}, error) { return c.store.Watch(ctx) }
+
 // Maintain looks for damage, and returns what it finds. It then erases what a
 // crash has left half done and finishes the search index. It may take a long time.
 func (c *Client) Maintain(ctx context.Context) (damage error) {

@@ -34,13 +34,22 @@ func TestMain(m *testing.M) {
 var table strings.Builder
 
 // A target bounds a ratio. The zero target is none.
-type target struct{ least, most float64 }
+type target struct {
+	least, most float64
+	// words, if any, say how the bound comes about.
+	words string
+}
 
-func atLeast(ratio float64) target { return target{ratio, math.Inf(1)} }
-func atMost(ratio float64) target  { return target{0, ratio} }
+func atLeast(ratio float64) target { return target{least: ratio, most: math.Inf(1)} }
+func atMost(ratio float64) target  { return target{most: ratio} }
+
+// allowing is the target of needing no more than an allowance beyond what the peer does.
+func allowing(theirs, allowance float64, name string) target {
+	return target{most: (theirs + allowance) / theirs, words: ", which is " + name + " more"}
+}
 
 func report(work, ours, beside string, ratio float64, t target) {
-	bound, met := "≤ "+figure(t.most), map[bool]string{true: "yes", false: "**no**"}[ratio >= t.least && ratio <= t.most]
+	bound, met := "≤ "+figure(t.most)+t.words, map[bool]string{true: "yes", false: "**no**"}[ratio >= t.least && ratio <= t.most]
 	if t == (target{}) {
 		bound, met = "", ""
 	} else if t.least > 0 {

@@ -54,7 +54,7 @@ func BenchmarkStartAndIdle(b *testing.B) {
 		}
 	}
 	report("start, until a conversation is painted", spell(median(starts[0])), "one label, "+spell(median(starts[1])), median(starts[0])/median(starts[1]), atMost(1.5))
-	report("idle memory", megabytes(median(sizes[0])), "one label, "+megabytes(median(sizes[1]))+", plus 40", median(sizes[0])/(median(sizes[1])+40e6), atMost(1))
+	report("idle memory", megabytes(median(sizes[0])), "one label, "+megabytes(median(sizes[1])), median(sizes[0])/median(sizes[1]), allowing(median(sizes[1]), 40e6, "40 MB"))
 	report("idle CPU", figure(median(loads[0]))+" %", "one label, "+figure(median(loads[1]))+" %", median(loads[0])/median(loads[1]), atMost(1))
 }
 
@@ -121,6 +121,6 @@ func BenchmarkLatency(b *testing.B) {
 		samples [2][]float64
 	}{{"a key to pixels", keys}, {"Cancel to the model's hang-up", cancels}} {
 		calm, flooded := median(c.samples[0]), median(c.samples[1])
-		report(c.name+", in a flood", spell(flooded), "in calm, "+spell(calm)+", plus a frame", flooded/(calm+frameTime), atMost(1))
+		report(c.name+", in a flood", spell(flooded), "in calm, "+spell(calm), flooded/calm, allowing(calm, frameTime, "a frame"))
 	}
 }
