@@ -43,6 +43,8 @@ type Config struct {
 	Dir string
 	// Guarded is for a child whose content is all Blocks: its ordinary output can add lines, and do nothing else.
 	Guarded bool
+	// Region starts the terminal in region mode, as [vt.Terminal.SetRegionMode] has it.
+	Region bool
 	// SparesOthers lets the programs that the child has started outlive it on Windows, as they do elsewhere.
 	SparesOthers bool
 	// Colors, unless nil, are what the child is told when it asks.
@@ -130,6 +132,9 @@ func Start(config Config) (*Host, error) {
 	h.terminal = vt.New(config.History, vt.Options{Guarded: config.Guarded, LineEnds: config.Pipes, KeepTop: runtime.GOOS == "windows", OnOSC: config.OnOSC})
 	if config.Colors != nil {
 		h.terminal.SetColors(*config.Colors)
+	}
+	if config.Region {
+		h.terminal.SetRegionMode(true)
 	}
 	go h.run()
 	return h, nil

@@ -31,6 +31,8 @@ type Opening struct {
 	// Folder asks for a terminal there. It runs Command, or else the person's shell.
 	Folder  string
 	Command []string
+	// Region starts that terminal in region mode.
+	Region bool
 }
 
 // PrepareDesktop must come before the app is made. It keeps Fyne from starting a D-Bus session bus where none runs.

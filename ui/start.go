@@ -77,7 +77,7 @@ func (w *window) restore(s start, opening Opening) {
 		w.makeCurrent(w.mostRecent(""))
 	}
 	if opening.Folder != "" {
-		w.terminals.Open(termtab.Launch{Folder: opening.Folder, Command: opening.Command})
+		w.terminals.Open(termtab.Launch{Folder: opening.Folder, Command: opening.Command, Region: opening.Region})
 		return
 	}
 	w.Show(w.chat)
@@ -124,6 +124,6 @@ func (w *window) answerLaunch(request string) {
 	if opening.Conversation != nil {
 		w.beginWith(*opening.Conversation)
 	} else {
-		w.terminals.Open(termtab.Launch{Folder: opening.Folder, Command: opening.Command})
+		w.terminals.Open(termtab.Launch{Folder: opening.Folder, Command: opening.Command, Region: opening.Region})
 	}
 }

@@ -103,3 +103,11 @@ func TestOwnUITakesOverFromAResidentRuntime(t *testing.T) {
 	p.Sends("three")
 	p.Reads("echo of three")
 }
+
+func TestRegionModeIsASwitchOfATerminal(t *testing.T) {
+	home := testkit.NewHome(t)
+	p := launch(t, home, Opening{Folder: home.Dir, Command: []string{"cat"}, Region: true})
+	p.Until("the tick", func() bool { return p.MenuItem("Region mode").Checked })
+	p.Picks("Region mode")
+	p.Until("the tick to go", func() bool { return !p.MenuItem("Region mode").Checked })
+}

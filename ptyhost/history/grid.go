@@ -39,11 +39,18 @@ func (s *Screen) Resize(cols, rows int, pull bool) {
 	defer h.mu.Unlock()
 	defer h.asGrid()()
 	h.cols, h.rows = max(cols, 1), max(rows, 1)
+	if pull {
+		s.pull()
+	}
+}
+
+func (s *Screen) pull() {
+	h := s.history
 	last := h.blocks.back()
 	if last != nil && last == s.alternate {
 		last = h.blocks.at(last.seq - 1)
 	}
-	if pull && last != nil {
+	if last != nil {
 		s.top = h.endingWith(h.rowAt(last.at(last.end()))).start()
 	}
 }

@@ -12,6 +12,8 @@ import (
 type Screen struct {
 	history *History
 	guarded bool
+	// hasRegion is whether it is in region mode.
+	hasRegion bool
 	// top and cursor are the normal screen's. Unless guarded, its last Block is an open one.
 	top    pos
 	cursor caret
@@ -60,6 +62,8 @@ type Picture struct {
 	Merged []*Block
 	// DropScrollback removes all that comes before the Parts.
 	DropScrollback bool
+	// DropRegionScrollback removes only what the last Part's Block has above the screen.
+	DropRegionScrollback bool
 	// Alternate is the alternate screen, if that is in use.
 	Alternate       *Output
 	AlternateCursor Location
@@ -107,6 +111,9 @@ func (s *Screen) Store(p *Picture) (invalidated []string) {
 		}
 		h.trimPositions()
 		s.top = h.whole().from
+	}
+	if last := h.blocks.back(); p.DropRegionScrollback && last != nil && s.top.block == last.seq {
+		s.top = last.at(last.start())
 	}
 	s.storeParts(p, lose)
 	if s.shape = p.Shape; p.Alternate != nil {
@@ -203,9 +210,25 @@ func (s *Screen) takeAlternate() *Block {
 	return b
 }
 
-// append puts a Block under the normal screen's text, and the cursor on the row after it.
+// append puts a Block above the region, or else under the normal screen's text.
 func (s *Screen) append(b *Block) {
 	h, alternate := s.history, s.takeAlternate()
+	if last := h.blocks.back(); s.hasRegion && last != nil && last.open {
+		s.insertAboveRegion(b, last)
+	} else {
+		s.appendUnderText(b)
+	}
+	if s.alternate = alternate; alternate != nil {
+		h.blocks.pushBack(alternate)
+		s.alternateCursor.at.block = alternate.seq
+		h.admit(alternate)
+	}
+	h.trim()
+}
+
+// appendUnderText puts the cursor on the row after the Block, or with nil after the text.
+func (s *Screen) appendUnderText(b *Block) {
+	h := s.history
 	if last := h.blocks.back(); last != nil && last.open {
 		onLastRow := !s.top.before(last.at(last.end()))
 		if last.empty() {
@@ -217,14 +240,10 @@ func (s *Screen) append(b *Block) {
 			s.top = pos{block: h.blocks.end}
 		}
 	}
-	h.push(b)
-	s.cursor = caret{at: h.pushOrdinary(true).at(0)}
-	if s.alternate = alternate; alternate != nil {
-		h.blocks.pushBack(alternate)
-		s.alternateCursor.at.block = alternate.seq
-		h.admit(alternate)
+	if b != nil {
+		h.push(b)
 	}
-	h.trim()
+	s.cursor = caret{at: h.pushOrdinary(true).at(0)}
 }
 
 func (s *Screen) lose(lost func(pos) bool, refuge pos) {

@@ -20,6 +20,7 @@ func (t *Terminal) moveTo(x, y int) {
 
 // address counts rows as the origin mode has it.
 func (t *Terminal) address(x, y int) {
+	t.addressed = true
 	if t.origin {
 		y = min(t.top+max(y, 0), t.bottom)
 	}

@@ -113,6 +113,7 @@ var fragments = []string{
 func staysWhole(t *rapid.T) {
 	limit := rapid.SampledFrom([]int{history.DefaultLimit, history.DefaultLimit, 2000, 1}).Draw(t, "limit")
 	r, blocks := finding(10, 4, limit), map[string]*history.Block{}
+	r.SetRegionMode(rapid.Bool().Draw(t, "region"))
 	small := func(t *rapid.T) int { return rapid.IntRange(1, 12).Draw(t, "n") }
 	content := func(t *rapid.T) protocol.Content {
 		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom([]string{"#", "some words ", "\n", "\r", "\t", "\x1b", "語"}), 0, 8).Draw(t, "text"), "")

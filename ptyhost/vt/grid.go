@@ -98,6 +98,9 @@ func (t *Terminal) eraseInLine(mode int) {
 func (t *Terminal) eraseInDisplay(mode int) {
 	switch {
 	case mode == 2, mode == 0 && t.x == 0 && t.y == 0:
+		if t.inRegion() {
+			t.setBlocksAside()
+		}
 		t.eraseRows(0, t.rows-1)
 	case mode == 0:
 		t.eraseInLine(0)
@@ -105,6 +108,8 @@ func (t *Terminal) eraseInDisplay(mode int) {
 	case mode == 1:
 		t.eraseRows(0, t.y-1)
 		t.eraseInLine(1)
+	case mode == 3 && t.inRegion():
+		t.dropRegionsScrollback()
 	case mode == 3 && t.grid == &t.normal:
 		t.dropScrollback()
 	}

@@ -18,6 +18,7 @@ type mirror struct {
 	// left is the normal screen's cursor while the alternate one is in use, and leftChanged whether that screen is yet to be stored.
 	left                          cursor
 	leftChanged, scrollbackErased bool
+	regionErased                  bool
 	// full is whether the normal screen's last row is in use.
 	full bool
 	// unstored is the size of what has scrolled off since storedAt.
@@ -62,6 +63,9 @@ func (t *Terminal) overwrite(first, last int) {
 		}
 		y += p.rows
 	}
+	if t.hasRegion && first >= t.rows-t.parts[len(t.parts)-1].rows {
+		return // the text from before the region stays apart from it
+	}
 	// One Block, so that a line can wrap across where two met.
 	for n := len(t.parts); n > 1 && t.parts[n-2].ordinary && t.parts[n-2].rows > 0; n-- {
 		t.parts[n-2].rows += t.parts[n-1].rows
@@ -98,7 +102,7 @@ func (t *Terminal) store() {
 	if !t.changed {
 		return
 	}
-	picture := history.Picture{Merged: t.merged, DropScrollback: t.scrollbackErased}
+	picture := history.Picture{Merged: t.merged, DropScrollback: t.scrollbackErased, DropRegionScrollback: t.regionErased}
 	if t.cursorShown {
 		picture.Shape = t.cursorShape
 	}
@@ -116,6 +120,7 @@ func (t *Terminal) store() {
 	}
 	t.invalidated = append(t.invalidated, t.screen.Store(&picture)...)
 	settle()
+	t.regionErased = false
 	t.merged, t.scrollbackErased, t.changed, t.leftChanged, t.unstored, t.storedAt = nil, false, false, false, 0, time.Now()
 }
 

@@ -95,6 +95,8 @@ func (t *Terminal) parse(output []byte) (n int) {
 			break // a control can act inside a sequence
 		} else if t.state == csi && b < del {
 			t.feedCSI(b)
+		} else if t.state == osc && len(t.payload) <= MaxOSCBytes {
+			t.payload = append(t.payload, b)
 		} else {
 			t.feed(b)
 		}

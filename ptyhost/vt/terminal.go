@@ -49,6 +49,7 @@ type Terminal struct {
 	// last is the character that REP repeats, or 0.
 	last rune
 	mirror
+	region
 	bulk
 	colors Colors
 	titles []string // the last is the current one
@@ -97,6 +98,7 @@ func (t *Terminal) Feed(output []byte) (reply []byte) {
 			t.store()
 		}
 	}
+	t.bringBlocksBack()
 	reply, t.reply = t.reply, nil
 	return reply
 }

@@ -29,9 +29,9 @@ var sizePattern = regexp.MustCompile(`^([1-9]\d{0,3})x([1-9]\d{0,3})$`)
 
 func captureCommand() *cobra.Command {
 	var size string
-	var asRows, asJSON bool
+	var asRows, asJSON, region bool
 	command := &cobra.Command{
-		Use:   "capture [--size 80x24] [--rows | --json] -- CMD…",
+		Use:   "capture [--size 80x24] [--rows | --json] [--region] -- CMD…",
 		Short: "Run a program under the window's terminal, and print its history",
 		Long: "Run a program under the window's terminal, with no window, and print its history when it exits.\n" +
 			"Stdin is forwarded, but not its end. The exit status is 0 if the program's is, else 1.",
@@ -47,7 +47,7 @@ func captureCommand() *cobra.Command {
 			cols, _ := strconv.Atoi(dimensions[1])
 			rows, _ := strconv.Atoi(dimensions[2])
 			h := history.New(cols, rows, history.DefaultLimit)
-			exit, err := capture(program, h)
+			exit, err := capture(program, h, region)
 			if err != nil {
 				return err
 			}
@@ -73,15 +73,16 @@ func captureCommand() *cobra.Command {
 	flags.StringVar(&size, "size", "80x24", "the terminal's columns and rows")
 	flags.BoolVar(&asRows, "rows", false, "print wrapped rows")
 	flags.BoolVar(&asJSON, "json", false, "print the exit code, the text and every Block as JSON")
+	flags.BoolVar(&region, "region", false, regionHelp)
 	command.MarkFlagsMutuallyExclusive("rows", "json")
 	return command
 }
 
-func capture(program []string, h *history.History) (ptyhost.Exit, error) {
+func capture(program []string, h *history.History, region bool) (ptyhost.Exit, error) {
 	ctx, stop := untilSignal()
 	defer stop()
 	spoke := make(chan struct{})
-	host, err := ptyhost.Start(ptyhost.Config{Command: program, History: h, OnChange: sync.OnceFunc(func() { close(spoke) })})
+	host, err := ptyhost.Start(ptyhost.Config{Command: program, History: h, Region: region, OnChange: sync.OnceFunc(func() { close(spoke) })})
 	if err != nil {
 		return ptyhost.Exit{}, err
 	}

@@ -32,6 +32,8 @@ type Opening struct {
 	// Folder asks for a terminal there. It runs Command, or else the person's shell.
 	Folder  string
 	Command []string
+	// Region starts that terminal in region mode.
+	Region bool
 }
 
 func (p Program) open(opening Opening) error {

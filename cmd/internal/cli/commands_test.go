@@ -113,3 +113,12 @@ func TestVersionIsThatOfFyneApp(t *testing.T) {
 		t.Errorf("FyneApp.toml does not state %q: %v", output, err)
 	}
 }
+
+func TestCaptureInRegionModePutsBlocksAboveTheProgramsOwnRows(t *testing.T) {
+	for flag, blocksFirst := range map[string]bool{"--region": true, "--region=false": false} {
+		stdout, _, _ := run(t, prompt("hello")+quit, "capture", flag, "--", self(t), "agent")
+		if own, block := strings.Index(stdout, "[ready "), strings.Index(stdout, "hello"); own < 0 || block < 0 || block < own != blocksFirst {
+			t.Errorf("with %s it prints %q", flag, stdout)
+		}
+	}
+}

@@ -17,9 +17,12 @@ import (
 	"turnview/session/store"
 )
 
+const regionHelp = "region mode: Blocks go above the program's own rows"
+
 func (p Program) termCommand() *cobra.Command {
+	var region bool
 	command := &cobra.Command{
-		Use: "term [-- CMD…]", Short: "Open the window on a terminal in this folder, with your shell or CMD", DisableFlagsInUseLine: true,
+		Use: "term [--region] [-- CMD…]", Short: "Open the window on a terminal in this folder, with your shell or CMD", DisableFlagsInUseLine: true,
 		RunE: func(_ *cobra.Command, program []string) error {
 			folder, err := os.Getwd()
 			// A window that is open already has another PATH and folder.
@@ -33,10 +36,11 @@ func (p Program) termCommand() *cobra.Command {
 			} else if err != nil {
 				return err
 			}
-			return p.open(Opening{Folder: folder, Command: program})
+			return p.open(Opening{Folder: folder, Command: program, Region: region})
 		},
 	}
 	command.Flags().SetInterspersed(false)
+	command.Flags().BoolVar(&region, "region", false, regionHelp)
 	return command
 }
 

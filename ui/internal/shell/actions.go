@@ -49,8 +49,11 @@ func (a *Action) When(applies func() bool) *Action {
 func (a *Action) If(applies bool) *Action { return a.When(func() bool { return applies }) }
 
 // Ticked gives an item of a pop-up menu its tick, and returns it.
-func (a *Action) Ticked(ticked bool) *Action {
-	a.checked = func() bool { return ticked }
+func (a *Action) Ticked(ticked bool) *Action { return a.TickedWhen(func() bool { return ticked }) }
+
+// TickedWhen is Ticked for the menu bar, whose actions last.
+func (a *Action) TickedWhen(ticked func() bool) *Action {
+	a.checked = ticked
 	return a
 }
 

@@ -21,6 +21,8 @@ type Config struct {
 	Command []string
 	// Env is the program's environment; nil means our own.
 	Env []string
+	// Region starts it in region mode.
+	Region bool
 	// OnChange is called, from any goroutine, when the State or the History may have changed.
 	OnChange func()
 }
@@ -85,7 +87,7 @@ func (t *Terminal) startIfReady() {
 	}
 	host, err := ptyhost.Start(ptyhost.Config{
 		Command: t.config.Command, Dir: *t.folder, Env: t.config.Env, Colors: &t.colors, History: t.History, OnChange: t.config.OnChange, OnOSC: t.noteClipboard,
-		SparesOthers: true,
+		SparesOthers: true, Region: t.config.Region,
 	})
 	if err != nil {
 		t.state.Ending, t.state.Failed = err.Error(), true
@@ -185,6 +187,23 @@ func (t *Terminal) ResetModes() {
 	defer t.mu.Unlock()
 	if t.host != nil && t.state.Ending == "" {
 		t.host.ResetModes()
+	}
+}
+
+// HasRegion reports whether it is in region mode.
+func (t *Terminal) HasRegion() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.config.Region
+}
+
+// ToggleRegion switches region mode on or off.
+func (t *Terminal) ToggleRegion() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.config.Region = !t.config.Region
+	if t.host != nil {
+		t.host.Terminal().SetRegionMode(t.config.Region)
 	}
 }
 

@@ -18,6 +18,7 @@ func (p *Pane) Menus(common shell.Common) []shell.Menu {
 			shell.Act("New conversation", common.NewConversation, either(fyne.KeyN)...),
 			shell.Separator(),
 			shell.Act("Reset its modes", func() { p.shown.terminal.ResetModes() }).When(p.isRunning),
+			shell.Act(regionMode, func() { p.shown.terminal.ToggleRegion() }).When(p.isRunning).TickedWhen(p.hasRegion),
 			shell.Act("Close terminal", func() { p.askToClose(p.shown) }, either(fyne.KeyW)...).When(func() bool { return p.shown != nil }),
 			shell.Separator(),
 		}, common.AppActions()),
@@ -65,3 +66,7 @@ func (p *Pane) contextMenu(history.Spot) []*shell.Action {
 		p.reader.FindSelectionAction(),
 	}
 }
+
+const regionMode = "Region mode"
+
+func (p *Pane) hasRegion() bool { return p.shown != nil && p.shown.terminal.HasRegion() }

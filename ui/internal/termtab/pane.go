@@ -31,6 +31,8 @@ type Launch struct {
 	// Folder is the home folder if it is empty or gone, and Command the person's shell if it is empty.
 	Folder  string
 	Command []string
+	// Region starts it in region mode.
+	Region bool
 	// OnEnd, if set, is called once the program has exited or the terminal is closed.
 	OnEnd func()
 	// CloseOnSuccess closes the terminal when its program exits with status 0.
@@ -94,7 +96,7 @@ func (p *Pane) Open(launch Launch) {
 	if len(launch.Command) == 0 {
 		launch.Command = terminal.Shell(p.services.Env)
 	}
-	program := terminal.New(terminal.Config{Command: launch.Command, Env: p.services.Env, OnChange: p.services.Tasks.RefreshSoon})
+	program := terminal.New(terminal.Config{Command: launch.Command, Env: p.services.Env, Region: launch.Region, OnChange: p.services.Tasks.RefreshSoon})
 	t := &tab{Whole: reader.Whole{History: program.History}, services: p.services, terminal: program, id: cmp.Or(launch.ID, client.NewID()), launch: launch}
 	p.tabs = append(p.tabs, t)
 	p.services.Tasks.Go(func(_ context.Context, c *client.Client) func() {
@@ -196,7 +198,11 @@ func (p *Pane) Menu(id string) []*shell.Action {
 	if t == nil {
 		return nil
 	}
-	return []*shell.Action{shell.Act("Reset its modes", t.terminal.ResetModes), shell.Act("Close terminal", func() { p.askToClose(t) })}
+	return []*shell.Action{
+		shell.Act("Reset its modes", t.terminal.ResetModes),
+		shell.Act(regionMode, t.terminal.ToggleRegion).Ticked(t.terminal.HasRegion()),
+		shell.Act("Close terminal", func() { p.askToClose(t) }),
+	}
 }
 
 func (p *Pane) askToClose(t *tab) {
