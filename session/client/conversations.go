@@ -162,6 +162,7 @@ func (c *Client) Discover() ([]Sessions, error) { return exchange.Discover(c.sto
 var ErrNoPrompt = exchange.ErrNoPrompt
 
 // Import brings in an agent's session file or a JSON export. It calls progress with the share of the file that it has read.
+// It leaves [Client.Index] to the caller.
 func (c *Client) Import(ctx context.Context, path string, progress func(share float64)) (ImportReport, error) {
-	return exchange.Import(ctx, c.store, path, progress)
+	return exchange.ImportUnindexed(ctx, c.store, path, progress)
 }

@@ -40,6 +40,15 @@ var ErrNoPrompt = errors.New("the session has no prompt")
 // Import brings in an agent's session file or a JSON export, and only reads the
 // file. It calls progress with the share of the file that it has read.
 func Import(ctx context.Context, into *store.Store, path string, progress func(share float64)) (Report, error) {
+	report, err := ImportUnindexed(ctx, into, path, progress)
+	if err == nil {
+		_ = into.Index(ctx) // it only makes search quicker
+	}
+	return report, err
+}
+
+// ImportUnindexed returns as soon as the conversation can be opened. Search reads all of it until [store.Store.Index] has run.
+func ImportUnindexed(ctx context.Context, into *store.Store, path string, progress func(share float64)) (Report, error) {
 	in, skipped, err := read(ctx, path, progress)
 	if bad, ok := errors.AsType[*fs.PathError](err); ok {
 		return Report{}, bad.Err // the caller names the file
@@ -62,7 +71,6 @@ func Import(ctx context.Context, into *store.Store, path string, progress func(s
 			return report, err
 		}
 	}
-	_ = into.Index(ctx) // it only makes search quicker
 	return report, nil
 }
 

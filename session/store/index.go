@@ -1,18 +1,24 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"time"
 )
 
 // indexedAtOnce is in bytes of grams. It keeps each write short, for the sake of running turns.
-const indexedAtOnce = 128 << 10
+const indexedAtOnce = 256 << 10
+
+// A batch is some items, with the grams of each.
+type batch struct {
+	items []int64
+	grams []string
+}
 
 // Index adds the turns that have ended to the search index, in short writes,
 // until ctx ends. Search is right without it, but has to read what is not indexed.
 func (s *Store) Index(ctx context.Context) error {
-	f := folder{}
 	texts, err := s.prepareTexts(ctx)
 	if err != nil {
 		return s.explain(err)
@@ -20,32 +26,56 @@ func (s *Store) Index(ctx context.Context) error {
 	defer func() { _ = texts.Close() }()
 	for ctx.Err() == nil {
 		items, err := column[int64](s.db, `SELECT item FROM unindexed CROSS JOIN items ON items.id = item CROSS JOIN turns ON turns.id = turn
-			WHERE status != ? AND conversation`+visible+`ORDER BY item LIMIT ?`, Running, 4*candidatesAtOnce)
+			WHERE status != ? AND conversation`+visible+`ORDER BY item LIMIT ?`, Running, 32*candidatesAtOnce)
 		if err != nil {
 			return s.explain(err)
 		}
-		if len(items) == 0 {
-			if more, err := s.unindexStale(ctx); err != nil || !more {
+		if len(items) > 0 {
+			if err := s.indexItems(ctx, texts, items); err != nil {
 				return err
 			}
-			continue
-		}
-		var grams []string
-		for size := 0; size < indexedAtOnce && len(grams) < len(items); size += len(grams[len(grams)-1]) {
-			text, err := texts.of(items[len(grams)])
-			if err != nil {
-				return s.explain(err)
-			}
-			grams = append(grams, gramsOf(f.fold(text.inBothForms())))
-		}
-		if err := s.writeUntil(ctx, func(tx *sql.Tx) error { return index(tx, items, grams) }); err != nil {
+		} else if more, err := s.unindexStale(ctx); err != nil || !more {
 			return err
-		}
-		if len(grams) < len(items) || len(items) == 4*candidatesAtOnce {
-			time.Sleep(stepPause)
 		}
 	}
 	return nil
+}
+
+// indexItems works each batch out while the one before is being written.
+func (s *Store) indexItems(ctx context.Context, texts itemTexts, items []int64) error {
+	written := make(chan error, 1)
+	written <- nil
+	for len(items) > 0 && ctx.Err() == nil {
+		next, err := firstBatch(texts, items)
+		if err := cmp.Or(<-written, s.explain(err)); err != nil {
+			return err
+		}
+		items = items[len(next.items):]
+		isLast := len(items) == 0
+		go func() {
+			err := s.writeUntil(ctx, func(tx *sql.Tx) error { return index(tx, next.items, next.grams) })
+			if !isLast {
+				time.Sleep(stepPause)
+			}
+			written <- err
+		}()
+	}
+	return <-written
+}
+
+func firstBatch(texts itemTexts, items []int64) (b batch, err error) {
+	f := folder{}
+	for size := 0; size < indexedAtOnce && len(b.items) < min(len(items), 4*candidatesAtOnce); {
+		item := items[len(b.items)]
+		text, err := texts.of(item)
+		if err != nil {
+			return b, err
+		}
+		grams := gramsOf(f.fold(text.inBothForms()))
+		b.items, b.grams = append(b.items, item), append(b.grams, grams)
+		size += len(grams)
+	}
+	return b, nil
 }
 
 func index(tx *sql.Tx, items []int64, grams []string) error {

@@ -43,6 +43,7 @@ func importCommand() *cobra.Command {
 					result = exitStatus(session.ExitFailed)
 				}
 			}
+			_ = s.Index(ctx) // it only makes search quicker, and the ids are out already
 			return result
 		}),
 	}
@@ -51,7 +52,7 @@ func importCommand() *cobra.Command {
 // importFile tells of its progress on stderr, which leaves stdout to the ids.
 func importFile(ctx context.Context, s *store.Store, path, count string) (ok bool) {
 	shown, live := -1, term.IsTerminal(int(os.Stderr.Fd()))
-	report, err := exchange.Import(ctx, s, path, func(share float64) {
+	report, err := exchange.ImportUnindexed(ctx, s, path, func(share float64) {
 		if percent := int(100 * share); live && percent != shown {
 			shown = percent
 			fmt.Fprintf(os.Stderr, "\r%s%d%%", count, percent)

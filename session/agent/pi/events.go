@@ -252,10 +252,10 @@ func (r *run) endMessage(raw json.RawMessage) error {
 	}
 	switch message.Role {
 	case "user":
-		r.takeUp(textOf(message.Content))
+		r.takeUp(textOf(partsOf(message.Content)))
 	case "custom":
 		if message.Display {
-			r.turn.Notify(textOf(message.Content))
+			r.turn.Notify(textOf(partsOf(message.Content)))
 		}
 	case "assistant":
 		r.endAnswer(message)

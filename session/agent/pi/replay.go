@@ -1,6 +1,7 @@
 package pi
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -41,15 +42,15 @@ type part struct {
 // partsOf reads content, which is a string or a list.
 func partsOf(content json.RawMessage) (parts []part) {
 	var text string
-	if json.Unmarshal(content, &text) == nil {
+	if !bytes.HasPrefix(content, []byte("[")) && json.Unmarshal(content, &text) == nil {
 		return []part{{Type: "text", Text: text}}
 	}
 	_ = json.Unmarshal(content, &parts) // a part of another shape has no type that we know
 	return parts
 }
 
-func imagesIn(content json.RawMessage) (images []agent.Image) {
-	for _, p := range partsOf(content) {
+func imagesIn(parts []part) (images []agent.Image) {
+	for _, p := range parts {
 		if p.Type == "image" {
 			images = append(images, agent.ImageFromBase64(p.Data))
 		}
@@ -58,9 +59,9 @@ func imagesIn(content json.RawMessage) (images []agent.Image) {
 }
 
 // textOf names the parts that are no text.
-func textOf(content json.RawMessage) string {
+func textOf(parts []part) string {
 	var texts []string
-	for _, p := range partsOf(content) {
+	for _, p := range parts {
 		if p.Type == "text" {
 			texts = append(texts, p.Text)
 		} else {
@@ -118,13 +119,13 @@ func (r *replayer) add(events ...agent.Event) *agent.PastTurn {
 	return turn
 }
 
-func (r *replayer) text(content json.RawMessage) string {
-	for _, p := range partsOf(content) {
+func (r *replayer) text(parts []part) string {
+	for _, p := range parts {
 		if p.Type != "text" && p.Type != "image" {
 			r.skipPart(p)
 		}
 	}
-	return textOf(content)
+	return textOf(parts)
 }
 
 func (r *replayer) skipPart(p part) {
@@ -133,35 +134,36 @@ func (r *replayer) skipPart(p part) {
 
 func (r *replayer) custom(content json.RawMessage, display bool) {
 	if display {
-		r.add(agent.Event{Kind: agent.Notice, Text: r.text(content)})
+		r.add(agent.Event{Kind: agent.Notice, Text: r.text(partsOf(content))})
 	}
 }
 
 func (r *replayer) message() {
 	var m storedMessage
 	_ = json.Unmarshal(r.entry.Message, &m) // what does not fit is left empty
+	parts := partsOf(m.Content)
 	switch m.Role {
 	case "system":
 	case "user":
 		// Pi takes up a steer right after a tool. A prompt that follows a crash there comes later.
 		if r.afterTool && len(r.turns) > 0 && r.now.Sub(r.turns[len(r.turns)-1].Ended) < time.Second {
-			r.add(agent.Event{Kind: agent.Steered, Text: r.text(m.Content)})
+			r.add(agent.Event{Kind: agent.Steered, Text: r.text(parts)})
 			break
 		}
-		r.turns = append(r.turns, agent.PastTurn{Prompt: r.text(m.Content), Before: r.before.kept, BeforeInFile: r.before.line, Started: r.now, Ended: r.now, Unfinished: true})
-		if images := imagesIn(m.Content); len(images) > 0 {
+		r.turns = append(r.turns, agent.PastTurn{Prompt: r.text(parts), Before: r.before.kept, BeforeInFile: r.before.line, Started: r.now, Ended: r.now, Unfinished: true})
+		if images := imagesIn(parts); len(images) > 0 {
 			r.add(agent.Event{Kind: agent.Attached, Images: images})
 		}
 	case "assistant":
-		r.reply(m)
+		r.reply(m, parts)
 	case "toolResult":
 		diff := diffIn(m.Details)
 		if !m.IsError {
 			diff = cmp.Or(diff, r.written[m.ToolCallID])
 		}
 		delete(r.written, m.ToolCallID)
-		ended := toolEnded(m.ToolCallID, r.text(m.Content), diff, m.IsError)
-		ended.Images = imagesIn(m.Content)
+		ended := toolEnded(m.ToolCallID, r.text(parts), diff, m.IsError)
+		ended.Images = imagesIn(parts)
 		if turn := r.add(ended); turn != nil {
 			turn.Ended = r.now
 		}
@@ -179,7 +181,7 @@ func (r *replayer) message() {
 	r.afterTool = m.Role == "toolResult" || r.afterTool && m.Role == "system"
 }
 
-func (r *replayer) reply(m storedMessage) {
+func (r *replayer) reply(m storedMessage, parts []part) {
 	turn := r.add()
 	if turn == nil {
 		return
@@ -187,7 +189,7 @@ func (r *replayer) reply(m storedMessage) {
 	if turn.Result != nil && !errors.Is(turn.Result, agent.ErrCancelled) {
 		r.add(agent.FailedAttempt(turn.Result.Error()))
 	}
-	for i, p := range partsOf(m.Content) {
+	for i, p := range parts {
 		item := fmt.Sprint(r.entry.line, ".", i)
 		switch p.Type {
 		case "text":

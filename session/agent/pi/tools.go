@@ -108,7 +108,7 @@ func (r *run) endTool(rec record) error {
 	event := toolEnded(rec.ToolCallID, output, diff, rec.IsError)
 	var result struct{ Content json.RawMessage }
 	_ = json.Unmarshal(rec.Result, &result) // it has been read once already
-	event.Images = imagesIn(result.Content)
+	event.Images = imagesIn(partsOf(result.Content))
 	event.ExitStatus = cmp.Or(exitStatusIn(rec.Result), event.ExitStatus)
 	if rec.IsError && r.session.runtime.denials[output] {
 		event.Cause = agent.Denied

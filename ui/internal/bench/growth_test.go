@@ -101,6 +101,15 @@ func BenchmarkGrowth(b *testing.B) {
 	}
 }
 
+// BenchmarkLongAnswer has Markdown with marks on every line, in pieces of 1 kB.
+func BenchmarkLongAnswer(b *testing.B) {
+	const megabytes = 5
+	t := newTalk(b, scriptedHome(b), "scripted")
+	t.turn("answer 1")
+	speed := megabytes / medians(3, func() float64 { return t.turn(fmt.Sprint("answer ", 1000*megabytes)) })[0]
+	report("a long answer, from the agent to the history and the store", figure(speed)+" MB/s", "10 MB/s", speed/10, atLeast(1))
+}
+
 // BenchmarkRefusals gives each a hundred gigabytes, or no end at all, and every process 512 MiB of memory.
 func BenchmarkRefusals(b *testing.B) {
 	home := scriptedHome(b)

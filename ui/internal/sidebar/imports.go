@@ -95,6 +95,7 @@ func (s *Sidebar) importFiles(files []string) {
 		list, err := c.List()
 		return func() {
 			progress.Hide()
+			s.services.Tasks.Go(index)
 			if err == nil {
 				s.SetList(list)
 			}
@@ -104,6 +105,12 @@ func (s *Sidebar) importFiles(files []string) {
 			s.services.Dialogs.Tell("Import finished", tally.String())
 		}
 	})
+}
+
+// index is a [shell.Task]. If the window closes first, its next start goes on with it.
+func index(ctx context.Context, c *client.Client) func() {
+	c.Index(ctx)
+	return nil
 }
 
 // importAll calls progress once for each percent.
