@@ -12,7 +12,7 @@ TEST_TAGS := ci,$(APP_TAGS)
 # These property tests use one goroutine, and take ten times as long under the race detector.
 SEQUENTIAL := ptyhost/history session/transcript
 
-.PHONY: build run install uninstall package package-windows test test-windows live-check lint bench soak fuzz tools clean
+.PHONY: build run install uninstall package package-windows test check test-windows live-check lint bench soak fuzz tools clean
 
 build:
 	@scripts/setup.sh build
@@ -42,6 +42,10 @@ test: build lint package
 	go test -count=1 $(addprefix ./,$(SEQUENTIAL))
 	go test -race -tags $(TEST_TAGS) -count=1 -p 1 -parallel 3 -timeout 45m \
 		$$(go list -tags $(TEST_TAGS) ./... | grep -vx $(addprefix -e turnview/,$(SEQUENTIAL)))
+
+# Lint, and the tests that need no agent and no display.
+check: lint
+	go test -short -tags $(TEST_TAGS) -count=1 -p 3 -parallel 4 -timeout 10m $$(go list -tags $(TEST_TAGS) ./... | grep -vx turnview/cmd/turnview)
 
 # Under Wine, unless this is Windows.
 test-windows: package-windows

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"image"
 	"image/draw"
@@ -16,6 +17,7 @@ import (
 	"turnview/fixtures/testkit"
 	"turnview/ptyhost/history"
 	"turnview/session/client"
+	"turnview/session/store"
 	"turnview/ui/internal/shell"
 )
 
@@ -304,4 +306,43 @@ func TestSearchGroupsByConversationAndFallsBackOnWords(t *testing.T) {
 	p.Presses(enter)
 	p.LooksAt("the magnitude 2")
 	p.Sees("2 of 2")
+}
+
+func TestALargeConversationLoadsAsItIsReadFoundAndSelected(t *testing.T) {
+	const turns = 300
+	home := testkit.NewHome(t)
+	s := storeOf(t, home)
+	id := seed(t, s, "large", turns, func(n int) string { return short(n) + "\n\n" + strings.Repeat("filler ", 4000) })
+	p := launch(t, home, Opening{})
+	opens := func() {
+		t.Helper()
+		if p.loaded(); !p.current().Extent().Earlier || strings.Contains(p.History().Text(), "answer 200.") {
+			t.Fatal("it has loaded more than is being read")
+		}
+	}
+	opens()
+	p.Until("scrolling to reach the start", func() bool {
+		p.History().ScrollTo(0)
+		p.Presses(shell.Bare(fyne.KeyPageUp))
+		return strings.Contains(p.Rows(), "prompt 1.")
+	})
+	p.Presses(shell.Ctrl(fyne.KeyEnd))
+
+	p = p.reopen()
+	opens()
+	p.Presses(shell.Ctrl(fyne.KeyF))
+	p.Types("answer ")
+	p.Until("all the matches", func() bool { return p.History().Matches().Total == turns })
+	p.Presses(escape)
+	p.Presses(shell.Ctrl(fyne.KeyEnd))
+
+	p = p.reopen()
+	opens()
+	writer, err := s.Hold(t.Context(), id, "a test")
+	testkit.Check(t, err)
+	recorder, err := writer.Accept(store.Prompt{Text: "from elsewhere"})
+	testkit.Check(t, errors.Join(err, recorder.Finish(store.Completed, "", false), writer.Close()))
+	p.Reads("from elsewhere")
+	p.Presses(shell.CtrlShift(fyne.KeyA))
+	p.Until("all to be selected", func() bool { return strings.Count(p.History().Selection(), "answer ") == turns })
 }

@@ -70,6 +70,7 @@ func TestHomeAndFindReachTheFirstOfManyTurns(t *testing.T) {
 	p := launch(t, home, Opening{})
 	p.Presses(shell.Ctrl(fyne.KeyHome))
 	p.LooksAt("prompt 1.")
+	p.current().LoadAll()
 	p.loaded()
 	if p.LooksAt("prompt 1."); strings.Count(p.History().Text(), "answer ") != 2500 || !p.CanTap("Latest") {
 		t.Error("not every turn is there once, or they count as new lines")

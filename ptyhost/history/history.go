@@ -145,6 +145,13 @@ func (h *History) account(b *Block, sign int) {
 	h.page.forget()
 }
 
+// Bytes returns about how much memory the text takes.
+func (h *History) Bytes() int {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.size
+}
+
 // LinesAdded grows with each line of output, whatever has been trimmed since.
 func (h *History) LinesAdded() int {
 	h.mu.Lock()

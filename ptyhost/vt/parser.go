@@ -91,13 +91,14 @@ func (t *Terminal) parse(output []byte) (n int) {
 		}
 	}
 	for t.feed(output[0]); n+1 < len(output) && t.state != ground; n++ {
-		if b := output[n+1]; b < ' ' {
-			break // a control can act inside a sequence
-		} else if t.state == csi && b < del {
+		switch b := output[n+1]; {
+		case b < ' ':
+			return n + 1 // a control can act inside a sequence
+		case t.state == csi && b < del:
 			t.feedCSI(b)
-		} else if t.state == osc && len(t.payload) <= MaxOSCBytes {
+		case t.state == osc && len(t.payload) <= MaxOSCBytes:
 			t.payload = append(t.payload, b)
-		} else {
+		default:
 			t.feed(b)
 		}
 	}

@@ -94,7 +94,7 @@ func TestAgentsAreReadAndOutlastASave(t *testing.T) {
 	if f.text(t) != "theme = 'dark'\neditor = \"code --goto {file}:{line}\"\n"+tables {
 		t.Errorf("the file is %q", f.text(t))
 	}
-	if got := fmt.Sprintf("%q", f.Agents()); got != `map["one":{["run" "two words" "--acp"] map[]} "two":{["C:\\bin" ""] map["ask":"careful"]}]` {
+	if got := fmt.Sprintf("%q", f.Agents()); got != `map["one":{["run" "two words" "--acp"] map[] map[] map[] ""} "two":{["C:\\bin" ""] map["ask":"careful"] map[] map[] ""}]` {
 		t.Errorf("agents = %s", got)
 	}
 	for bad, cause := range map[string]string{

@@ -76,5 +76,5 @@ func (s *session) turn() {
 		reply("toolUse", object{"type": "thinking", "thinking": s.prose(300)}, call)
 		s.message(object{"role": "toolResult", "toolCallId": id, "toolName": "bash", "content": text(s.passage(100 << s.random.IntN(9)))})
 	}
-	reply("stop", text("**Done.** " + s.prose(600) + "\n\n````go\n" + s.passage(400) + "\n````")...)
+	reply("stop", text("**Done.** "+s.prose(600)+"\n\n````go\n"+s.passage(400)+"\n````")...)
 }

@@ -9,6 +9,9 @@ import (
 // firstScreen is how long a new range gathers turns, if they do not fill the view, before it shows. So it does not shift as it fills.
 const firstScreen = 50 * time.Millisecond
 
+// readAhead is how many bytes of turns are drawn around the reader at a time. It is dozens of screens.
+const readAhead = 2 << 20
+
 // loadedTurns is as much of the conversation as has been drawn.
 type loadedTurns struct {
 	// ended counts the turns that can be drawn from the store, of which an import makes a new edition.
@@ -20,7 +23,7 @@ type loadedTurns struct {
 	looking *history.Query
 }
 
-// A turnRange is a History with a run of the conversation's turns: all of them, unless it is still loading or they do not fit.
+// A turnRange is a History with a run of the conversation's turns: those around the reader, or all that fit once they are asked for.
 type turnRange struct {
 	*history.History
 	// first and last are turn numbers. In an empty range, first is last+1.
@@ -28,6 +31,9 @@ type turnRange struct {
 	// The next turn to load is a later one if forward, which alternates, so that the range grows outward.
 	forward       bool
 	loading, full bool
+	// wanted is how many more bytes are to be loaded. A range that hasNewest takes each turn that ends, whatever that says.
+	wanted    int
+	hasNewest bool
 	// cut is whether it ends in half a turn, because its child has gone. It can take no more, and has to be drawn anew.
 	cut bool
 	// awaitsViewer keeps it from showing until its child has drawn the running turn.
@@ -53,7 +59,7 @@ func (c *Conversation) openAt(turn int, place history.Place) *turnRange {
 
 func (c *Conversation) newRange(turn int, place history.Place) *turnRange {
 	cols, rows := c.turns.shown.Size()
-	r := &turnRange{History: history.New(cols, rows, c.config.HistoryLimit), forward: true, due: time.Now().Add(firstScreen)}
+	r := &turnRange{History: history.New(cols, rows, c.config.HistoryLimit), forward: true, wanted: readAhead, due: time.Now().Add(firstScreen)}
 	if turn >= 1 && turn <= c.turns.ended {
 		r.first = turn
 		r.place = place
@@ -130,7 +136,10 @@ func (c *Conversation) chooseLiveRange() bool {
 func (c *Conversation) nextToLoad(r *turnRange) int {
 	t := &c.turns
 	inUse := r == t.shown || r == t.next || r == t.live
-	later, earlier := r.last < t.ended && r != t.live, r.first > 1
+	r.hasNewest = r.hasNewest || r.last >= t.ended
+	wantsMore := r.wanted > 0 || r.place.Turn != 0 || !r.fillsView()
+	later := r.last < t.ended && r != t.live && (wantsMore || r.hasNewest)
+	earlier := r.first > 1 && wantsMore
 	switch {
 	case r.full || r.cut || c.closed || !inUse:
 		return 0
@@ -143,7 +152,7 @@ func (c *Conversation) nextToLoad(r *turnRange) int {
 	}
 }
 
-// fill loads turns into a range, in the background, until it has them all or can take no more.
+// fill loads turns into a range, in the background, until it has all that it wants or can take no more.
 func (c *Conversation) fill(r *turnRange) {
 	if r.loading {
 		return
@@ -187,6 +196,7 @@ func (r *turnRange) fillsView() bool {
 
 // insert puts a turn that has been drawn at one end of a range.
 func (c *Conversation) insert(r *turnRange, number int, drawn *history.History) {
+	r.wanted -= drawn.Bytes()
 	switch {
 	case number == r.first-1:
 		r.forward = true

@@ -1,6 +1,8 @@
 package conversation
 
 import (
+	"math"
+
 	"turnview/ptyhost/history"
 	"turnview/session/transcript"
 )
@@ -84,7 +86,27 @@ func (c *Conversation) GoToTurn(turn int) {
 // GoToEnd follows the newest text.
 func (c *Conversation) GoToEnd() { c.whenLoaded(func() { c.tail() }) }
 
-// Scrolled brings in what lies beyond, if the reader has reached an end of a History that can hold no more.
+// LoadAll has the History take all the turns that fit, for a find or a selection.
+func (c *Conversation) LoadAll() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, r := range []*turnRange{c.turns.shown, c.turns.next} {
+		if r != nil && c.loaded && !c.trial {
+			r.wanted = math.MaxInt
+			c.fill(r)
+		}
+	}
+}
+
+// nearsAnEnd reports whether the reader is about to run out of turns, though there are more.
+func (t *loadedTurns) nearsAnEnd() bool {
+	r := t.shown
+	moreBelow, _ := r.Below()
+	top, margin := r.Top().Turn, (r.last-r.first)/8+1
+	return r.first > 1 && top <= r.first+margin || r.last < t.ended && r != t.live && (top >= r.last-margin || !moreBelow)
+}
+
+// Scrolled brings in what lies beyond, as the reader nears an end of the History. One that can hold no more is replaced.
 func (c *Conversation) Scrolled() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -92,6 +114,12 @@ func (c *Conversation) Scrolled() {
 	shown := t.shown
 	if c.trial || t.next != nil || shown.loading {
 		return
+	}
+	if !shown.full && shown.earliest() == shown.first && t.nearsAnEnd() {
+		shown.wanted = max(shown.wanted, readAhead)
+		if c.fill(shown); shown.loading {
+			return
+		}
 	}
 	before := shown.earliest() - 1
 	moreBelow, _ := shown.Below()

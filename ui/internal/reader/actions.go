@@ -71,8 +71,12 @@ func (r *Reader) HasSelection() bool { return r.history.HasSelection() }
 // CopySelection copies the selected text.
 func (r *Reader) CopySelection() { shell.Copy(r.history.Selection()) }
 
-// SelectAll selects the whole History.
-func (r *Reader) SelectAll() { r.history.SelectAll() }
+// SelectAll selects the whole History, and the rest as that loads.
+func (r *Reader) SelectAll() {
+	r.source.LoadAll()
+	r.selectsAll = r.source.Extent().Loading
+	r.history.SelectAll()
+}
 
 // Escape closes the find bar, or else clears the selection. It reports whether there was either.
 func (r *Reader) Escape() (didSomething bool) {

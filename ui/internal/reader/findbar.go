@@ -88,6 +88,7 @@ func (f *findBar) find(query history.Query, from history.Place, count func()) {
 	}
 	f.finding = query.Text != ""
 	if f.finding {
+		r.source.LoadAll()
 		go func() {
 			count()
 			r.services.Tasks.RefreshSoon()

@@ -25,6 +25,8 @@ type Source interface {
 	Resize(cols, rows int)
 	// Scrolled is called after the person has moved the view.
 	Scrolled()
+	// LoadAll has the History take as much as it can hold.
+	LoadAll()
 	GoToStart()
 	GoToEnd()
 	FindElsewhere(query history.Query, direction int)
@@ -41,6 +43,9 @@ func (Whole) Resize(int, int) {}
 
 // Scrolled implements [Source].
 func (Whole) Scrolled() {}
+
+// LoadAll implements [Source].
+func (Whole) LoadAll() {}
 
 // FindElsewhere implements [Source].
 func (Whole) FindElsewhere(history.Query, int) {}
@@ -93,6 +98,8 @@ type Reader struct {
 	content fyne.CanvasObject
 	// hovered is the target of the link under the pointer.
 	hovered string
+	// selectsAll is set while all is to be selected, and more is still loading.
+	selectsAll bool
 }
 
 // New returns a Reader of an empty History.
@@ -114,6 +121,7 @@ func (r *Reader) connectView() {
 	v, s := r.View, r.services
 	v.OnResize = func(cols, rows int) { r.source.Resize(cols, rows) }
 	v.OnGesture = func() {
+		r.selectsAll = false
 		r.source.Scrolled()
 		s.Tasks.Refresh()
 		if r.history.Empty() { // there is nothing to select, so typing goes on
@@ -169,6 +177,7 @@ func (r *Reader) LinesAdded() int { return r.history.LinesAdded() }
 func (r *Reader) Show(source Source, h *history.History, program termview.Program) {
 	r.find.hide()
 	r.hovered = ""
+	r.selectsAll = false
 	r.source = source
 	r.history = h
 	r.View.SetTerminal(h, program)
@@ -210,6 +219,9 @@ func (r *Reader) Aside() string {
 	if remark := r.services.Remarks.Current(); remark != "" {
 		return remark
 	}
+	if r.selectsAll {
+		return "Loading the rest, to select it…"
+	}
 	if r.hovered != "" {
 		return shell.CtrlName() + "+click opens " + r.hovered
 	}
@@ -223,7 +235,15 @@ func (r *Reader) OpenFile(name string) { r.links.OpenFile(name) }
 func (r *Reader) Owns(w fyne.Focusable) bool { return w == r.View || w == r.find.Entry }
 
 // Update implements a part of [shell.Pane].
-func (r *Reader) Update() { r.find.update() }
+func (r *Reader) Update() {
+	r.find.update()
+	if r.selectsAll && r.HasSelection() {
+		r.selectsAll = r.source.Extent().Loading
+		r.history.SelectAll()
+	} else {
+		r.selectsAll = false
+	}
+}
 
 // Draw implements a part of [shell.Pane].
 func (r *Reader) Draw() {
