@@ -64,7 +64,10 @@ func (o ownWork) isUncommitted(ctx context.Context, path string, committed []byt
 	if len(changes) == 0 || err != nil || len(now) > diff.MaxFile {
 		return changed
 	}
-	if bytes.Contains(now, []byte("\r\n")) && !bytes.Contains(committed, []byte("\r")) {
+	// Git may keep a file with other line ends than it has in the folder, unless it was the conversation that changed those.
+	first := o.contents[changes[0].Before.Hash]
+	wasConverted := len(first) > 0 && !bytes.Contains(first, []byte("\r"))
+	if bytes.Contains(now, []byte("\r\n")) && !bytes.Contains(committed, []byte("\r")) && !wasConverted {
 		committed = bytes.ReplaceAll(committed, []byte("\n"), []byte("\r\n"))
 	}
 	for _, change := range slices.Backward(changes) {

@@ -238,3 +238,12 @@ func TestAGitThatIsOnlyLookingDoesNotKeepAWorktree(t *testing.T) {
 	time.AfterFunc(300*time.Millisecond, func() { _ = input.Close() })
 	testkit.Check(t, errors.Join(treeOf(k.store, k.get()).CheckUnused(t.Context()), looking.Wait()))
 }
+
+func TestAChangeOfLineEndsIsTheConversationsToCommit(t *testing.T) {
+	k := newDesk(t, committed).newTask("")
+	k.does(`sed -i 's/$/\r/' a`)
+	pending, err := Uncommitted(t.Context(), k.store, k.id)
+	if testkit.Check(t, err); len(pending) != 1 || !pending[0].Own {
+		t.Errorf("pending: %+v", pending)
+	}
+}

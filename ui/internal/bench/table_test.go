@@ -118,10 +118,11 @@ func self(b *testing.B) string {
 	return path
 }
 
-// memoryOf returns a field of a process's status, such as VmRSS, in bytes.
+// memoryOf returns a field of a process's status or of its mappings' totals, such as VmRSS or Pss, in bytes.
 func memoryOf(pid int, field string) (bytes float64) {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	_, rest, _ := strings.Cut(string(status), field+":")
+	totals, _ := os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", pid))
+	_, rest, _ := strings.Cut(string(status)+string(totals), field+":")
 	_, _ = fmt.Sscan(rest, &bytes)
 	return bytes * 1024
 }

@@ -113,14 +113,16 @@ func BenchmarkTurnOnPi(b *testing.B) {
 		name string
 		home *testkit.Home
 	}{{"Pi", piHome}, {"Codex", codexHome}} {
-		var ours, theirs float64
+		var ours, shared, theirs float64
 		for pid, command := range c.home.Processes() {
 			if strings.Contains(command, "turnview-cli ") {
 				ours += memoryOf(pid, "VmRSS")
+				shared += memoryOf(pid, "Pss")
 			} else {
 				theirs += memoryOf(pid, "VmRSS")
 			}
 		}
-		report("memory of the runner, the keeper and the viewer", megabytes(ours), c.name+" itself, "+megabytes(theirs), ours/theirs, target{})
+		report("memory of the runner, the keeper and the viewer", megabytes(ours)+"; PSS "+megabytes(shared),
+			"20 MB; "+c.name+" itself has "+megabytes(theirs), ours/20e6, atMost(1))
 	}
 }
