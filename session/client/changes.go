@@ -3,22 +3,20 @@ package client
 import (
 	"context"
 
-	"turnview/session/internal/diff"
 	"turnview/session/internal/workspace"
 )
 
 // A Diff is what a turn or a whole conversation has changed.
 type Diff struct {
 	Patches []Patch
-	// Totals counts the files and lines. Notes say what the patches leave out.
-	Totals string
-	Notes  []string
+	// Notes say what the patches leave out.
+	Notes []string
 }
 
 // Diff returns a turn's changes. Turn 0 means the whole conversation.
 func (c *Client) Diff(ctx context.Context, id string, turn int) (Diff, error) {
 	patches, notes, err := workspace.Diff(ctx, c.store, id, turn)
-	return Diff{Patches: patches, Totals: diff.Summarise(patches).Totals(), Notes: notes}, err
+	return Diff{Patches: patches, Notes: notes}, err
 }
 
 // Recover works out what a conversation's last turn had changed if that was cut off, and ends any undo that was. It is cheap if there is nothing to do.

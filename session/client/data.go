@@ -51,7 +51,6 @@ type (
 	ScopeKind      = workspace.ScopeKind
 	Review         = workspace.Review
 	ReviewFile     = workspace.ReviewFile
-	Hunk           = diff.Hunk
 	Comment        = workspace.Comment
 	Rollback       = workspace.Rollback
 	ForkRequest    = session.ForkRequest
