@@ -37,7 +37,9 @@ func TestAScreenshotIsPastedAndAChangeIsClicked(t *testing.T) {
 	testkit.Eventually(t, "the diff to open", func() bool {
 		y -= 12
 		d.xdotool("mousemove --window %s 620 %d sleep 0.1 click 1 sleep 0.1", window, max(y, 100))
-		return strings.Contains(d.xdotool("getactivewindow getwindowname"), "Changes of turn 1")
+		// The second click is in the review once that is open, and until then in the margin.
+		d.xdotool("mousemove --window %s 1110 400 click 1 sleep 0.1 key ctrl+shift+a ctrl+shift+c sleep 0.1", window)
+		copied, _ := d.command("xclip", "-out", "-selection", "clipboard").Output()
+		return string(copied) == "needle\n"
 	})
-	d.copies("ctrl+shift+a ctrl+shift+c", "the diff", func(all string) bool { return strings.HasSuffix(all, "+needle") })
 }

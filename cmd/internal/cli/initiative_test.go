@@ -95,7 +95,9 @@ func (u user) files() (names []string) {
 // staysSilent watches for far longer than the model takes to act.
 func (u user) staysSilent(model *testkit.Model) {
 	u.t.Helper()
-	files, requests := u.files(), len(model.Requests())
+	files := u.files()
+	time.Sleep(thinkingTime) // a request that was on its way at the cancel may yet arrive, but must lead to nothing
+	requests := len(model.Requests())
 	time.Sleep(8 * thinkingTime)
 	if !slices.Equal(u.files(), files) || len(model.Requests()) != requests {
 		u.t.Errorf("the files have gone from %q to %q, and the requests from %d to %d", files, u.files(), requests, len(model.Requests()))

@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -99,16 +100,20 @@ func TestATurnOutlivesItsViewer(t *testing.T) {
 
 	second := start(t, u.home, "--attach", "--conversation", id, "--status")
 	second.next(control.Began)
-	watch := u.start("", "watch", id)
+	watched, err := os.Create(u.home.Dir + "/watched")
+	testkit.Check(t, err)
+	watch := u.home.Command("", self(t), "watch", id)
+	watch.Stdout = watched
+	testkit.Check(t, errors.Join(watch.Start(), watched.Close()))
 	pieces <- "three"
 	second.await("one two three")
-	u.home.Process("cli.test watch")
+	testkit.Eventually(t, "watch to have joined the turn", func() bool { return u.home.Read("watched") != "" })
 	u.awaitsStored(id, "one two three")
 	close(pieces)
 	second.ends(control.Completed)
 	second.wantCount("one", 1)
-	if stdout, stderr, code := watch.wait(); stdout != "one two three\n" || code != 0 {
-		t.Errorf("watch printed %q %q, and exited %d", stdout, stderr, code)
+	if err := watch.Wait(); u.home.Read("watched") != "one two three\n" || err != nil {
+		t.Errorf("watch printed %q, and ended with %v", u.home.Read("watched"), err)
 	}
 	second.completes("next")
 	if got := lastRequest(model).Prompts; !slices.Equal(got, []string{"stream", "next"}) || u.does("watch", id) != "" {
