@@ -168,7 +168,11 @@ func TestTurnsAddedJustBeforeSendingAreDrawnInOrder(t *testing.T) {
 	config := configure(t, home)
 	c := start(t, config, client.Options{})
 	testkit.Check(t, home.Command("", config.Program, "send", c.ID(), "elsewhere").Run())
-	send(c, "here")
+	// On a busy machine the conversation has joined that turn, and takes no prompt until it has seen the end.
+	testkit.Eventually(t, "the prompt to be taken", func() bool {
+		send(c, "here")
+		return c.Draft().IsBlank()
+	})
 	testkit.Eventually(t, "the second turn to end", func() bool { return c.State().Turn == 3 })
 	if text := c.History().Text(); !regexp.MustCompile(`(?s)You asked: elsewhere.*Completed.*\nhere`).MatchString(text) || strings.Count(text, "Completed") != 2 {
 		t.Errorf("history = %q", text)
