@@ -59,12 +59,13 @@ var controlKeys = map[Key]rune{
 func (t *Terminal) Key(key Key, held Modifiers) []byte {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if key >= Up {
+		return t.specialKey(key, held)
+	}
 	if sent := t.kittyKey(key, held); sent != nil {
 		return sent
 	}
-	if key >= Up {
-		return t.specialKey(key, held)
-	} else if key == Tab && held == Shift {
+	if key == Tab && held == Shift {
 		return []byte("\x1b[Z")
 	}
 	r, lost := withModifiers(key, held)
@@ -100,12 +101,16 @@ func (t *Terminal) specialKey(key Key, held Modifiers) []byte {
 	if int(key-Up) >= len(specialKeys) {
 		return nil
 	}
-	switch k := specialKeys[key-Up]; {
+	k, isKitty := specialKeys[key-Up], t.keyFlags().current&unambiguousKeys != 0
+	if isKitty && k.final == 'R' { // F3's would be mistaken for a report of the cursor's position
+		k.number, k.final = 13, '~'
+	}
+	switch {
 	case held != 0:
 		return fmt.Appendf(nil, "\x1b[%d;%d%c", k.number, held+1, k.final)
 	case k.final == '~':
 		return fmt.Appendf(nil, "\x1b[%d~", k.number)
-	case key >= F1 || t.applicationKeys:
+	case !isKitty && (key >= F1 || t.applicationKeys):
 		return []byte{esc, 'O', k.final}
 	default:
 		return []byte{esc, '[', k.final}

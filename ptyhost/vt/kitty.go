@@ -77,15 +77,13 @@ func (k Key) unshifted() Key {
 	return Key(unicode.ToLower(rune(k)))
 }
 
-// kittyKey returns nil for a key that sends what it does without the protocol.
+// kittyKey takes a key that has a character. It returns nil for one that sends what it does without the protocol.
 func (t *Terminal) kittyKey(key Key, held Modifiers) []byte {
 	flags := t.keyFlags().current
-	isText := key >= ' ' && key != Backspace && key < Up
+	isText := key >= ' ' && key != Backspace
 	switch {
 	case flags&unambiguousKeys == 0:
 		return nil
-	case key >= Up:
-		return kittySpecialKey(key, held)
 	case key == Escape && held == 0:
 		return []byte("\x1b[27u")
 	case held == 0 || held == Shift && isText: // so Enter still works in a shell, after a program has crashed
@@ -96,23 +94,5 @@ func (t *Terminal) kittyKey(key Key, held Modifiers) []byte {
 		return fmt.Appendf(nil, "\x1b[%d:%d;%du", key.unshifted(), key, held+1)
 	default:
 		return fmt.Appendf(nil, "\x1b[%d;%du", key.unshifted(), held+1)
-	}
-}
-
-func kittySpecialKey(key Key, held Modifiers) []byte {
-	if int(key-Up) >= len(specialKeys) {
-		return nil
-	}
-	k := specialKeys[key-Up]
-	if k.final == 'R' { // F3's would be mistaken for a report of the cursor's position
-		k.number, k.final = 13, '~'
-	}
-	switch {
-	case held != 0:
-		return fmt.Appendf(nil, "\x1b[%d;%d%c", k.number, held+1, k.final)
-	case k.final == '~':
-		return fmt.Appendf(nil, "\x1b[%d~", k.number)
-	default:
-		return []byte{esc, '[', k.final}
 	}
 }

@@ -71,7 +71,7 @@ func remarkOnSteps(steps []client.UndoStep) error {
 	left := 0
 	for _, step := range steps {
 		remark(step.String())
-		if !step.Acts() && step.Effect != client.UndoNotNeeded {
+		if step.IsLeft() {
 			left++
 		}
 	}

@@ -93,7 +93,7 @@ func printUndo(result client.UndoResult, request client.UndoRequest) error {
 	left := 0
 	for _, step := range result.Steps {
 		fmt.Println(session.Inert(step.String()))
-		if !step.Acts() && step.Effect != client.UndoNotNeeded {
+		if step.IsLeft() {
 			left++
 		}
 	}

@@ -48,3 +48,6 @@ func (s Step) String() string {
 	}
 	return text
 }
+
+// IsLeft reports whether the file keeps a change that was to be taken back.
+func (s Step) IsLeft() bool { return !s.Acts() && s.Effect != Already }

@@ -55,7 +55,7 @@ func MakeCopy(ctx context.Context, s *store.Store, id string, from store.Convers
 			return err
 		}
 		steps, err := plan.Apply("") // nothing has to be saved, since the original has it all
-		left = slices.DeleteFunc(steps, func(step undo.Step) bool { return step.Acts() || step.Effect == undo.Already })
+		left = slices.DeleteFunc(steps, func(step undo.Step) bool { return !step.IsLeft() })
 		return err
 	})
 	var names []string
