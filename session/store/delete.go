@@ -46,52 +46,33 @@ func (s *Store) sweepWithin(ctx context.Context, patience time.Duration) error {
 	return s.eraseHidden(ctx)
 }
 
-// A step of a merge ends when it has written so many pages, however much deleted text it passes over
-// on the way. So items are erased in rounds, and each leaves a share of the store's for its merge to write.
-const (
-	keptShare    = 8
-	erasedAtOnce = 64
-)
-
 // eraseHidden needs the import lock.
 func (s *Store) eraseHidden(ctx context.Context) error {
-	for erased := false; ; erased = true {
-		ids, err := column[string](s.db, "SELECT conversation FROM hidden")
-		if err != nil || len(ids) == 0 && !erased {
-			return s.explain(err)
-		}
-		if len(ids) == 0 {
-			return s.emptyLog(ctx)
-		}
-		if err := s.eraseRound(ctx, ids); err != nil {
-			return err
-		}
-	}
-}
-
-func (s *Store) eraseRound(ctx context.Context, ids []string) error {
-	var total int
-	if err := s.db.QueryRow("SELECT count(*) FROM items").Scan(&total); err != nil {
+	ids, err := column[string](s.db, "SELECT conversation FROM hidden")
+	if err != nil || len(ids) == 0 {
 		return s.explain(err)
 	}
-	allowed := max(total-total/keptShare, erasedAtOnce)
+	if err := s.leaveOldIndex(ctx); err != nil {
+		return err
+	}
+	shards, err := column[int64](s.db, `SELECT DISTINCT shard FROM hidden
+		CROSS JOIN turns USING (conversation) CROSS JOIN shard_turns ON turn = turns.id`)
+	if err != nil {
+		return s.explain(err)
+	}
+	if err := s.dropShards(ctx, shards); err != nil {
+		return err
+	}
 	for _, id := range ids {
-		if allowed <= 0 {
-			break
-		}
 		if err := s.removeFiles(id); err != nil {
 			return err
 		}
-		err := s.writeInSteps(ctx, stoppable(ctx, func(tx *sql.Tx) (int, bool, error) {
-			erased, err := erasePart(tx, id)
-			allowed -= erased.items
-			return erased.bytes, erased.last || allowed <= 0, err
-		}))
-		if err != nil {
+		if err := s.writeInSteps(ctx, stoppable(ctx, func(tx *sql.Tx) (int, bool, error) { return erasePart(tx, id) })); err != nil {
 			return err
 		}
 	}
-	return s.mergeIndex(ctx)
+	_ = s.index(ctx, len(shards)) // it puts back what other conversations had in those shards, which only makes search quicker
+	return s.emptyLog(ctx)
 }
 
 // removeFiles comes first, since only the conversation's row tells a later sweep of them.
@@ -107,49 +88,27 @@ func (s *Store) removeFiles(id string) error {
 	return nil
 }
 
-type erasure struct {
-	bytes, items int
-	// last reports that the conversation itself has gone.
-	last bool
-}
-
 // erasePart deletes a few pieces of a conversation's last turn, or else a few of its items, or else that turn.
-func erasePart(tx *sql.Tx, id string) (erased erasure, err error) {
+func erasePart(tx *sql.Tx, id string) (erased int, last bool, err error) {
 	turns, err := column[int64](tx, "SELECT id FROM turns WHERE conversation = ? ORDER BY number DESC LIMIT 1", id)
 	if err != nil {
-		return erased, err
+		return 0, false, err
 	}
 	if len(turns) == 0 {
-		return erasure{last: true}, exec(tx, "DELETE FROM conversations WHERE id = ?", id)
+		return 0, true, exec(tx, "DELETE FROM conversations WHERE id = ?", id)
 	}
 	const someItems = "SELECT id FROM items WHERE turn = ? ORDER BY position DESC LIMIT 16"
 	sizes, err := column[int](tx, "DELETE FROM pieces WHERE id IN (SELECT id FROM pieces WHERE item IN ("+someItems+") LIMIT 4) RETURNING octet_length(text)", turns[0])
 	if err == nil && len(sizes) == 0 {
 		sizes, err = column[int](tx, "DELETE FROM items WHERE id IN ("+someItems+") RETURNING octet_length(subject)", turns[0])
-		erased.items = len(sizes)
 	}
 	if err == nil && len(sizes) == 0 {
 		err = exec(tx, "DELETE FROM turns WHERE id = ?", turns[0])
 	}
 	for _, size := range sizes {
-		erased.bytes += size
+		erased += size
 	}
-	return erased, err
-}
-
-// mergeIndex rewrites the index, which only marks what is deleted.
-func (s *Store) mergeIndex(ctx context.Context) error {
-	// A negative number of pages starts a merge of everything, and positive ones carry it on.
-	pages := -mergedAtOnce
-	return s.writeInSteps(ctx, func(tx *sql.Tx) (int, bool, error) {
-		var before, after int
-		err := errors.Join(
-			tx.QueryRow("SELECT total_changes()").Scan(&before),
-			exec(tx, "INSERT INTO search (search, rank) VALUES ('merge', ?)", pages),
-			tx.QueryRow("SELECT total_changes()").Scan(&after))
-		pages = mergedAtOnce
-		return 0, after-before <= 1, err
-	})
+	return erased, false, err
 }
 
 // emptyLog removes the older copies of pages that the log has.
@@ -165,6 +124,3 @@ func (s *Store) emptyLog(ctx context.Context) error {
 	}
 	return s.explain(errors.Join(err, setBusyTimeout(conn, busyWait), conn.Close()))
 }
-
-// mergedAtOnce is in pages of the index.
-const mergedAtOnce = 16

@@ -35,7 +35,7 @@ func open(dir string, migrations []string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot make the folder for conversations: %w", err)
 	}
-	s := &Store{dir: dir, migrations: migrations}
+	s := &Store{dir: dir, migrations: migrations, sharding: usualSharding}
 	if err := s.prepareLocks(); err != nil {
 		return s.openFrozen(err)
 	}
@@ -129,7 +129,7 @@ func InMemory() (*Store, error) {
 		return nil, err
 	}
 	db.SetMaxOpenConns(1) // each connection would be a database of its own
-	s := &Store{db: db, migrations: migrations}
+	s := &Store{db: db, migrations: migrations, sharding: usualSharding}
 	return s, s.migrate(0)
 }
 
@@ -164,7 +164,7 @@ func (s *Store) inspect(mode string) (version int, err error) {
 // Check reads every page, which Open does only for a small store. After it has
 // found damage, nothing more is written.
 func (s *Store) Check(ctx context.Context) error {
-	// A connection that has used the index finds false damage once another process has merged it.
+	// A connection that has used the index of format 1 finds false damage once another process has merged it.
 	db := s.connect(cmp.Or(s.readMode, readOnly))
 	return s.explain(errors.Join(check(ctx, db), db.Close()))
 }

@@ -104,11 +104,14 @@ CREATE TABLE revision (number INTEGER NOT NULL) STRICT;
 INSERT INTO revision VALUES (0);
 `
 
-// Version 2 changes no row of version 1, so the migration takes no longer for a large store,
+// Version 2 changes no row of a conversation, so the migration takes no longer for a large store,
 // and a store of version 1 can be read through stand-ins for the new tables.
 const version2 = tablesOfVersion2 + `
--- Left on, this merges the index in the middle of a delete, for as long as that takes.
-INSERT INTO search (search, rank) VALUES ('deletemerge', 0);
+DROP TRIGGER item_deleted;
+-- With its pages gone, dropping the old index takes no time. See leaveOldIndex.
+ALTER TABLE search_data RENAME TO old_index;
+DROP TABLE search;
+CREATE INDEX turns_by_shard ON shard_turns (shard);
 CREATE INDEX queue_by_conversation ON queue (conversation);
 CREATE INDEX undos_by_conversation ON undos (conversation);
 CREATE INDEX branches_by_tree ON branches (tree);
@@ -152,6 +155,13 @@ CREATE TABLE modes (conversation TEXT PRIMARY KEY REFERENCES conversations ON DE
 CREATE TABLE chips (conversation TEXT PRIMARY KEY REFERENCES drafts ON DELETE CASCADE, places TEXT NOT NULL) STRICT;
 CREATE TABLE stale_index (last_item INTEGER NOT NULL) STRICT;
 INSERT INTO stale_index SELECT ifnull(max(id), 0) FROM items;
+CREATE TABLE shards (id INTEGER PRIMARY KEY AUTOINCREMENT, first_item INTEGER NOT NULL, last_item INTEGER NOT NULL, weight INTEGER NOT NULL) STRICT;
+CREATE TABLE shard_members (shard INTEGER PRIMARY KEY REFERENCES shards ON DELETE CASCADE, members BLOB NOT NULL) STRICT;
+CREATE TABLE shard_groups (id INTEGER PRIMARY KEY, postings BLOB NOT NULL) STRICT;
+CREATE TABLE shard_turns (
+	turn INTEGER NOT NULL REFERENCES turns ON DELETE CASCADE, shard INTEGER NOT NULL REFERENCES shards ON DELETE CASCADE,
+	PRIMARY KEY (turn, shard)
+) STRICT, WITHOUT ROWID;
 CREATE TABLE call_times (item INTEGER PRIMARY KEY REFERENCES items ON DELETE CASCADE, began INTEGER NOT NULL, ended INTEGER NOT NULL) STRICT;
 CREATE TABLE undos (
 	id INTEGER PRIMARY KEY,

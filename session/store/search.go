@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"turnview/session/internal/gramindex"
 )
 
 // FirstPage is how many Hits fill a screen.
@@ -78,16 +80,14 @@ type searchRun struct {
 
 func (r searchRun) findPhrase(ctx context.Context, phrase string) (hits []Hit, err error) {
 	inTurn := map[int64]int{} // indexes in hits
+	query := gramindex.NewQuery(phrase)
 	for before := int64(math.MaxInt64); ; {
-		candidates, err := column[int64](r.store.db, `
-			SELECT * FROM (SELECT rowid FROM search WHERE search MATCH ?1 AND rowid < ?2 ORDER BY rowid DESC LIMIT ?3)
-			UNION SELECT * FROM (SELECT item FROM unindexed WHERE item < ?2 ORDER BY item DESC LIMIT ?3)
-			UNION SELECT * FROM (`+staleAnswers+` AND id < ?2 ORDER BY id DESC LIMIT ?3)
-			ORDER BY 1 DESC LIMIT ?3`, matchExpression(phrase), before, candidatesAtOnce)
-		if err != nil || len(candidates) == 0 {
-			return hits, err
+		candidates, err := r.store.candidates(ctx, query, before, candidatesAtOnce)
+		if err != nil {
+			return nil, err
 		}
-		for _, before = range candidates {
+		for _, candidate := range candidates {
+			before = candidate.item
 			hit, turn, err := r.examine(before, phrase)
 			switch index, known := inTurn[turn]; {
 			case err != nil || ctx.Err() != nil:
@@ -101,6 +101,9 @@ func (r searchRun) findPhrase(ctx context.Context, phrase string) (hits []Hit, e
 				inTurn[turn] = len(hits)
 				hits = append(hits, hit)
 			}
+		}
+		if len(candidates) < candidatesAtOnce {
+			return hits, nil
 		}
 	}
 }
@@ -135,13 +138,7 @@ func (r searchRun) findWords(ctx context.Context, text string) (hits []Hit, err 
 	// The longest word is likely the rarest, and the most telling in a snippet.
 	words := strings.Fields(text)
 	slices.SortStableFunc(words, func(a, b string) int { return len(b) - len(a) })
-	var selects []string
-	var expressions []any
-	for _, word := range words[:min(len(words), maxIndexedWords)] {
-		selects = append(selects, `SELECT turn FROM items WHERE id IN (SELECT rowid FROM search WHERE search MATCH ? UNION SELECT item FROM unindexed UNION `+staleAnswers+")")
-		expressions = append(expressions, matchExpression(word))
-	}
-	turns, err := column[int64](r.store.db, "SELECT DISTINCT turn FROM ("+strings.Join(selects, " INTERSECT ")+") ORDER BY 1 DESC", expressions...)
+	turns, err := r.turnsThatMayHave(ctx, words[:min(len(words), maxIndexedWords)])
 	for _, turn := range turns {
 		if err != nil || ctx.Err() != nil || r.query.Limit > 0 && len(hits) == r.query.Limit {
 			break
@@ -154,9 +151,34 @@ func (r searchRun) findWords(ctx context.Context, text string) (hits []Hit, err 
 	return hits, err
 }
 
+// turnsThatMayHave returns the last turn first.
+func (r searchRun) turnsThatMayHave(ctx context.Context, words []string) (turns []int64, err error) {
+	// A turn's count only goes up while it has had every word so far.
+	wordsIn := map[int64]int{}
+	for i, word := range words {
+		candidates, err := r.store.candidates(ctx, gramindex.NewQuery(word), math.MaxInt64, math.MaxInt)
+		if err != nil {
+			return nil, err
+		}
+		for _, candidate := range candidates {
+			if wordsIn[candidate.turn] == i {
+				wordsIn[candidate.turn]++
+			}
+		}
+	}
+	for turn, count := range wordsIn {
+		if count == len(words) {
+			turns = append(turns, turn)
+		}
+	}
+	slices.Sort(turns)
+	slices.Reverse(turns)
+	return turns, nil
+}
+
 // examineTurn returns the zero Hit unless a turn has all the words. The Hit is in the item that has the most of them.
 func (r searchRun) examineTurn(turn int64, words []string) (Hit, error) {
-	items, err := column[int64](r.store.db, "SELECT id FROM items WHERE turn = ? AND kind IN ('prompt', 'answer', 'tool', 'steer') ORDER BY position", turn)
+	items, err := column[int64](r.store.db, "SELECT id FROM items WHERE turn = ? AND"+searchedKinds+"ORDER BY position", turn)
 	if err != nil || len(items) == 0 {
 		return Hit{}, err
 	}

@@ -51,6 +51,7 @@ func TestSearch(t *testing.T) {
 func TestSearchAgreesWithReadingEverything(t *testing.T) {
 	s := must(InMemory())
 	defer func() { _ = s.Close() }()
+	s.sharding = sharding{least: 2 * itemWeight, full: 20 * itemWeight}
 	w := hold(t, s)
 	text := func(most int) *rapid.Generator[string] {
 		return rapid.StringOfN(rapid.RuneFrom([]rune("aAb \"*-\n\x00日本ßĠ")), 1, most, -1)
@@ -97,12 +98,6 @@ func FuzzMatch(f *testing.F) {
 		from, to, found := fold.find(text, query)
 		if !found {
 			return
-		}
-		grams := strings.Split(gramsOf(fold.fold(text)), " ")
-		for term := range strings.SplitSeq(matchExpression(query), " AND ") {
-			if !slices.Contains(grams, strings.Trim(term, `"`)) {
-				t.Errorf("the index would lack %q", term)
-			}
 		}
 		if before, match, after := snippet(text, from, to); !utf8.ValidString(before) || !utf8.ValidString(after) || match == "" {
 			t.Errorf("snippet = %q %q %q", before, match, after)
@@ -154,15 +149,13 @@ func TestAnAnswerIsFoundAsShownAndAsWritten(t *testing.T) {
 	testkit.Check(t, s.Index(t.Context()))
 	check("after it")
 
-	// This is the index as format 1 had it, and as the migration leaves it.
-	item := must(column[int64](s.db, "SELECT id FROM items WHERE kind = 'answer'"))[0]
-	must(s.db.Exec("DELETE FROM search WHERE rowid = ?", item))
-	must(s.db.Exec("INSERT INTO search (rowid, grams) VALUES (?, ?)", item, gramsOf(folder{}.fold(written))))
-	must(s.db.Exec("UPDATE stale_index SET last_item = ?", item))
+	// The migration from format 1 leaves the items in no shard, and not waiting for one.
+	testkit.Check(t, s.dropShards(t.Context(), must(column[int64](s.db, "SELECT id FROM shards"))))
+	must(s.db.Exec("DELETE FROM unindexed; UPDATE stale_index SET last_item = (SELECT max(id) FROM items)"))
 	check("with the released index")
 	testkit.Check(t, s.Index(t.Context()))
 	check("once that is indexed again")
-	if stale := must(column[int64](s.db, staleAnswers)); len(stale) > 0 {
-		t.Errorf("the answers %v are still stale", stale)
+	if left := count(s, "unindexed") + count(s, "stale_index WHERE last_item > 0"); left > 0 {
+		t.Error("some items are still read by every search")
 	}
 }

@@ -16,6 +16,8 @@ import (
 
 	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
+
+	"turnview/session/internal/gramindex"
 )
 
 // A Store is safe for concurrent use.
@@ -23,6 +25,7 @@ type Store struct {
 	db         *sql.DB
 	dir        string // empty in memory
 	migrations []string
+	sharding   sharding
 	// readMode is how a store that is open only for reading is connected to.
 	readMode string
 	// writing spares our own goroutines SQLite's polling for its lock.
@@ -66,7 +69,7 @@ func (s *Store) explain(err error) error {
 		return err
 	}
 	_, damaged := errors.AsType[damage](err)
-	damaged = damaged || hasCode(err, codes.SQLITE_CORRUPT, codes.SQLITE_NOTADB)
+	damaged = damaged || errors.Is(err, gramindex.ErrDamaged) || hasCode(err, codes.SQLITE_CORRUPT, codes.SQLITE_NOTADB)
 	if hasCode(err, codes.SQLITE_IOERR) {
 		err = fmt.Errorf("%w; the disk may be full", err)
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"flag"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,6 +22,7 @@ import (
 	"turnview/fixtures/testkit"
 	"turnview/session/agent"
 	"turnview/session/internal/files"
+	"turnview/session/internal/gramindex"
 )
 
 func TestMain(m *testing.M) {
@@ -37,6 +39,7 @@ func must[T any](value T, err error) T {
 
 func openIn(tb testing.TB, dir string) *Store {
 	s := must(Open(dir))
+	s.sharding.least = 1 // or the little text of a test would never be indexed
 	tb.Cleanup(func() { _ = s.Close() })
 	return s
 }
@@ -242,8 +245,10 @@ func TestDeleteLeavesNoTrace(t *testing.T) {
 		t.Errorf("deleting under a writer: %v", err)
 	}
 	testkit.Check(t, errors.Join(w.Close(), s.Delete(t.Context(), id), s.SaveForm(id, Form{"K", "private", []string{"private"}, nil}), s.SavePlace(id, Place{})))
-	if indexed := must(column[int](s.db, "SELECT rowid FROM search WHERE search MATCH 'pro OR ans'")); len(indexed) != 1 {
-		t.Errorf("the index has the items %v", indexed)
+	for phrase, want := range map[string]int{"pro": 1, "ans": 0, "燚": 0} {
+		if indexed := must(s.candidates(t.Context(), gramindex.NewQuery(phrase), math.MaxInt64, 10)); len(indexed) != want || count(s, "unindexed") > 0 {
+			t.Errorf("the index has %q in the items %v", phrase, indexed)
+		}
 	}
 	testkit.Check(t, filepath.WalkDir(s.dir, func(path string, _ fs.DirEntry, _ error) error {
 		if data, _ := os.ReadFile(path); bytes.Contains(data, []byte("private")) || bytes.Contains(data, []byte("燚")) || strings.Contains(path, id) {

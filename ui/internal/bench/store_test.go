@@ -91,17 +91,12 @@ func passages(b *testing.B) (text []byte) {
 	return text
 }
 
-// corpus is kept among the tools, since it takes some twenty minutes to make.
-func corpus(b *testing.B) (s *store.Store, exports string) {
-	folder := filepath.Join(testkit.Tool(b, ""), "bench-corpus")
-	if exports = folder + "/exports"; testkit.Exists(folder + "/whole") {
-		return storeOf(b, folder), exports
-	}
-	testkit.Check(b, os.RemoveAll(folder))
-	testkit.Check(b, os.MkdirAll(exports, 0o700))
+// corpus returns a store of conversations of 800 kB each, and the folder of their Markdown exports.
+func corpus(b *testing.B, conversations int) (s *store.Store, exports string) {
+	folder, exports := b.TempDir(), b.TempDir()
 	s = storeOf(b, folder)
 	text, random := passages(b), rand.New(rand.NewPCG(1, 2))
-	for c := range 1000 {
+	for c := range conversations {
 		id := importTurns(b, s, 100, func(n int) string {
 			passage := text[random.IntN(len(text)-8000):][:8000]
 			return fmt.Sprintf("See ticket_%d_%d.\n\n````go\n%s\n````", c, n, strings.ToValidUTF8(string(passage), ""))
@@ -111,12 +106,11 @@ func corpus(b *testing.B) (s *store.Store, exports string) {
 		testkit.Check(b, os.WriteFile(filepath.Join(exports, id+".md"), export.Bytes(), 0o600))
 	}
 	testkit.Check(b, s.Index(b.Context()))
-	testkit.Check(b, os.WriteFile(folder+"/whole", nil, 0o600))
 	return s, exports
 }
 
 func BenchmarkSearch(b *testing.B) {
-	s, exports := corpus(b)
+	s, exports := corpus(b, 1000)
 	for _, c := range [][2]string{
 		{"a common word", "Error"}, {"a rare word", "Karatsuba"}, {"a name in one turn", "ticket_314_15."}, {"a phrase", "must not be modified"}, {"common words that are never together", "return the error string"},
 	} {
@@ -131,5 +125,22 @@ func BenchmarkSearch(b *testing.B) {
 			return timed(func() { _, _ = grep.Output() })
 		})
 		report("search for "+c[0], spell(times[0]), "grep, "+spell(times[1]), times[1]/times[0], atLeast(20))
+	}
+	tenth, _ := corpus(b, 100)
+	times := medians(5, deleting(b, s, 1000), deleting(b, tenth, 1000), deleting(b, tenth, 100))
+	report("deleting a conversation of 8 MB from those 800 MB", spell(times[0]), "from 80 MB, "+spell(times[1]), times[0]/times[1], atMost(2))
+	report("the same, from 80 MB", spell(times[1]), "a tenth of it, "+spell(times[2]), times[1]/times[2], atMost(10))
+}
+
+// deleting times the deletion of a conversation that shares the index with its neighbours.
+func deleting(b *testing.B, s *store.Store, turns int) func() float64 {
+	text, random := passages(b), rand.New(rand.NewPCG(3, 4))
+	passage := func(int) string { return strings.ToValidUTF8(string(text[random.IntN(len(text)-8000):][:8000]), "") }
+	return func() float64 {
+		importTurns(b, s, 100, passage)
+		id := importTurns(b, s, turns, passage)
+		importTurns(b, s, 100, passage)
+		testkit.Check(b, s.Index(b.Context()))
+		return timed(func() { testkit.Check(b, s.Delete(b.Context(), id)) })
 	}
 }
