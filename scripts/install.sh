@@ -14,7 +14,7 @@ list=$root/share/doc/turnview/installed-files
 remove() {
 	while IFS= read -r file; do rm -f "$root/$file"; done <"$list"
 	rm "$list"
-	rmdir "$root/share/doc/turnview" 2>/dev/null || true
+	find "$root/share/doc/turnview" -depth -type d -exec rmdir {} \; 2>/dev/null || true
 }
 
 case ${1:-} in

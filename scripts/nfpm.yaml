@@ -7,8 +7,9 @@ license: MIT
 maintainer: The Turnview project
 description: |
   desktop window for working with coding agents
-  A conversation with Pi or Codex appears in a terminal view that holds still
-  while answers stream, copies exactly, is searchable and survives a crash.
+  A conversation with Pi, Codex, Claude Code, OpenCode or Gemini CLI appears in
+  a view that holds still while answers stream, copies exactly, is searchable
+  and survives a crash.
 depends:
   - libc6 (>= ${GLIBC})
   - libgl1

@@ -35,6 +35,12 @@ licences() {
 # put FILE takes the content from stdin.
 put() { mkdir -p "$(dirname "$1")" && cat >"$1"; }
 
+# add_docs FOLDER copies the manual with its pictures, laid out as here so that the links between its pages work.
+add_docs() {
+	mkdir -p "$1"
+	cp -R README.md CHANGELOG.md docs "$1"
+}
+
 stage_linux() {
 	local share=$1/share field program entry
 	build "$1/bin"
@@ -49,8 +55,10 @@ stage_linux() {
 		"$1/bin/$program" completion bash | put "$share/bash-completion/completions/$program"
 		"$1/bin/$program" completion zsh | put "$share/zsh/site-functions/_$program"
 		"$1/bin/$program" completion fish | put "$share/fish/vendor_completions.d/$program.fish"
+		put "$share/man/man1/$program.1" <assets/turnview.1
 	done
 	licences | put "$share/doc/turnview/copyright"
+	add_docs "$share/doc/turnview"
 	cp scripts/install.sh "$1"
 }
 
@@ -62,6 +70,7 @@ package_linux() {
 	(
 		cd "$stage/$folder"
 		mv share/zsh/site-functions share/zsh/vendor-completions # where Debian's zsh looks
+		gzip -9n share/man/man1/*.1
 		glibc=$(objdump -p bin/turnview | grep -o 'GLIBC_[0-9.]*' | sort -V | tail -1)
 		ARCH=$arch VERSION=$version GLIBC=${glibc#GLIBC_} "$nfpm" package -f "$checkout/scripts/nfpm.yaml" -t "$checkout/dist/turnview_${version}_$arch.deb" >/dev/null
 	)
@@ -92,6 +101,7 @@ package_windows() {
 	build "$stage/$folder" -H=windowsgui
 	add_conpty "$stage/$folder"
 	licences >"$stage/$folder/LICENSE.txt"
+	add_docs "$stage/$folder"
 	archive "$folder.zip" "$folder"
 }
 
@@ -104,6 +114,7 @@ package_darwin() {
 	(cd "$stage" && "$fyne" package --os darwin --executable "$stage/programs/turnview" --icon "$checkout/assets/icon.png")
 	cp "$stage/programs/turnview-cli" "$stage/$name.app/Contents/MacOS"
 	licences >"$stage/$name.app/Contents/Resources/LICENSE.txt"
+	add_docs "$stage/$name.app/Contents/Resources"
 	codesign --force --deep --sign - "$stage/$name.app" # Apple silicon runs nothing unsigned
 	archive "turnview-$version-macos-$arch.zip" "$name.app"
 	rm -rf "dist/$name.app"

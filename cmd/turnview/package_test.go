@@ -33,6 +33,28 @@ func output(t *testing.T, cmd *exec.Cmd) string {
 	return string(text)
 }
 
+// hasManual checks for the man page under both programs' names, and for the changelog and all of docs/.
+func hasManual(t *testing.T, prefix, manSuffix string) {
+	t.Helper()
+	for _, program := range []string{"turnview", "turnview-cli"} {
+		page := prefix + "/share/man/man1/" + program + manSuffix
+		unpack := exec.Command("cat", page)
+		if strings.HasSuffix(page, ".gz") {
+			unpack = exec.Command("gzip", "--decompress", "--stdout", page)
+		}
+		if text := output(t, unpack); !strings.HasPrefix(text, ".TH TURNVIEW 1") {
+			t.Errorf("%s is not the man page: %.100q", page, text)
+		}
+	}
+	list := exec.Command("find", "README.md", "CHANGELOG.md", "docs", "-type", "f")
+	list.Dir = "../.."
+	for file := range strings.Lines(output(t, list)) {
+		if path := prefix + "/share/doc/turnview/" + strings.TrimSpace(file); !testkit.Exists(path) {
+			t.Errorf("%s is missing", path)
+		}
+	}
+}
+
 // talksToPi launches a desktop entry as a desktop would, for a person whose login shell alone knows of Pi.
 func talksToPi(t *testing.T, home *testkit.Home, prefix, path string) {
 	entry := prefix + "/share/applications/" + turnview.App().ID + ".desktop"
@@ -98,6 +120,7 @@ func TestPackageForDebian(t *testing.T) {
 			t.Errorf("%s is missing", file)
 		}
 	}
+	hasManual(t, root+"/usr", ".1.gz")
 
 	// Each library that the program names, to link or to load, must come from a dependency. GLFW does without the rest.
 	binary, _ := os.ReadFile(root + "/usr/bin/turnview")
@@ -132,10 +155,14 @@ func TestPackageForOneUser(t *testing.T) {
 		output(t, home.Command("/", unpacked+"/install.sh"))
 	}
 	testkit.Check(t, os.RemoveAll(unpacked))
+	hasManual(t, prefix, ".1")
 	talksToPi(t, home, prefix, "/usr/bin:/bin")
 
 	output(t, home.Command("../..", "make", "uninstall"))
 	if left := output(t, exec.Command("find", prefix, "-type", "f")); left != prefix+"/bin/other\n" || !testkit.Exists(home.Data()+"/turnview.db") {
 		t.Errorf("want only the person's own file and their conversations left, got:\n%s", left)
+	}
+	if testkit.Exists(prefix + "/share/doc/turnview") {
+		t.Error("the manual's folder is left")
 	}
 }
