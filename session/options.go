@@ -25,7 +25,13 @@ const (
 func Agents() []string { return registry.Names() }
 
 // Importers returns, by agent, the adapters that can read that agent's own sessions.
-func Importers() map[string]agent.Importer { return registry.Importers() }
+func Importers() map[string]agent.Importer {
+	importers := map[string]agent.Importer{}
+	for name, importer := range registry.Importers() {
+		importers[name] = importer
+	}
+	return importers
+}
 
 // OpenStore opens the person's store.
 func OpenStore() (*store.Store, error) {

@@ -3,6 +3,7 @@ package exchange
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"regexp"
 	"strings"
 	"testing"
@@ -125,13 +126,20 @@ func TestAnOlderImportIsReadAgainAndLosesNothing(t *testing.T) {
 	home.Enter()
 	const raw = `{"output":"a","metadata":{"exit_code":0}}`
 	path := home.Write("codex/sessions/2026/03/02/rollout-a.jsonl", codexHeader("a", "")+codexPrompt("ls")+codexCall("shell", `{"command":"ls"}`, "", raw)+codexPrompt("say more"))
-	old, _, err := read(t.Context(), path, func(float64) {})
+	s := openIn(t, t.TempDir())
+	old, _, err := read(t.Context(), s, path, func(float64) {})
 	testkit.Check(t, err)
+	defer old.close()
+	for index := range old.Source.Len() {
+		turn, _, err := old.Source.Turn(index)
+		testkit.Check(t, err)
+		old.Turns = append(old.Turns, turn)
+	}
+	old.Record, old.Source = must(io.ReadAll(old.Source.Record())), nil
 	old.Reader = 0
 	old.Conversation.Name = "ls"
 	old.Turns[0].Items[0].Text = raw
 	old.Turns[0].Duration += time.Minute
-	s := openIn(t, t.TempDir())
 	id, _, err := s.Import(t.Context(), old.Import)
 	testkit.Check(t, err)
 	w := must(s.Hold(t.Context(), id, "a test"))

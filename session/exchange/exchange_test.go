@@ -289,13 +289,19 @@ func FuzzImport(f *testing.F) {
 	f.Add(codexSession)
 	f.Add(claudeSession)
 	f.Setenv("CODEX_HOME", f.TempDir())
+	s := must(store.Open(f.TempDir()))
+	f.Cleanup(func() { _ = s.Close() })
 	f.Add(`{"id":"a","turns":[{"prompt":"p","status":"failed","items":[{"kind":"answer","text":"<a>\n~~~"}]}]}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		path := filepath.Join(t.TempDir(), "file")
 		testkit.Check(t, os.WriteFile(path, []byte(text), 0o600))
-		in, _, err := read(t.Context(), path, func(float64) {})
-		for _, turn := range in.Turns {
-			if err == nil && !slices.Equal(store.ItemsOf(turn.Events()), turn.Items) {
+		in, _, err := read(t.Context(), s, path, func(float64) {})
+		if err == nil {
+			defer in.close()
+		}
+		for index := 0; err == nil && index < in.Source.Len(); index++ {
+			turn, _, err := in.Source.Turn(index)
+			if err != nil || !slices.Equal(store.ItemsOf(turn.Events()), turn.Items) {
 				t.Errorf("%+v would not be drawn as it is stored", turn)
 			}
 		}

@@ -10,15 +10,13 @@ import (
 	"io/fs"
 	"os"
 	"slices"
-	"strings"
-	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"turnview/session"
-	"turnview/session/agent"
-	"turnview/session/internal/picture"
+	"turnview/session/internal/adapter/past"
+	"turnview/session/internal/registry"
 	"turnview/session/store"
 )
 
@@ -49,13 +47,17 @@ func Import(ctx context.Context, into *store.Store, path string, progress func(s
 
 // ImportUnindexed returns as soon as the conversation can be opened. Search reads all of it until [store.Store.Index] has run.
 func ImportUnindexed(ctx context.Context, into *store.Store, path string, progress func(share float64)) (Report, error) {
-	in, skipped, err := read(ctx, path, progress)
+	if err := into.CheckWritable(); err != nil {
+		return Report{}, err
+	}
+	in, skipped, err := read(ctx, into, path, progress)
 	if bad, ok := errors.AsType[*fs.PathError](err); ok {
 		return Report{}, bad.Err // the caller names the file
 	} else if err != nil {
 		return Report{Skipped: skipped}, err
 	}
-	report := Report{Turns: len(in.Turns), Skipped: skipped}
+	defer in.close()
+	report := Report{Turns: in.Source.Len(), Skipped: skipped}
 	if report.ID, report.Effect, err = into.Import(ctx, in.Import); err != nil {
 		return Report{}, err
 	}
@@ -78,9 +80,12 @@ func ImportUnindexed(ctx context.Context, into *store.Store, path string, progre
 type source struct {
 	store.Import
 	branches []store.Import
+	// close frees what has been set aside.
+	close func()
 }
 
-func read(ctx context.Context, path string, progress func(float64)) (source, []string, error) {
+// read sets a large file aside in the folder of the store that it is meant for.
+func read(ctx context.Context, into *store.Store, path string, progress func(float64)) (source, []string, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return source{}, nil, err
@@ -97,37 +102,23 @@ func read(ctx context.Context, path string, progress func(float64)) (source, []s
 		return source{}, nil, err
 	}
 	first, _, _ := bytes.Cut(bytes.TrimSpace(start), []byte{'\n'})
-	for name, importer := range session.Importers() {
-		if importer.Recognises(first) {
-			past, err := importer.Import(text)
-			if err == nil && len(past.Turns) == 0 {
-				err = ErrNoPrompt
-			}
-			if err != nil {
-				return source{}, past.Skipped, err
-			}
-			return withBranches(name, past), past.Skipped, nil
+	spoolFolder := into.ScratchFolder()
+	for name, importer := range registry.Importers() {
+		if !importer.Recognises(first) {
+			continue
 		}
-	}
-	in, skipped, err := readExport(text, bytes.Contains(start, []byte(`"turnview_export"`)))
-	return source{Import: in}, skipped, err
-}
-
-// withBranches makes the current branch the most recently used, so that the list goes to that one.
-func withBranches(agentName string, past agent.Past) source {
-	found := source{Import: fromPast(agentName, past)}
-	for _, other := range past.Branches {
-		other.ID, other.Project = past.ID, past.Project
-		branch := fromPast(agentName, other)
-		c := &branch.Conversation
-		c.Name = found.Conversation.Name
-		c.Native = agent.Native{}
-		if latest := found.Conversation.Updated.Add(-time.Millisecond); c.Updated.After(latest) {
-			c.Updated = latest
+		s := past.New(spoolFolder)
+		err := cmp.Or(importer.ReadSession(text, s), s.Err())
+		if err == nil && s.Len() == 0 {
+			err = ErrNoPrompt
 		}
-		found.branches = append(found.branches, branch)
+		if err != nil {
+			s.Close()
+			return source{}, s.Skipped, err
+		}
+		return withBranches(name, s), s.Skipped, nil
 	}
-	return found
+	return readExport(text, spoolFolder, bytes.Contains(start, []byte(`"turnview_export"`)))
 }
 
 type meter struct {
@@ -147,47 +138,6 @@ func (m *meter) Read(p []byte) (int, error) {
 	}
 	return n, err
 }
-
-func origin(agentName, sessionID string) string { return agentName + ":" + sessionID }
-
-func fromPast(agentName string, past agent.Past) store.Import {
-	if folder, err := session.CanonicalFolder(past.Project); err == nil && past.Project != "" {
-		past.Project = folder
-	}
-	in := store.Import{Origin: origin(agentName, past.ID), Record: past.Record, Reader: reader, Conversation: store.Conversation{
-		Name:    cmp.Or(fitName(past.Name), nameOfRequest(past.Turns)),
-		Choices: store.Choices{Agent: agentName, Project: past.Project, Access: string(agent.Ask)},
-		Created: past.Turns[0].Started, Updated: past.Turns[len(past.Turns)-1].Ended, Native: agent.Native{ID: past.ID},
-	}}
-	for _, t := range past.Turns {
-		in.Attachments = append(in.Attachments, picture.UnpackAll(&t)...)
-		turn := session.Stored(t)
-		turn.Mark.Lines = t.Before
-		in.Turns = append(in.Turns, turn)
-	}
-	return in
-}
-
-// nameOfRequest passes over prompts that say nothing of the work, such as “/model” or “ls”, unless there are no others.
-func nameOfRequest(turns []agent.PastTurn) string {
-	for _, turn := range turns {
-		name := firstParagraph(cmp.Or(turn.Request, turn.Prompt))
-		isCommand := strings.HasPrefix(name, "/") || strings.HasPrefix(name, "!")
-		if !isCommand && (strings.Contains(name, " ") || len(name) > longestBareWord) {
-			return name
-		}
-	}
-	return firstParagraph(cmp.Or(turns[0].Request, turns[0].Prompt))
-}
-
-// firstParagraph makes a name of more than the first line, which may end in the middle of a sentence.
-func firstParagraph(request string) string {
-	paragraph, _, _ := strings.Cut(strings.TrimSpace(request), "\n\n")
-	return store.NameFrom(strings.ReplaceAll(paragraph, "\n", " "))
-}
-
-// longestBareWord is in bytes. A longer text with no space is taken to be in a script that has none.
-const longestBareWord = 14
 
 // A Project is the sessions that agents have held in one folder.
 type Project struct {

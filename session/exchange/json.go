@@ -5,15 +5,12 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"regexp"
 	"slices"
 	"time"
 
-	"turnview/session/agent"
 	"turnview/session/store"
 )
 
@@ -115,62 +112,6 @@ func WriteJSON(out io.Writer, value any) error {
 		return fmt.Appendf(nil, `\u%04x`, bytes.Runes(control)[0])
 	}))
 	return err
-}
-
-var errUnknownFormat = errors.New("it is neither a session of an agent that Turnview can import nor a JSON export of Turnview's")
-
-// readExport takes ours as a sign that a file which cannot be read was meant to be an export.
-func readExport(file io.Reader, ours bool) (in store.Import, skipped []string, err error) {
-	var d document
-	decoder := json.NewDecoder(file)
-	err = decoder.Decode(&d)
-	misfit, _ := errors.AsType[*json.UnmarshalTypeError](err)
-	switch {
-	case d.Version > formatVersion:
-		return in, nil, fmt.Errorf("it is an export of version %d, from a newer Turnview", d.Version)
-	case errors.Is(err, io.EOF):
-		return in, nil, errors.New("it is empty")
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return in, nil, errors.New("its JSON is cut short")
-	case misfit != nil && d.ID != "" && misfit.Field != "":
-		return in, nil, fmt.Errorf("the field %q cannot be a JSON %s", misfit.Field, misfit.Value)
-	case err != nil && ours:
-		return in, nil, fmt.Errorf("the export is damaged: %w", err)
-	case err != nil && misfit == nil:
-		return in, nil, fmt.Errorf("%w (%w)", errUnknownFormat, err)
-	case d.ID == "" || d.Turns == nil || misfit != nil:
-		return in, nil, errUnknownFormat
-	case decoder.More():
-		return in, nil, errors.New("more follows the export; give each its own file")
-	}
-	in.Origin, in.Conversation = "turnview:"+d.ID, store.Conversation{
-		ID: d.ID, Name: fitName(d.Name), Archived: d.Archived, Native: agent.Native{ID: d.NativeID}, Parent: d.Parent, ParentTurn: d.ParentTurn,
-		Choices: store.Choices{Agent: cmp.Or(d.Agent, "demo"), Model: d.Model, Effort: d.Effort, Project: d.Project, Access: d.Access},
-		Created: cmp.Or(d.Created, time.Now()), Updated: cmp.Or(d.Updated, time.Now()),
-	}
-	// Only the person can choose these, and the file may be anybody's.
-	if access := agent.Access(d.Access); access == agent.Edit || access == agent.Full {
-		in.Conversation.Access, skipped = string(agent.Ask), []string{fmt.Sprintf("the access level %q; it has \"ask\" until you choose another", d.Access)}
-	}
-	for i, t := range d.Turns {
-		stored, left, err := t.stored()
-		if err != nil {
-			return in, nil, fmt.Errorf("turn %d: %w", i+1, err)
-		}
-		for _, kind := range left {
-			skipped = append(skipped, fmt.Sprintf("turn %d: an item of an unknown kind, %.40q", i+1, kind))
-		}
-		in.Turns = append(in.Turns, stored)
-	}
-	for _, name := range slices.Sorted(maps.Keys(d.Attachments)) {
-		a := store.Attachment{Name: name, Data: d.Attachments[name]}
-		if err := a.Check(); err != nil {
-			skipped = append(skipped, err.Error())
-		} else {
-			in.Attachments = append(in.Attachments, a)
-		}
-	}
-	return in, skipped, nil
 }
 
 func (t turn) stored() (stored store.Turn, unknown []store.Kind, err error) {

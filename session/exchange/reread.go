@@ -25,9 +25,10 @@ func Reread(ctx context.Context, into *store.Store) error {
 			if !slices.Contains(outdated, origin(name, found.ID)) {
 				continue
 			}
-			in, _, problem := read(ctx, found.Path, func(float64) {})
+			in, _, problem := read(ctx, into, found.Path, func(float64) {})
 			if problem == nil {
 				problem = into.Reread(ctx, in.Import)
+				in.close()
 			}
 			err = errors.Join(err, problem)
 		}

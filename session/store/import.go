@@ -17,6 +17,8 @@ type Import struct {
 	// Record is a copy of the agent's record, if there is one. The turns' marks count its lines.
 	Record      []byte
 	Attachments []Attachment
+	// Source, unless it is nil, takes the place of Turns and Record.
+	Source Source
 	// Reader numbers the way in which an agent's session has been read. It is 0 for any other source.
 	Reader int
 	// Besides has the ids of the source's other branches, which this one must not extend.
@@ -72,12 +74,16 @@ func (s *Store) addOrExtend(ctx context.Context, in Import) (id string, effect E
 	}
 	var outgrown string
 	for _, id := range related {
-		switch stored, err := s.allTurns(id); {
-		case err != nil:
+		stored, err := s.turnsOf(id)
+		if err != nil {
 			return "", "", err
-		case covers(stored, in.Turns):
-			return id, Unchanged, nil
-		case covers(in.Turns, stored) && !slices.Contains(in.Besides, id):
+		}
+		if hasAll, err := covers(stored, in.source()); hasAll || err != nil {
+			return id, Unchanged, err
+		}
+		if hasGrown, err := covers(in.source(), stored); err != nil {
+			return "", "", err
+		} else if hasGrown && !slices.Contains(in.Besides, id) {
 			outgrown = id
 		}
 	}
@@ -90,31 +96,24 @@ func (s *Store) addOrExtend(ctx context.Context, in Import) (id string, effect E
 	return in.Conversation.ID, Added, s.add(ctx, in)
 }
 
-func (s *Store) allTurns(id string) (turns []Turn, err error) {
-	c, err := s.Get(id)
-	for number := 1; err == nil && number <= c.Turns; number++ {
-		var turn Turn
-		turn, err = s.Turn(id, number)
-		turns = append(turns, turn)
-	}
-	return turns, err
-}
-
 // covers reports whether later is earlier, or has grown out of it.
-func covers(later, earlier []Turn) bool {
-	if len(later) < len(earlier) {
-		return false
+func covers(later, earlier Source) (bool, error) {
+	if later.Len() < earlier.Len() {
+		return false, nil
 	}
-	for i, old := range earlier {
-		turn := later[i]
+	for i := range earlier.Len() {
+		turn, old, err := turnsAt(later, earlier, i)
+		if err != nil {
+			return false, err
+		}
 		// The last may have been running, with any of its items still to change.
-		grown := i == len(earlier)-1 && old.Status != Completed && (progress(old) < progress(turn) || old.Duration.Milliseconds() < turn.Duration.Milliseconds())
+		grown := i == earlier.Len()-1 && old.Status != Completed && (progress(old) < progress(turn) || old.Duration.Milliseconds() < turn.Duration.Milliseconds())
 		whole := len(old.Items) <= len(turn.Items) && slices.EqualFunc(old.Items, turn.Items[:len(old.Items)], sameContent)
 		if turn.Prompt != old.Prompt || turn.Started.UnixMilli() != old.Started.UnixMilli() || !whole && !grown {
-			return false
+			return false, nil
 		}
 	}
-	return true
+	return true, nil
 }
 
 // sameContent leaves out the details, which an import by an earlier release lacks.

@@ -34,17 +34,22 @@ func (s *Store) reread(ctx context.Context, in Import) error {
 }
 
 // countSameTurns returns how many turns two readings have in common. The last of them may have been running at the earlier reading, and grown since.
-func countSameTurns(earlier, later []Turn) (count int) {
-	for count < min(len(earlier), len(later)) {
-		if a, b := earlier[count], later[count]; a.Prompt != b.Prompt || a.Started.UnixMilli() != b.Started.UnixMilli() {
+func countSameTurns(earlier, later Source) (count int, err error) {
+	var lastHasGrown bool
+	for ; count < min(earlier.Len(), later.Len()); count++ {
+		a, b, err := turnsAt(earlier, later, count)
+		if err != nil {
+			return 0, err
+		}
+		if a.Prompt != b.Prompt || a.Started.UnixMilli() != b.Started.UnixMilli() {
 			break
 		}
-		count++
+		lastHasGrown = a.Status == Interrupted && a.Duration.Milliseconds() < b.Duration.Milliseconds()
 	}
-	if last := count - 1; count > 0 && earlier[last].Status == Interrupted && earlier[last].Duration.Milliseconds() < later[last].Duration.Milliseconds() {
-		return last
+	if lastHasGrown {
+		count--
 	}
-	return count
+	return count, nil
 }
 
 func (s *Store) replaceTurns(ctx context.Context, id string, in Import) (err error) {
@@ -53,19 +58,26 @@ func (s *Store) replaceTurns(ctx context.Context, id string, in Import) (err err
 		return err
 	}
 	defer func() { err = errors.Join(err, w.Close()) }()
-	stored, err := s.allTurns(id)
+	stored, err := s.turnsOf(id)
 	if err != nil {
 		return err
 	}
-	count := countSameTurns(stored, in.Turns)
+	count, err := countSameTurns(stored, in.source())
+	if err != nil {
+		return err
+	}
 	staged := NewID()
-	again := Import{Conversation: Conversation{ID: staged}, Turns: in.Turns[:count], Attachments: in.Attachments}
+	again := Import{Conversation: Conversation{ID: staged}, Source: firstTurns{in.source(), count}, Attachments: in.Attachments}
 	if _, err := s.stage(ctx, again, id); err != nil {
 		return err
 	}
 	var nameByDefault string
 	if count > 0 {
-		nameByDefault = NameFrom(stored[0].Prompt)
+		first, err := s.Turn(id, 1)
+		if err != nil {
+			return err
+		}
+		nameByDefault = NameFrom(first.Prompt)
 	}
 	return s.change(func(tx *sql.Tx) error {
 		return errors.Join(

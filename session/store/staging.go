@@ -41,11 +41,13 @@ func (s *Store) extend(ctx context.Context, id string, in Import) (err error) {
 	if err != nil {
 		return err
 	}
-	stored, err := s.allTurns(id)
+	stored, err := s.turnsOf(id)
 	if err != nil {
 		return err
 	}
-	if !covers(in.Turns, stored) {
+	if hasGrown, err := covers(in.source(), stored); err != nil {
+		return err
+	} else if !hasGrown {
 		return refuse("the conversation %s was continued during the import; try again", id)
 	}
 	staged := NewID()
@@ -95,24 +97,51 @@ func (s *Store) stage(ctx context.Context, in Import, owner string) (record stri
 	if err := s.Attach(owner, in.Attachments...); err != nil {
 		return "", err
 	}
-	if in.Record != nil {
+	source := in.source()
+	if from := source.Record(); from != nil {
 		record = "imported-" + NewID() + ".jsonl"
-		if err := files.Replace(filepath.Join(s.folder(id), record), in.Record); err != nil {
+		if err := files.ReplaceFrom(filepath.Join(s.folder(id), record), from); err != nil {
 			return "", err
 		}
 	}
+	// Turns are read between the writes, a few at a time, since reading one may take long.
+	var turns []Turn
+	var size int
+	for index := range source.Len() {
+		turn, attachments, err := source.Turn(index)
+		if err != nil {
+			return "", err
+		}
+		if err := s.Attach(owner, attachments...); err != nil {
+			return "", err
+		}
+		turns = append(turns, imported(turn, index+1, record))
+		size += len(turn.Prompt) + progress(turn)
+		if size >= stagedAtOnce || index == source.Len()-1 {
+			if err := s.insertTurns(ctx, id, turns); err != nil {
+				return "", err
+			}
+			turns, size = nil, 0
+		}
+	}
+	return record, nil
+}
+
+// stagedAtOnce is in bytes.
+const stagedAtOnce = 4 << 20
+
+func (s *Store) insertTurns(ctx context.Context, id string, turns []Turn) error {
 	items := &itemWriter{}
-	written := 0
-	return record, s.writeInSteps(ctx, stoppable(ctx, func(tx *sql.Tx) (size int, last bool, err error) {
+	return s.writeInSteps(ctx, stoppable(ctx, func(tx *sql.Tx) (size int, last bool, err error) {
 		if len(items.pending) > 0 {
 			size, _, err = items.writePart(tx)
 			return size, false, err
 		}
-		if written == len(in.Turns) {
+		if len(turns) == 0 {
 			return 0, true, nil
 		}
-		written++
-		items, err = insertTurn(tx, id, imported(in.Turns[written-1], written, record))
+		items, err = insertTurn(tx, id, turns[0])
+		turns = turns[1:]
 		return 0, false, err
 	}))
 }
@@ -129,7 +158,7 @@ func imported(turn Turn, number int, record string) Turn {
 }
 
 func markImported(tx *sql.Tx, id string, in Import, record string) error {
-	if err := noteReading(tx, id, in.Reader, len(in.Turns)); err != nil {
+	if err := noteReading(tx, id, in.Reader, in.source().Len()); err != nil {
 		return err
 	}
 	return exec(tx, "UPDATE conversations SET origin = iif(origin = '', ?, origin), native_id = ?, record = ?, updated = ?, edition = edition + 1 WHERE id = ?",

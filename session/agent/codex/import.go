@@ -14,6 +14,7 @@ import (
 
 	"turnview/session/agent"
 	"turnview/session/internal/adapter/jsonrpc"
+	"turnview/session/internal/adapter/past"
 	"turnview/session/internal/keeper"
 	"turnview/session/internal/lines"
 )
@@ -26,9 +27,10 @@ const maxForks = 50
 type rollout struct {
 	// promptImages are those of the last message from the person, which comes before the event that announces it.
 	promptImages []agent.Image
-	agent.Past
-	// context is the items that the model would see next.
-	context []json.RawMessage
+	*past.Session
+	// context is the items that the model would see next. It is only kept with wantsContext, since it may be most of the file.
+	context      []json.RawMessage
+	wantsContext bool
 
 	left  lines.Skipped
 	line  int
@@ -62,17 +64,28 @@ type payload struct {
 }
 
 // Import reads a thread. Its copy has the lines that we use, and those of any thread that it was forked from.
-func (Adapter) Import(file io.Reader) (agent.Past, error) {
-	r, err := readRollout(file)
-	r.Name, r.Skipped = nameOf(r.ID), r.left.Report()
-	return r.Past, err
-}
+func (a Adapter) Import(file io.Reader) (agent.Past, error) { return past.Import(a, file) }
 
-func readRollout(file io.Reader) (*rollout, error) {
-	r := &rollout{left: lines.Skipped{}, now: time.UnixMilli(0), calls: pastCalls{open: map[string]*item{}, known: map[string]bool{}, commands: map[string]string{}}}
+// ReadSession is Import for Turnview's own use.
+func (Adapter) ReadSession(file io.Reader, into *past.Session) error {
+	r := newRollout(into)
 	err := r.read(file, 0)
 	r.endLostScript()
-	return r, err
+	r.Name, r.Skipped = nameOf(r.ID), r.left.Report()
+	return err
+}
+
+// contextOf returns the items that the model would see next in a thread.
+func contextOf(file io.Reader) ([]json.RawMessage, error) {
+	r := newRollout(past.New(""))
+	r.wantsContext = true
+	err := r.read(file, 0)
+	return r.context, err
+}
+
+func newRollout(into *past.Session) *rollout {
+	calls := pastCalls{open: map[string]*item{}, known: map[string]bool{}, commands: map[string]string{}}
+	return &rollout{Session: into, left: lines.Skipped{}, now: time.UnixMilli(0), calls: calls}
 }
 
 func (r *rollout) read(file io.Reader, depth int) error {
@@ -128,7 +141,7 @@ func (r *rollout) takeLine(line []byte) {
 	}
 	r.kept++
 	if r.take(entry.Type, entry.Payload, p) {
-		r.Record = append(append(r.Record, line...), '\n')
+		r.Keep(line)
 	} else {
 		r.kept--
 	}
@@ -148,7 +161,9 @@ func (r *rollout) begin(line []byte, depth int) error {
 		if err != nil {
 			return err
 		}
-		r.ID, r.Project, r.Record, r.kept, r.settled.lines = h.ID, h.Cwd, fmt.Appendf(nil, "%s\n", first), 1, 1
+		r.ID, r.Project = h.ID, h.Cwd
+		r.Keep(first)
+		r.kept, r.settled.lines = 1, 1
 	}
 	if h.Base.Thread == "" {
 		return nil
@@ -177,9 +192,8 @@ func (r *rollout) take(kind string, raw json.RawMessage, p payload) bool {
 	case "turn_context":
 		r.model = p.Model
 	case "compacted":
-		summary, _ := json.Marshal(object{"type": "message", "role": "user", "content": []object{{"type": "input_text", "text": p.Message}}})
-		if r.context = p.Replacement; r.context == nil {
-			r.context = []json.RawMessage{summary}
+		if r.wantsContext {
+			r.context = p.compactedContext()
 		}
 		r.add(agent.Event{Kind: agent.Notice, Text: agent.Compacted})
 		return true
@@ -191,12 +205,20 @@ func (r *rollout) take(kind string, raw json.RawMessage, p payload) bool {
 	return false
 }
 
+func (p payload) compactedContext() []json.RawMessage {
+	if p.Replacement != nil {
+		return p.Replacement
+	}
+	summary, _ := json.Marshal(object{"type": "message", "role": "user", "content": []object{{"type": "input_text", "text": p.Message}}})
+	return []json.RawMessage{summary}
+}
+
 // add returns the turn that took the events, or one that is thrown away if there is none yet.
 func (r *rollout) add(events ...agent.Event) *agent.PastTurn {
-	if r.settled = (place{r.kept, r.line, r.context}); len(r.Turns) == 0 {
+	if r.settled = (place{r.kept, r.line, r.context}); r.Len() == 0 {
 		return &agent.PastTurn{}
 	}
-	turn := &r.Turns[len(r.Turns)-1]
+	turn := r.Last()
 	turn.Events, turn.Ended = append(turn.Events, events...), r.now
 	return turn
 }
@@ -211,14 +233,16 @@ func (r *rollout) takeItem(raw json.RawMessage, p payload) bool {
 	if p.Role == "developer" || p.Role == "system" || p.Role == "user" && harness.MatchString(textOf(p.Content)) {
 		return false
 	}
-	r.context = append(r.context, raw)
+	if r.wantsContext {
+		r.context = append(r.context, raw)
+	}
 	id := fmt.Sprint("line ", r.kept)
 	switch p.Type {
 	case "message":
 		if p.Role == "user" {
 			r.promptImages = imagesIn(p.Content)
 		}
-		if p.Role == "user" && strings.HasPrefix(textOf(p.Content), goalPrompt) && !r.prompted && len(r.Turns) > 0 {
+		if p.Role == "user" && strings.HasPrefix(textOf(p.Content), goalPrompt) && !r.prompted && r.Len() > 0 {
 			r.prompted = true
 			r.add(agent.Event{Kind: agent.Notice, Text: "Codex went on towards its goal."}).Unfinished = true
 		}
@@ -260,9 +284,10 @@ func (r *rollout) takeEvent(raw json.RawMessage, p payload) bool {
 		} else if jsonrpc.Loosely(p.Error, &failure) == nil && failure.Message != "" {
 			turn.Result = errors.New("the model failed: " + failure.Message)
 		}
-	case p.Type == "thread_rolled_back" && p.Turns > 0 && len(r.Turns) > 0:
-		kept := max(len(r.Turns)-p.Turns, 0)
-		r.context, r.Turns, r.before = slices.Clip(r.before[kept].context), r.Turns[:kept], r.before[:kept]
+	case p.Type == "thread_rolled_back" && p.Turns > 0 && r.Len() > 0:
+		kept := max(r.Len()-p.Turns, 0)
+		r.context, r.before = slices.Clip(r.before[kept].context), r.before[:kept]
+		r.Truncate(kept)
 		r.settled = place{r.kept, r.line, r.context}
 	case p.Type == "item_completed":
 		r.takeRecorded(p.Item)
@@ -290,7 +315,7 @@ func (r *rollout) takePrompt(text string) {
 	r.endLostScript()
 	_, request, _ := strings.Cut(text, requestHeading)
 	r.prompted, r.before = true, append(r.before, r.settled)
-	r.Turns = append(r.Turns, agent.PastTurn{
+	r.Add(agent.PastTurn{
 		Prompt: strings.TrimSuffix(text, "\n"), Request: request, Model: r.model,
 		Before: r.settled.lines, BeforeInFile: r.settled.inFile, Started: r.now, Ended: r.now, Unfinished: true,
 	})

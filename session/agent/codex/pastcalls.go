@@ -255,8 +255,8 @@ func unquote(literal string) string {
 
 // endLostScript is endScript for one whose turn was cut short. The present line is no part of that turn.
 func (r *rollout) endLostScript() {
-	if len(r.Turns) > 0 {
-		turn := &r.Turns[len(r.Turns)-1]
+	if r.Len() > 0 {
+		turn := r.Last()
 		defer func(settled place, ended time.Time) { r.settled, turn.Ended = settled, ended }(r.settled, turn.Ended)
 	}
 	r.endScript()

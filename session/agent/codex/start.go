@@ -272,9 +272,9 @@ func (s *session) inject(ctx context.Context, cancel <-chan struct{}, thread str
 		return err
 	}
 	defer func() { _ = file.Close() }()
-	past, err := readRollout(file)
-	if err != nil || len(past.context) == 0 {
+	items, err := contextOf(file)
+	if err != nil || len(items) == 0 {
 		return err
 	}
-	return s.runtime.Call(ctx, cancel, "thread/inject_items", object{"threadId": thread, "items": past.context}, nil)
+	return s.runtime.Call(ctx, cancel, "thread/inject_items", object{"threadId": thread, "items": items}, nil)
 }

@@ -11,6 +11,7 @@ import (
 
 	"turnview/session/agent"
 	"turnview/session/internal/adapter/edits"
+	"turnview/session/internal/adapter/past"
 	"turnview/session/internal/lines"
 )
 
@@ -71,50 +72,62 @@ func textOf(parts []part) string {
 	return strings.Join(texts, "\n")
 }
 
+// An entryBody is what an entry has to show. It is read only once the entry is known to be on a branch.
+type entryBody struct {
+	Type, Timestamp, Summary string
+	Message                  storedMessage
+	Content                  json.RawMessage
+	Display                  bool
+}
+
+// A place is an entry's line in the file, and in the copy.
+type place struct{ line, kept int }
+
 // A replayer makes turns of a branch's entries.
 type replayer struct {
-	turns     []agent.PastTurn
-	left      lines.Skipped
-	entry     entry
-	now       time.Time
-	before    entry
-	afterTool bool
+	turns      *past.Session
+	left       lines.Skipped
+	at, before place
+	now        time.Time
+	afterTool  bool
 	// written holds the diff of each write, for which Pi keeps none. What the file had before is not known.
 	written map[string]string
 }
 
-func replay(branch []entry, left lines.Skipped) []agent.PastTurn {
-	r := replayer{left: left, now: time.UnixMilli(0), written: map[string]string{}}
-	for _, r.entry = range branch {
-		if at, err := time.Parse(time.RFC3339Nano, r.entry.Timestamp); err == nil {
-			r.now = at
-		}
-		switch e := r.entry; {
-		case e.Type == "message":
-			r.message()
-		case e.Type == "compaction":
-			r.add(agent.Event{Kind: agent.Notice, Text: agent.Compacted})
-		case e.Type == "branch_summary":
-			r.add(agent.Event{Kind: agent.Notice, Text: "Summary of a branch that was left:\n" + e.Summary})
-		case e.Type == "custom_message":
-			r.custom(e.Content, e.Display)
-		case !bookkeeping[e.Type]:
-			r.skip(fmt.Sprintf("an unknown entry, %.40q", e.Type))
-		}
-		r.before = r.entry
-	}
-	return r.turns
+func newReplayer(into *past.Session, left lines.Skipped) *replayer {
+	return &replayer{turns: into, left: left, now: time.UnixMilli(0), written: map[string]string{}}
 }
 
-func (r *replayer) skip(reason string) { r.left.Add(reason, r.entry.line) }
+func (r *replayer) take(text []byte, at place) {
+	r.before, r.at = r.at, at
+	var e entryBody
+	_ = json.Unmarshal(text, &e) // what does not fit is left empty
+	if when, err := time.Parse(time.RFC3339Nano, e.Timestamp); err == nil {
+		r.now = when
+	}
+	switch {
+	case e.Type == "message":
+		r.message(e.Message)
+	case e.Type == "compaction":
+		r.add(agent.Event{Kind: agent.Notice, Text: agent.Compacted})
+	case e.Type == "branch_summary":
+		r.add(agent.Event{Kind: agent.Notice, Text: "Summary of a branch that was left:\n" + e.Summary})
+	case e.Type == "custom_message":
+		r.custom(e.Content, e.Display)
+	case !bookkeeping[e.Type]:
+		r.skip(fmt.Sprintf("an unknown entry, %.40q", e.Type))
+	}
+}
+
+func (r *replayer) skip(reason string) { r.left.Add(reason, r.at.line) }
 
 // add returns the turn that took the events, or nil if there is none yet.
 func (r *replayer) add(events ...agent.Event) *agent.PastTurn {
-	if len(r.turns) == 0 {
+	turn := r.turns.Last()
+	if turn == nil {
 		r.skip("before the first prompt")
 		return nil
 	}
-	turn := &r.turns[len(r.turns)-1]
 	turn.Events = append(turn.Events, events...)
 	return turn
 }
@@ -138,19 +151,17 @@ func (r *replayer) custom(content json.RawMessage, display bool) {
 	}
 }
 
-func (r *replayer) message() {
-	var m storedMessage
-	_ = json.Unmarshal(r.entry.Message, &m) // what does not fit is left empty
+func (r *replayer) message(m storedMessage) {
 	parts := partsOf(m.Content)
 	switch m.Role {
 	case "system":
 	case "user":
 		// Pi takes up a steer right after a tool. A prompt that follows a crash there comes later.
-		if r.afterTool && len(r.turns) > 0 && r.now.Sub(r.turns[len(r.turns)-1].Ended) < time.Second {
+		if r.afterTool && r.turns.Len() > 0 && r.now.Sub(r.turns.Last().Ended) < time.Second {
 			r.add(agent.Event{Kind: agent.Steered, Text: r.text(parts)})
 			break
 		}
-		r.turns = append(r.turns, agent.PastTurn{Prompt: r.text(parts), Before: r.before.kept, BeforeInFile: r.before.line, Started: r.now, Ended: r.now, Unfinished: true})
+		r.turns.Add(agent.PastTurn{Prompt: r.text(parts), Before: r.before.kept, BeforeInFile: r.before.line, Started: r.now, Ended: r.now, Unfinished: true})
 		if images := imagesIn(parts); len(images) > 0 {
 			r.add(agent.Event{Kind: agent.Attached, Images: images})
 		}
@@ -168,8 +179,8 @@ func (r *replayer) message() {
 			turn.Ended = r.now
 		}
 	case "bashExecution":
-		id := fmt.Sprint("line ", r.entry.line)
-		r.turns = append(r.turns, agent.PastTurn{Prompt: "!" + m.Command, Before: r.before.kept, BeforeInFile: r.before.line, Started: r.now, Ended: r.now})
+		id := fmt.Sprint("line ", r.at.line)
+		r.turns.Add(agent.PastTurn{Prompt: "!" + m.Command, Before: r.before.kept, BeforeInFile: r.before.line, Started: r.now, Ended: r.now})
 		ended := toolEnded(id, m.Output, "", m.ExitCode != 0)
 		ended.ExitStatus = m.ExitCode
 		r.add(agent.Event{Kind: agent.ToolStarted, Item: id, Tool: "bash", Text: m.Command, Action: agent.Commanding}, ended)
@@ -190,7 +201,7 @@ func (r *replayer) reply(m storedMessage, parts []part) {
 		r.add(agent.FailedAttempt(turn.Result.Error()))
 	}
 	for i, p := range parts {
-		item := fmt.Sprint(r.entry.line, ".", i)
+		item := fmt.Sprint(r.at.line, ".", i)
 		switch p.Type {
 		case "text":
 			r.add(agent.Event{Kind: agent.Answer, Item: item, Text: p.Text})

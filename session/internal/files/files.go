@@ -2,17 +2,22 @@
 package files
 
 import (
+	"bytes"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 )
 
 // Replace puts a private file at path in one step, and makes its folder if need be.
-func Replace(path string, data []byte) error { return replace(path, data, (*os.File).Sync) }
+func Replace(path string, data []byte) error { return ReplaceFrom(path, bytes.NewReader(data)) }
+
+// ReplaceFrom is Replace for all that a reader has.
+func ReplaceFrom(path string, from io.Reader) error { return replace(path, from, (*os.File).Sync) }
 
 // ReplaceUnsynced is Replace for a file that need not outlast a power cut.
 func ReplaceUnsynced(path string, data []byte) error {
-	return replace(path, data, func(*os.File) error { return nil })
+	return replace(path, bytes.NewReader(data), func(*os.File) error { return nil })
 }
 
 // Exists reports whether there is anything at a path, even a link that leads nowhere.
@@ -21,7 +26,7 @@ func Exists(path string) bool {
 	return err == nil
 }
 
-func replace(path string, data []byte, sync func(*os.File) error) error {
+func replace(path string, from io.Reader, sync func(*os.File) error) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
@@ -30,7 +35,7 @@ func replace(path string, data []byte, sync func(*os.File) error) error {
 		return err
 	}
 	defer func() { _ = os.Remove(draft.Name()) }()
-	_, err = draft.Write(data)
+	_, err = io.Copy(draft, from)
 	if err = errors.Join(err, sync(draft), draft.Close()); err != nil {
 		return err
 	}

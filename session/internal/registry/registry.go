@@ -11,6 +11,7 @@ import (
 	"turnview/session/agent/pi"
 	"turnview/session/internal/adapter/acp"
 	"turnview/session/internal/adapter/claude"
+	"turnview/session/internal/adapter/past"
 	"turnview/session/settings"
 )
 
@@ -95,10 +96,10 @@ func Find(name, model string) agent.Adapter {
 }
 
 // Importers returns, by agent, the adapters that can read that agent's own sessions.
-func Importers() map[string]agent.Importer {
-	importers := map[string]agent.Importer{}
+func Importers() map[string]past.Reader {
+	importers := map[string]past.Reader{}
 	for _, e := range builtIn {
-		if importer, ok := e.adapter.(agent.Importer); ok {
+		if importer, ok := e.adapter.(past.Reader); ok {
 			importers[e.name] = importer
 		}
 	}

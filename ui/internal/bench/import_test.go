@@ -58,17 +58,27 @@ func peakOfImport(b *testing.B, path string) float64 {
 	return peak
 }
 
+func reportImport(b *testing.B, agent, path string, in imported) {
+	report("importing 100 MB of "+agent+"'s, until it can be opened", spell(in.importing), "`gzip -c`, "+spell(in.gzip), in.importing/in.gzip, atMost(3))
+	peak := peakOfImport(b, path)
+	report("the same: memory", megabytes(peak), "100 MB", peak/100e6, atMost(1))
+}
+
 func BenchmarkImport(b *testing.B) {
 	const size = 100
 	source := passages(b)
-	path := writeSession(b, source, size)
-	large, small := importOnce(b, path), importOnce(b, writeSession(b, source, size/10))
-	report("importing 100 MB, until it can be opened", spell(large.importing), "`gzip -c`, "+spell(large.gzip), large.importing/large.gzip, atMost(3))
-	report("the same", spell(large.importing), "a tenth of it, "+spell(small.importing), large.importing/small.importing, atMost(10))
-	peak := peakOfImport(b, path)
-	report("the same: memory", megabytes(peak), "100 MB", peak/100e6, atMost(1))
-	report("indexing that for search", fmt.Sprint(figure(size/large.indexing), " MB/s"), "10 MB/s", size/large.indexing/10, atLeast(1))
+	path := writeSession(b, "Pi", source, size)
+	large, small := importOnce(b, path), importOnce(b, writeSession(b, "Pi", source, size/10))
+	for _, agent := range []string{"Codex", "Claude Code"} {
+		path := writeSession(b, agent, source, size)
+		reportImport(b, agent, path, importOnce(b, path))
+	}
+	reportImport(b, "Pi", path, large)
+	report("the same: time", spell(large.importing), "a tenth of it, "+spell(small.importing), large.importing/small.importing, atMost(10))
+	peak := peakOfImport(b, writeSession(b, "Pi", source, size*10))
+	report("the same at 1,000 MB: memory", megabytes(peak), "100 MB", peak/100e6, atMost(1))
+	report("indexing 100 MB for search", fmt.Sprint(figure(size/large.indexing), " MB/s"), "10 MB/s", size/large.indexing/10, atLeast(1))
 	report("the same", spell(large.indexing), "a tenth of it, "+spell(small.indexing), large.indexing/small.indexing, atMost(10))
-	times := medians(7, large.open, importOnce(b, writeSession(b, source, 1)).open)
+	times := medians(7, large.open, importOnce(b, writeSession(b, "Pi", source, 1)).open)
 	report("opening that, until the window is idle", spell(times[0]), "one of 1 MB, "+spell(times[1]), times[0]/times[1], atMost(2))
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"turnview/session/agent"
+	"turnview/session/internal/adapter/past"
 )
 
 const interrupted = "[Request interrupted by user"
@@ -60,7 +61,7 @@ func (e entry) prompt() (typed string, isPrompt bool) {
 
 // A replayer makes turns of a transcript's entries.
 type replayer struct {
-	agent.PastTurn
+	*agent.PastTurn
 	folder string
 	calls  map[string]*call
 	// compaction is the boundary of one after which the model has not spoken, and beforeCompaction counts the events before it.
@@ -68,44 +69,34 @@ type replayer struct {
 	beforeCompaction int
 }
 
-// replay takes entries that start with a prompt.
-func replay(entries []entry, folder string) (turns []agent.PastTurn) {
+// replay takes nodes that start with a prompt.
+func replay(nodes []node, into *past.Session) {
 	var r *replayer
-	for _, e := range entries {
-		typed, isPrompt := e.prompt()
-		if !isPrompt {
+	var e entry
+	for _, n := range nodes {
+		if e = n.entry(&into.Record); !n.isPrompt {
 			r.take(e)
-			turns[len(turns)-1] = r.PastTurn
 			continue
 		}
+		typed, _ := e.prompt()
 		// The line of /compact comes after what that has done, which belongs to it and not to the turn before.
 		if strings.HasPrefix(typed, "/compact") && r != nil && r.compaction != nil {
 			e.before, e.line = r.compaction.before, r.compaction.line
-			turns[len(turns)-1].Events = r.Events[:r.beforeCompaction]
+			r.Events = r.Events[:r.beforeCompaction]
 		}
-		r = &replayer{folder: folder, calls: map[string]*call{}}
 		// A command may be over with no word from the model.
 		isCommand := strings.HasPrefix(typed, "/") || strings.HasPrefix(typed, "!")
-		r.PastTurn = agent.PastTurn{Prompt: typed, Started: e.time(), Ended: e.time(), Before: e.before, BeforeInFile: e.line - 1, Unfinished: !isCommand}
+		into.Add(agent.PastTurn{Prompt: typed, Started: e.time(), Ended: e.time(), Before: e.before, BeforeInFile: e.line - 1, Unfinished: !isCommand})
+		r = &replayer{PastTurn: into.Last(), folder: into.Project, calls: map[string]*call{}}
 		for _, image := range e.Message.Content.images() {
 			r.emit(agent.Event{Kind: agent.Attached, Images: []agent.Image{image}})
 		}
-		turns = append(turns, r.PastTurn)
 	}
-	if endsInAMessage(entries) {
-		turns[len(turns)-1].Unfinished = true
+	// Only a transcript that marks the ends of turns, as old ones do not, shows that its last message had more to come.
+	marksEnds := slices.ContainsFunc(nodes, func(n node) bool { return n.endsTurn })
+	if marksEnds && e.Type == "assistant" && e.Message.StopReason == "" && !e.IsAPIErrorMessage {
+		r.Unfinished = true
 	}
-	return turns
-}
-
-// endsInAMessage reports whether the last entry is a part of a message that had more to come.
-// That can be told only in a transcript which marks the ends of turns, as old ones do not.
-func endsInAMessage(entries []entry) bool {
-	if !slices.ContainsFunc(entries, func(e entry) bool { return e.Message.StopReason == "end_turn" }) {
-		return false
-	}
-	last := entries[len(entries)-1]
-	return last.Type == "assistant" && last.Message.StopReason == "" && !last.IsAPIErrorMessage
 }
 
 func (r *replayer) emit(event agent.Event) { r.Events = append(r.Events, event) }
