@@ -59,28 +59,30 @@ func (s *schema) spans(value any, what string) []Span {
 	return spans
 }
 
-func (style *Style) flags() map[string]*bool {
-	return map[string]*bool{
-		"bold": &style.Bold, "faint": &style.Faint, "italic": &style.Italic,
-		"underline": &style.Underline, "strikethrough": &style.Strikethrough, "inverse": &style.Inverse,
-	}
-}
-
 func (s *schema) style(value any) Style {
 	fields, ok := value.(object)
 	if !ok {
 		s.malformed("a style must be an object")
 	}
 	var style Style
-	flags := style.flags()
 	for name, setting := range fields {
-		switch {
-		case name == "foreground":
+		switch name {
+		case "foreground":
 			style.Foreground, ok = decodeColor(setting)
-		case name == "background":
+		case "background":
 			style.Background, ok = decodeColor(setting)
-		case flags[name] != nil:
-			*flags[name], ok = setting.(bool)
+		case "bold":
+			style.Bold, ok = setting.(bool)
+		case "faint":
+			style.Faint, ok = setting.(bool)
+		case "italic":
+			style.Italic, ok = setting.(bool)
+		case "underline":
+			style.Underline, ok = setting.(bool)
+		case "strikethrough":
+			style.Strikethrough, ok = setting.(bool)
+		case "inverse":
+			style.Inverse, ok = setting.(bool)
 		default:
 			ok = false
 		}

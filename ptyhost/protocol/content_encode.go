@@ -5,15 +5,46 @@ import (
 	"unicode/utf8"
 )
 
+// The JSON of content. Each has its fields in alphabetical order, as the maps around it have.
+type (
+	wireLine struct {
+		Continuation []wireSpan `json:"continuation,omitzero"`
+		Fill         bool       `json:"fill,omitzero"`
+		Spans        []wireSpan `json:"spans"`
+		Wrap         Wrap       `json:"wrap,omitzero"`
+	}
+	wireSpan struct {
+		Style *wireStyle `json:"style,omitzero"`
+		Text  string     `json:"text"`
+	}
+	wireStyle struct {
+		Background    *wireColor `json:"background,omitzero"`
+		Bold          bool       `json:"bold,omitzero"`
+		Faint         bool       `json:"faint,omitzero"`
+		Foreground    *wireColor `json:"foreground,omitzero"`
+		Inverse       bool       `json:"inverse,omitzero"`
+		Italic        bool       `json:"italic,omitzero"`
+		Strikethrough bool       `json:"strikethrough,omitzero"`
+		Underline     bool       `json:"underline,omitzero"`
+	}
+	wireColor struct {
+		Palette *uint8 `json:"palette,omitzero"`
+		RGB     []int  `json:"rgb,omitzero"`
+	}
+)
+
 // data returns c as the JSON value of a content's data, or of a fragment.
 func (c Content) data() any {
 	switch c.Type {
 	case TextStyled:
 		return encodeSpans(c.Spans)
 	case TextLines:
-		lines := make([]any, len(c.Lines))
+		lines := make([]wireLine, len(c.Lines))
 		for i, line := range c.Lines {
-			lines[i] = encodeLine(line)
+			lines[i] = wireLine{Spans: encodeSpans(line.Spans), Wrap: line.Wrap, Fill: line.Fill}
+			if line.Continuation != nil {
+				lines[i].Continuation = encodeSpans(line.Continuation)
+			}
 		}
 		return lines
 	default:
@@ -25,47 +56,32 @@ func (c Content) typed() object {
 	return object{"type": c.Type, "data": c.data()}
 }
 
-func encodeLine(line Line) object {
-	fields := object{"spans": encodeSpans(line.Spans)}
-	if line.Wrap != "" {
-		fields["wrap"] = line.Wrap
-	}
-	if line.Continuation != nil {
-		fields["continuation"] = encodeSpans(line.Continuation)
-	}
-	if line.Fill {
-		fields["fill"] = true
-	}
-	return fields
-}
-
-func encodeSpans(spans []Span) []any {
-	items := make([]any, len(spans))
+func encodeSpans(spans []Span) []wireSpan {
+	items := make([]wireSpan, len(spans))
 	for i, span := range spans {
-		fields := object{"text": span.Text}
-		if span.Style != (Style{}) {
-			fields["style"] = encodeStyle(span.Style)
-		}
-		items[i] = fields
+		items[i] = wireSpan{Text: span.Text, Style: encodeStyle(span.Style)}
 	}
 	return items
 }
 
-func encodeStyle(style Style) object {
-	fields := object{}
-	for name, set := range style.flags() {
-		if *set {
-			fields[name] = true
-		}
+func encodeStyle(s Style) *wireStyle {
+	if s == (Style{}) {
+		return nil
 	}
-	for name, color := range map[string]Color{"foreground": style.Foreground, "background": style.Background} {
-		if index, ok := color.Palette(); ok {
-			fields[name] = object{"palette": index}
-		} else if r, g, b, ok := color.RGB(); ok {
-			fields[name] = object{"rgb": []int{int(r), int(g), int(b)}}
-		}
+	return &wireStyle{
+		Foreground: encodeColor(s.Foreground), Background: encodeColor(s.Background),
+		Bold: s.Bold, Faint: s.Faint, Italic: s.Italic, Underline: s.Underline, Strikethrough: s.Strikethrough, Inverse: s.Inverse,
 	}
-	return fields
+}
+
+func encodeColor(color Color) *wireColor {
+	if index, ok := color.Palette(); ok {
+		return &wireColor{Palette: new(index)}
+	}
+	if r, g, b, ok := color.RGB(); ok {
+		return &wireColor{RGB: []int{int(r), int(g), int(b)}}
+	}
+	return nil
 }
 
 // leastSize is a lower bound on the encoded size, far cheaper than encoding.

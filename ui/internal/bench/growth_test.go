@@ -14,6 +14,26 @@ import (
 	"turnview/fixtures/testkit"
 )
 
+// answerPieces are 1 kB each. For every kB, real answers have about as many lines (22), code spans (9),
+// list items (5), bold phrases (2) and headings (0.5) as these, and as large a share of fenced code (3 %).
+var answerPieces = func() (pieces [2]string) {
+	const body = "The retry loop in `Client.Do` gave up too early, since `backoff.Next` was never reset.\n\n" +
+		"**What changed**\n\n" +
+		"- `fetch/client.go` resets the delay after each request that succeeds.\n" +
+		"- `Options.Tries` now counts the first attempt too, as its comment says.\n" +
+		"- A cancelled context ends the wait at once, and returns `ctx.Err()`.\n\n" +
+		"I ran the package's tests twice, and **all of them pass**. The slow one took four seconds before,\n" +
+		"and now takes well under one. Nothing else in the project calls `Reset` directly.\n\n" +
+		"1. Look at `TestRetry` first, which shows the old fault.\n" +
+		"2. Then run `make check`, and compare the log with `retry.golden`.\n\n"
+	const filler = "There is one more case that may deserve a look later, though it is rare in practice. "
+	for i, start := range []string{"## Summary\n\n", "```go\nfor try := range c.tries {\n\ttime.Sleep(wait)\n}\n```\n\n"} {
+		text := start + body
+		pieces[i] = (text + strings.Repeat(filler, 10))[:998] + "\n\n"
+	}
+	return pieces
+}()
+
 // scriptedAgent speaks ACP and takes no time itself. A prompt names the shape of its answer, and the size.
 func scriptedAgent() {
 	out := bufio.NewWriter(os.Stdout)
@@ -37,7 +57,7 @@ func scriptedAgent() {
 		for n := range size {
 			switch shape {
 			case "answer":
-				say("message", strings.Repeat("Some **words** of an answer, with `code` in them.\n", 19)+"\n")
+				say("message", answerPieces[n%2])
 			case "line":
 				say("message", strings.Repeat("x", 1000))
 			case "blocks":
@@ -101,12 +121,17 @@ func BenchmarkGrowth(b *testing.B) {
 	}
 }
 
-// BenchmarkLongAnswer has Markdown with marks on every line, in pieces of 1 kB.
+// BenchmarkLongAnswer has an answer in pieces of 1 kB.
 func BenchmarkLongAnswer(b *testing.B) {
 	const megabytes = 5
-	t := newTalk(b, scriptedHome(b), "scripted")
-	t.turn("answer 1")
-	speed := megabytes / medians(3, func() float64 { return t.turn(fmt.Sprint("answer ", 1000*megabytes)) })[0]
+	speed := megabytes / medians(3, func() float64 {
+		t := newTalk(b, scriptedHome(b), "scripted")
+		t.turn("answer 2")
+		seconds := t.turn(fmt.Sprint("answer ", 1000*megabytes))
+		t.turn("answer 2") // it begins when the indexing has ended
+		t.Close()
+		return seconds
+	})[0]
 	report("a long answer, from the agent to the history and the store", figure(speed)+" MB/s", "10 MB/s", speed/10, atLeast(1))
 }
 

@@ -222,8 +222,32 @@ func (r *run) markSent() error {
 
 // notificationIn passes over kinds of update that are newer than the SDK.
 func notificationIn(m jsonrpc.Message) (n sdk.SessionNotification, ok bool) {
-	ok = m.Method == sdk.ClientMethodSessionUpdate && json.Unmarshal(m.Params, &n) == nil
-	return n, ok
+	if m.Method != sdk.ClientMethodSessionUpdate {
+		return n, false
+	}
+	if n, isText := answerTextIn(m.Params); isText {
+		return n, true
+	}
+	return n, json.Unmarshal(m.Params, &n) == nil
+}
+
+// answerTextIn reads the commonest update in one pass, where the SDK's unions take ten.
+func answerTextIn(params []byte) (n sdk.SessionNotification, isText bool) {
+	var chunk struct {
+		SessionID sdk.SessionId
+		Update    struct {
+			SessionUpdate string
+			MessageID     *sdk.MessageId
+			Content       struct{ Type, Text string }
+		}
+	}
+	u := &chunk.Update
+	if json.Unmarshal(params, &chunk) != nil || u.SessionUpdate != "agent_message_chunk" || u.Content.Type != "text" {
+		return n, false
+	}
+	n = sdk.SessionNotification{SessionId: chunk.SessionID, Update: sdk.UpdateAgentMessageText(u.Content.Text)}
+	n.Update.AgentMessageChunk.MessageId = u.MessageID
+	return n, true
 }
 
 func (r *run) handle(ctx context.Context, m jsonrpc.Message) error {
