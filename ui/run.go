@@ -102,6 +102,7 @@ func runWindow(app fyne.App, env environment, child Child, opening Opening) (err
 		return err
 	}
 	platform.FilterKeys(w.Window, w.Focus, method)
+	platform.OnMinimised(w.Window, w.SetMinimised)
 	app.Run()
 	return nil
 }

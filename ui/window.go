@@ -73,7 +73,7 @@ func newWindow(app fyne.App, env environment, opening Opening) (*window, error) 
 	w.demo = start.offers[0].Options.Agent
 	w.conversations = conversation.NewSet(conversation.Config{
 		Client: env.client, Program: env.program, Env: env.env, Pipes: env.pipes, HistoryLimit: env.historyLimit,
-		OnOutput: w.Tasks.DrawSoon, OnChange: w.Tasks.RefreshSoon,
+		OnOutput: w.Tasks.DrawStream, OnChange: w.Tasks.RefreshSoon,
 	})
 	w.conversations.OnNews = w.notify
 	w.makePanes(start.offers)

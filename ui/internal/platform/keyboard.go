@@ -60,11 +60,7 @@ func describe(key glfw.Key, scancode int, action glfw.Action, held glfw.Modifier
 
 // FilterKeys puts a Filter between a window that is on show and its keyboard. The bus may be nil.
 func FilterKeys(w fyne.Window, typing Typing, bus *ime.Bus) {
-	var native *glfw.Window
-	// Fyne has no other way to GLFW's window.
-	if drawn, ok := w.(interface{ RunWithContext(func()) }); ok {
-		drawn.RunWithContext(func() { native = glfw.GetCurrentContext() })
-	}
+	native := nativeOf(w)
 	if native == nil {
 		return
 	}

@@ -90,6 +90,8 @@ type Shell struct {
 	dock    Dock
 	side    Side
 	keymaps map[Pane]*keymap
+	// isMinimised spares the drawing, of which Fyne would paint every frame all the same.
+	isMinimised bool
 }
 
 // New returns a Shell whose window is empty, and not yet shown.
@@ -234,6 +236,12 @@ func (s *Shell) draw() (linesAdded int) {
 	if s.pane == nil {
 		return 0
 	}
+	if title := "Turnview · " + client.Shorten(s.pane.Title(), 48); s.Window.Title() != title {
+		s.Window.SetTitle(title)
+	}
+	if s.isMinimised {
+		return s.pane.LinesAdded()
+	}
 	s.recoverFromPause()
 	s.pane.Draw()
 	linesAdded = s.pane.LinesAdded()
@@ -248,10 +256,13 @@ func (s *Shell) draw() (linesAdded int) {
 		s.sidebar.Draw()
 	}
 	s.Keys.drawMenus()
-	if title := "Turnview · " + client.Shorten(s.pane.Title(), 48); s.Window.Title() != title {
-		s.Window.SetTitle(title)
-	}
 	return linesAdded
+}
+
+// SetMinimised stops the drawing of all but the title, or takes it up again.
+func (s *Shell) SetMinimised(minimised bool) {
+	s.isMinimised = minimised
+	s.Tasks.RefreshSoon()
 }
 
 // recoverFromPause makes a window paint again after the process has been suspended for a minute. By then

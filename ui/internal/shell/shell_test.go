@@ -32,6 +32,22 @@ func TestOutputCausesADrawAndNoUpdate(t *testing.T) {
 	p.Until("an update and a draw", func() bool { return updates == 1 && draws == 2 })
 }
 
+func TestAMinimisedWindowKeepsUpdatingAndIsDrawnWhenItComesBack(t *testing.T) {
+	p := panetest.AtEmptyShell(t, testkit.NewHome(t))
+	pane := panetest.Blank()
+	p.Shell.Show(pane)
+	var updates, draws int
+	pane.OnUpdate = func() { updates++ }
+	pane.OnDraw = func() { draws++ }
+	p.Shell.SetMinimised(true)
+	p.Shell.Tasks.DrawStream()
+	if p.Until("an update", func() bool { return updates > 0 }); draws != 0 {
+		t.Errorf("%d draws", draws)
+	}
+	p.Shell.SetMinimised(false)
+	p.Until("a draw", func() bool { return draws > 0 })
+}
+
 func TestChangesRunInOrderAndClosingWaitsForThem(t *testing.T) {
 	p := panetest.AtEmptyShell(t, testkit.NewHome(t))
 	var done []int

@@ -41,6 +41,9 @@ type Tasks struct {
 	// nextDraw is in Unix nanoseconds, and linesSeen is how many lines there had been at the last.
 	nextDraw  atomic.Int64
 	linesSeen int
+	// streamPending is set while a paced draw waits. Whoever has set it may use streamPace.
+	streamPending atomic.Bool
+	streamPace    pace
 }
 
 func newTasks(c *client.Client, update func(), draw func() int) *Tasks {
@@ -123,6 +126,17 @@ func (t *Tasks) DrawSoon() {
 	}
 	wait := min(time.Until(time.Unix(0, t.nextDraw.Load())), floodPeriod)
 	time.AfterFunc(wait, func() { t.post(t.drawFrame) })
+}
+
+// DrawStream is DrawSoon for an agent's output, of which not every word needs a frame.
+func (t *Tasks) DrawStream() {
+	if !t.streamPending.CompareAndSwap(false, true) {
+		return
+	}
+	time.AfterFunc(t.streamPace.next(time.Now()), func() {
+		t.streamPending.Store(false)
+		t.DrawSoon()
+	})
 }
 
 func (t *Tasks) drawFrame() {

@@ -170,6 +170,10 @@ func (r swatchRenderer) Refresh() {
 		edge.A = 1
 		r.swatch.patch.FillColor = edge
 	}
+	// Fyne would shade every pixel of any other clear colour, in every frame.
+	if r.swatch.color == ColorNone && r.swatch.edge == ColorNone {
+		r.swatch.patch.FillColor = color.Transparent
+	}
 	r.WidgetRenderer.Refresh()
 }
 

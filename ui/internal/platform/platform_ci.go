@@ -10,3 +10,6 @@ import (
 
 // FilterKeys has nothing to do in a build without GLFW.
 func FilterKeys(fyne.Window, Typing, *ime.Bus) {}
+
+// OnMinimised has nothing to tell in a build without GLFW.
+func OnMinimised(fyne.Window, func(minimised bool)) {}
