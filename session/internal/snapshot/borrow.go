@@ -20,9 +20,12 @@ const converted = ":(exclude,attr:!filter !ident !working-tree-encoding)"
 // borrow marks the files that need no copy: those whose very bytes HEAD has, in a pack.
 func (s *Snapshot) borrow(ctx context.Context, repo *repository, previous manifest) error {
 	var names, blobs []string
-	for name := range repo.files {
-		f, exists := s.Files[name]
-		if f.Blob = repo.cleanBlob(name, f.Stamp); !exists || f.Blob == "" {
+	for name, f := range s.Files {
+		isKept := f.Borrowed || f.Hash != "" // as in a folder that has not changed
+		if isKept || !f.Tracked || s.repositoryOf(name) != repo {
+			continue
+		}
+		if f.Blob = repo.cleanBlob(name, f.Stamp); f.Blob == "" {
 			continue
 		}
 		if old := previous.Files[name]; old.Blob == f.Blob && old.Stamp.vouchesFor(f.Stamp) {
@@ -47,7 +50,8 @@ func (s *Snapshot) borrow(ctx context.Context, repo *repository, previous manife
 		unfit = looseObjects(repo.Objects)
 		filtered, err := g.List(ctx, "ls-files", "-z", "--", converted)
 		for _, name := range filtered {
-			unfit[repo.files[repo.Prefix+name].blob] = true
+			e, _ := repo.entry(repo.Prefix + name)
+			unfit[e.blob] = true
 		}
 		return err
 	})

@@ -119,7 +119,8 @@ func (m *manifest) equals(other manifest) bool {
 	same := func(a, b *repository) bool {
 		return a.Prefix == b.Prefix && a.GitDir == b.GitDir && a.Head == b.Head && a.Branch == b.Branch && a.Sparse == b.Sparse && a.Index == b.Index
 	}
-	return slices.EqualFunc(m.Repositories, other.Repositories, same) && maps.Equal(m.Ignored, other.Ignored) && maps.Equal(m.Folders, other.Folders) && maps.Equal(m.Files, other.Files)
+	return slices.EqualFunc(m.Repositories, other.Repositories, same) && maps.Equal(m.Ignored, other.Ignored) && maps.Equal(m.Folders, other.Folders) &&
+		maps.Equal(m.Digests, other.Digests) && maps.Equal(m.Files, other.Files)
 }
 
 func (c Cache) names(prefix string) (names []string) {
@@ -181,7 +182,9 @@ func (c Cache) pruneUnless(unwanted func(manifestName string) bool) {
 		}
 		manifests++
 		for _, f := range m.Files {
-			needed[f.Hash] = true
+			if f.Hash != "" {
+				needed[f.Hash] = true
+			}
 		}
 	}
 	// Whatever cannot be removed now is tried again the next time.

@@ -49,16 +49,12 @@ func (s *Snapshot) Look(ctx context.Context) error {
 
 func (s *Snapshot) look(ctx context.Context, keepContents bool) (manifest, error) {
 	began := time.Now()
-	now, err := s.listAgain(ctx)
+	now, unchanged, err := s.listAgain(ctx)
 	if err != nil {
 		return now, err
 	}
-	stayed := 0
 	for name, f := range now.Files {
-		old, existed := s.Files[name]
-		if existed {
-			stayed++
-		}
+		old := s.Files[name]
 		if seen := s.seen[name]; len(seen) > 0 {
 			old.Stamp = seen[len(seen)-1].Stamp
 		}
@@ -66,8 +62,8 @@ func (s *Snapshot) look(ctx context.Context, keepContents bool) (manifest, error
 			s.note(name, f.Stamp, keepContents)
 		}
 	}
-	if stayed < len(s.Files) {
-		for name := range s.Files {
+	for name := range s.Files {
+		if !unchanged[folderOf(name)] {
 			s.noteIfGone(name, now)
 		}
 	}

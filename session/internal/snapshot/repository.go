@@ -28,6 +28,21 @@ type repository struct {
 	// files and folders have what git tracks. An entry is empty unless its file is as HEAD has it.
 	files   map[string]entry
 	folders map[string]bool
+	// earlier takes the place of files if the index is as that manifest found it.
+	earlier *manifest
+}
+
+// entry reports whether git tracks a file.
+func (r *repository) entry(name string) (e entry, tracked bool) {
+	if r.earlier == nil {
+		e, tracked = r.files[name]
+		return e, tracked
+	}
+	f := r.earlier.Files[name]
+	if !f.Tracked || r.earlier.repositoryOf(name).Prefix != r.Prefix {
+		return entry{}, false
+	}
+	return entry{f.Blob, f.Stamp}, true
 }
 
 // An entry is a file that the index says is as HEAD has it, for as long as it has this stamp.
@@ -123,13 +138,7 @@ func (r *repository) learnTracked(ctx context.Context, folder string, previous m
 	if old == nil || old.GitDir != r.GitDir || old.Head != r.Head || !old.Index.vouchesFor(r.Index) {
 		return r.readIndex(ctx, folder)
 	}
-	r.files = make(map[string]entry, len(previous.Files))
-	r.folders = previous.Folders
-	for name, f := range previous.Files {
-		if f.Tracked && previous.repositoryOf(name) == old {
-			r.files[name] = entry{f.Blob, f.Stamp}
-		}
-	}
+	r.earlier, r.folders = &previous, previous.Folders
 	return nil
 }
 
@@ -204,7 +213,7 @@ func nanoseconds(value string) int64 {
 
 // cleanBlob returns git's id for a file if that is as HEAD has it, and otherwise "".
 func (r *repository) cleanBlob(name string, now stamp) string {
-	e := r.files[name]
+	e, _ := r.entry(name)
 	if e.stamp.Size != now.Size || e.stamp.Modified != now.Modified || now.Changed != 0 && e.stamp.Changed != now.Changed {
 		return ""
 	}

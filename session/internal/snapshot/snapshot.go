@@ -61,11 +61,13 @@ type Snapshot struct {
 // A manifest is what is stored of a Snapshot. Its paths have slashes, and start in the Folder.
 type manifest struct {
 	Folder, Without string
-	Files           map[string]file
+	Files           fileTable
 	// Folders has each that was looked into, and says whether git tracks anything there.
 	Folders      map[string]bool
 	Ignored      map[string]bool
 	Repositories []*repository
+	// Digests has the folders in which git tracks every file. While a folder's digest holds, none of its files needs a thought.
+	Digests map[string]digest
 }
 
 // A file's content is a copy of ours, is borrowed from its repository, or is not kept.

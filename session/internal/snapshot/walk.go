@@ -2,13 +2,16 @@ package snapshot
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -25,7 +28,11 @@ type walk struct {
 	open func(ctx context.Context, folder string) *repository
 	// knows says whether a name belongs, if that is settled.
 	knows func(repo *repository, name string, isFolder bool) (belongs, settled bool)
+	// digestBefore returns what a folder had when its files were last gone through.
+	digestBefore func(repo *repository, folder string) digest
 
+	// unchanged has the folders whose files are as they were, and are left out of found.
+	unchanged  map[string]bool
 	plainFiles int
 }
 
@@ -36,16 +43,25 @@ type place struct {
 	repo  *repository
 }
 
+// A listing is what one folder has.
+type listing struct {
+	places []place
+	digest digest
+}
+
 // run starts with the repository of the folder itself.
-func (w *walk) run(ctx context.Context, top *repository, expected int) error {
-	w.found.Files = make(map[string]file, expected)
+func (w *walk) run(ctx context.Context, top *repository) error {
+	w.unchanged = map[string]bool{}
+	w.found.Files = make(fileTable, len(top.files))
+	w.found.Digests = map[string]digest{}
 	w.found.Folders = map[string]bool{}
 	w.found.Ignored = map[string]bool{}
 	w.found.Repositories = []*repository{top}
 	for level := []place{{repo: top}}; len(level) > 0; {
-		contents := make([][]place, len(level))
+		contents := make([]listing, len(level))
 		err := inParallel(ctx, len(level), func(i int) (err error) {
-			contents[i], err = w.readFolder(level[i].name)
+			contents[i].places, err = w.readFolder(level[i].name)
+			contents[i].digest = digestOf(contents[i].places)
 			return err
 		})
 		if err != nil {
@@ -89,7 +105,7 @@ func (w *walk) readFolder(name string) ([]place, error) {
 }
 
 // sort notes the files in a level of folders, and returns the next level.
-func (w *walk) sort(ctx context.Context, level []place, contents [][]place) (next []place, err error) {
+func (w *walk) sort(ctx context.Context, level []place, contents []listing) (next []place, err error) {
 	add := func(p place) {
 		if p.repo.isPlain() {
 			w.plainFiles++
@@ -98,15 +114,23 @@ func (w *walk) sort(ctx context.Context, level []place, contents [][]place) (nex
 			w.found.Folders[p.name] = p.repo.folders[p.name]
 			next = append(next, p)
 		} else {
-			_, tracked := p.repo.files[p.name]
+			_, tracked := p.repo.entry(p.name)
 			w.found.Files[p.name] = file{Stamp: p.stamp, Tracked: tracked}
 		}
 	}
 	unsettled := map[*repository][]place{}
 	for i, folder := range level {
-		repo := w.repositoryIn(ctx, folder, contents[i])
-		for _, p := range contents[i] {
-			if !w.canBelong(p) {
+		places, sum := contents[i].places, contents[i].digest
+		repo := w.repositoryIn(ctx, folder, places)
+		isUnchanged := sum != digest{} && sum == w.digestBefore(repo, folder.name)
+		if isUnchanged {
+			w.unchanged[folder.name] = true
+		}
+		if isUnchanged || w.tracksAll(repo, places) {
+			w.found.Digests[folder.name] = sum
+		}
+		for _, p := range places {
+			if isUnchanged && !p.stamp.Mode.IsDir() || !w.canBelong(p) {
 				continue
 			}
 			p.repo = repo
@@ -131,6 +155,13 @@ func (w *walk) sort(ctx context.Context, level []place, contents [][]place) (nex
 		}
 	}
 	return next, nil
+}
+
+func (w *walk) tracksAll(repo *repository, places []place) bool {
+	return !slices.ContainsFunc(places, func(p place) bool {
+		_, tracked := repo.entry(p.name)
+		return !tracked && !p.stamp.Mode.IsDir()
+	})
 }
 
 func (w *walk) repositoryIn(ctx context.Context, folder place, contents []place) *repository {
@@ -209,18 +240,35 @@ func (s *Snapshot) list(ctx context.Context, previous manifest, needsRepository 
 			if isFolder {
 				belongs = repo.folders[name]
 			} else {
-				_, belongs = repo.files[name]
+				_, belongs = repo.entry(name)
 			}
 			return belongs, belongs
 		},
+		digestBefore: func(repo *repository, folder string) digest {
+			if repo.earlier == nil || previous.repositoryOf(folder+"/").Prefix != repo.Prefix {
+				return digest{}
+			}
+			return previous.Digests[folder]
+		},
 	}
-	err = w.run(ctx, top, len(top.files))
+	err = w.run(ctx, top)
 	s.manifest = w.found
+	if len(w.unchanged) > 0 {
+		s.Files = maps.Clone(previous.Files)
+		maps.DeleteFunc(s.Files, func(name string, _ file) bool { return !w.unchanged[folderOf(name)] })
+		maps.Copy(s.Files, w.found.Files)
+	}
 	return err
 }
 
-// listAgain returns the files as they are now. A change to the rules for what is ignored makes none new or gone.
-func (s *Snapshot) listAgain(ctx context.Context) (manifest, error) {
+// listAgain returns the files as they are now, less those in the unchanged folders.
+// A change to the rules for what is ignored makes none new or gone.
+func (s *Snapshot) listAgain(ctx context.Context) (now manifest, unchanged map[string]bool, err error) {
+	// A file that has been seen to change may since have got its old stamp back.
+	digests := maps.Clone(s.Digests)
+	for name := range s.seen {
+		delete(digests, folderOf(name))
+	}
 	w := walk{
 		found: manifest{Folder: s.Folder, Without: s.Without},
 		open: func(_ context.Context, folder string) *repository {
@@ -233,7 +281,28 @@ func (s *Snapshot) listAgain(ctx context.Context) (manifest, error) {
 			_, belongs = s.Folders[name]
 			return belongs, belongs || s.Ignored[name]
 		},
+		digestBefore: func(_ *repository, folder string) digest { return digests[folder] },
 	}
-	err := w.run(ctx, &repository{GitDir: s.Repositories[0].GitDir}, len(s.Files))
-	return w.found, err
+	err = w.run(ctx, &repository{GitDir: s.Repositories[0].GitDir})
+	return w.found, w.unchanged, err
 }
+
+// A digest stands for the names and stamps of the files in one folder. The zero digest vouches for nothing.
+type digest [sha256.Size]byte
+
+func digestOf(places []place) digest {
+	data := make([]byte, 0, len(places)*(stampBytes+32))
+	for _, p := range places {
+		if p.stamp.Mode.IsDir() {
+			continue
+		}
+		if p.stamp.Fresh {
+			return digest{}
+		}
+		data = append(append(p.stamp.appendTo(data), p.name...), 0)
+	}
+	return sha256.Sum256(data)
+}
+
+// folderOf is "" for a file at the top.
+func folderOf(name string) string { return name[:max(strings.LastIndexByte(name, '/'), 0)] }
