@@ -8,6 +8,7 @@ package keeper
 import (
 	"bufio"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -23,6 +24,10 @@ import (
 
 // Command is the keeper's subcommand.
 const Command = "keeper"
+
+// markVariable has another value for each runtime, and all that the agent starts inherits it.
+// A keeper that is killed leaves those processes to the system, and then only this tells whose they are.
+const markVariable = "TURNVIEW_RUNTIME"
 
 const (
 	// MaxEventBytes is the size of the longest line that an agent may write.
@@ -83,6 +88,8 @@ func Start(spec Spec) (*Runtime, error) {
 	}
 	r.keeper = exec.Command(self, append([]string{Command, spec.Scratch, spec.Lock}, spec.Command...)...)
 	r.keeper.Dir, r.keeper.Env, r.keeper.WaitDelay = spec.Dir, spec.Env, pipeGrace
+	mark := markVariable + "=" + rand.Text()
+	r.keeper.Env = append(r.keeper.Environ(), mark)
 	r.keeper.Stdin, r.keeper.Stdout, r.keeper.Stderr = stdin.read, stdout.write, &r.stderr
 	detach(r.keeper, lifeline.read)
 	err = r.keeper.Start()
@@ -93,6 +100,9 @@ func Start(spec Spec) (*Runtime, error) {
 	}
 	go func() {
 		_ = r.keeper.Wait() // Err reads the outcome
+		if wasKilled := r.keeper.ProcessState.ExitCode() < 0; wasKilled {
+			killAll(func() []int { return strays(mark) })
+		}
 		_ = stdout.read.SetReadDeadline(time.Now().Add(pipeGrace))
 		close(r.exited)
 	}()
