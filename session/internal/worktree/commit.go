@@ -26,6 +26,7 @@ func (r Rejection) Error() string {
 
 // Uncommitted returns the files of a repository that differ from HEAD or its index, from its top. It leaves out repositories inside that it does not track.
 func Uncommitted(ctx context.Context, top string) (paths []string, err error) {
+	finishKilledCommit(ctx, top)
 	entries, err := git.Quiet(top).List(ctx, "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty")
 	for _, entry := range entries {
 		if !strings.HasSuffix(entry, "/") {
@@ -113,7 +114,10 @@ func commit(ctx context.Context, top string, paths []string, message string) (st
 	if lock, err := quiet.Path(ctx, "--git-path", "index.lock"); err == nil && files.Exists(lock) {
 		return "", refuse("another git is at work in %s; if none is, remove %s", top, lock)
 	}
+	finishKilledCommit(ctx, top)
 	before := quiet.Commit(ctx, "HEAD")
+	removeNote := noteCommit(top, before)
+	defer removeNote()
 	output, err := withScratch(func(scratch string) (string, error) {
 		g, err := stage(ctx, git.Person(top), scratch, paths)
 		if err != nil {
@@ -137,11 +141,20 @@ func commit(ctx context.Context, top string, paths []string, message string) (st
 	for _, d := range committed { // a hook may have added some
 		paths = append(slices.Clip(paths), d.Path)
 	}
-	if err == nil && len(paths) > 0 {
-		_, err = quiet.Literally().Feed(ctx, git.Input(paths), "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", after)
+	if err == nil {
+		err = resetPaths(ctx, quiet, after, paths)
 	}
 	if err != nil {
 		return after, fmt.Errorf("the commit %.7s was made, but the index does not have it yet: %w", after, err)
 	}
 	return after, nil
+}
+
+// resetPaths gives the index some files as a commit has them.
+func resetPaths(ctx context.Context, g git.Git, commit string, paths []string) error {
+	if len(paths) == 0 {
+		return nil // git would take that for all files
+	}
+	_, err := g.Literally().Feed(ctx, git.Input(paths), "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", commit)
+	return err
 }
