@@ -75,6 +75,7 @@ func TestApprovalCard(t *testing.T) {
 			p.Presses(shell.Ctrl(fyne.Key1)) // too soon, as a press that was meant for an earlier card
 			p.Sees("Waiting for you")
 			p.wantList("run touch a: asks")
+			p.Canvas().Capture() // Fyne's software painter panics at a rectangle that has no colour
 			p.Types("y 1 yes")
 			p.Presses(enter)
 			p.Taps("Take back")

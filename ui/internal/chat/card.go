@@ -2,6 +2,7 @@ package chat
 
 import (
 	"fmt"
+	"image/color"
 	"regexp"
 	"strings"
 	"time"
@@ -66,7 +67,7 @@ func newCard(p *Pane) *card {
 	c := &card{
 		pane:   p,
 		detail: shell.NewTextBox(s),
-		height: &canvas.Rectangle{},
+		height: canvas.NewRectangle(color.Transparent),
 		title:  widgets.NewLine(theme.SizeNameText),
 		why:    widgets.NewLine(theme.SizeNameCaptionText),
 		covers: widgets.NewLine(theme.SizeNameCaptionText),
