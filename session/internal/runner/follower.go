@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"errors"
 	"time"
 
 	"turnview/session/control"
@@ -38,6 +39,8 @@ type shownItem struct {
 // Take shows what is new in an update.
 func (f *Follower) Take(u engine.Update) error {
 	switch {
+	case !f.hasPlaceFor(u):
+		return errOutOfOrder
 	case u.Start != nil && u.Start.Turn == f.running:
 		return f.showNew(u.Start.Items)
 	case u.Start != nil:
@@ -59,6 +62,16 @@ func (f *Follower) Take(u engine.Update) error {
 		}
 	}
 	return f.Show(u)
+}
+
+var errOutOfOrder = errors.New("the process that holds the conversation has sent an update that fits no turn")
+
+// hasPlaceFor reports whether an update names a turn or an item that can come next.
+func (f *Follower) hasPlaceFor(u engine.Update) bool {
+	if u.Start != nil {
+		return u.Start.Turn > 0
+	}
+	return u.Change == nil || f.running != 0 && u.Change.Position > 0 && u.Change.Position <= len(f.shown)+1
 }
 
 // Finish shows the rest of the stored turns, once the engine has ended or died.
