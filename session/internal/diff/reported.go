@@ -1,11 +1,19 @@
 package diff
 
 import (
+	"cmp"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 )
 
-var reportedHeading = regexp.MustCompile(`(?m)^--- (.*)\n\+\+\+ (.*)`)
+var (
+	reportedHeading = regexp.MustCompile(`(?m)^--- (.*)\n\+\+\+ (.*)`)
+	countedHeading  = regexp.MustCompile(`(?m)^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@.*\n`)
+	// afterHunk matches what can follow a hunk's last line.
+	afterHunk = regexp.MustCompile(`^(?:$|@@|\\|diff |--- .*\n\+\+\+ )`)
+)
 
 // A Report is what a tool call says that it has done to one file.
 type Report struct {
@@ -18,18 +26,52 @@ type Report struct {
 // No library reads these, since agents leave out headings and line numbers.
 func Reports(subject, diff string) (reports []Report) {
 	diff = strings.TrimSuffix(diff, "\n") + "\n"
-	if !reportedHeading.MatchString(diff) {
+	if len(fileHeadings(diff)) == 0 {
 		subject = strings.ReplaceAll(subject, "\n", " ")
 		if !strings.HasPrefix(diff, "@@") {
 			diff = "@@\n" + diff
 		}
 		diff = "--- " + subject + "\n+++ " + subject + "\n" + diff
 	}
-	headings := append(reportedHeading.FindAllStringSubmatchIndex(diff, -1), []int{len(diff)})
+	headings := append(fileHeadings(diff), []int{len(diff)})
 	for i, at := range headings[:len(headings)-1] {
 		reports = append(reports, newReport(diff[at[2]:at[3]], diff[at[4]:at[5]], diff[at[0]:headings[i+1][0]]))
 	}
 	return reports
+}
+
+// fileHeadings leaves out what only looks like one: a line of a hunk that started with "-- ", and became one that starts with "++ ".
+func fileHeadings(diff string) [][]int {
+	headings := reportedHeading.FindAllStringSubmatchIndex(diff, -1)
+	for _, hunk := range countedHeading.FindAllStringIndex(diff, -1) {
+		start, end := hunk[1], endOfHunk(diff, hunk[0], hunk[1])
+		headings = slices.DeleteFunc(headings, func(at []int) bool { return at[0] >= start && at[1] < end })
+	}
+	return headings
+}
+
+// endOfHunk goes by the counts in the heading between two offsets. Agents get those wrong too, and then it returns where the heading ends.
+func endOfHunk(diff string, heading, body int) int {
+	counts := countedHeading.FindStringSubmatch(diff[heading:body])
+	oldLines, _ := strconv.Atoi(cmp.Or(counts[1], "1"))
+	newLines, _ := strconv.Atoi(cmp.Or(counts[2], "1"))
+	end := body
+	for line := range strings.Lines(diff[body:]) {
+		if oldLines <= 0 && newLines <= 0 || !strings.ContainsRune("+- \n\\", rune(line[0])) {
+			break
+		}
+		if line[0] != '+' && line[0] != '\\' {
+			oldLines--
+		}
+		if line[0] != '-' && line[0] != '\\' {
+			newLines--
+		}
+		end += len(line)
+	}
+	if oldLines != 0 || newLines != 0 || !afterHunk.MatchString(diff[end:]) {
+		return body
+	}
+	return end
 }
 
 func newReport(from, to, text string) Report {
