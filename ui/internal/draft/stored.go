@@ -2,6 +2,7 @@ package draft
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"turnview/session/client"
 )
@@ -41,7 +42,7 @@ func FromStored(stored client.Draft) Document {
 	at := 0
 	for _, place := range stored.Chips {
 		end := place.Offset + place.Length
-		if place.Offset < at || end < place.Offset || end > len(typed) {
+		if place.Offset < at || !fits(place, typed) {
 			break
 		}
 		d = d.Join(Typing(typed[at:place.Offset]))
@@ -62,4 +63,11 @@ func FromStored(stored client.Draft) Document {
 		d = d.Then(Of(&Chip{Text: text}))
 	}
 	return d.Join(FromPrompt("", images))
+}
+
+// fits reports whether a chip can stand there. It covers whole characters, and only a file's covers any.
+func fits(place client.ChipPlace, typed string) bool {
+	isBoundary := func(at int) bool { return at == len(typed) || at >= 0 && at < len(typed) && utf8.RuneStart(typed[at]) }
+	hasRightLength := place.Length == 0 || place.Length > 0 && place.Kind != client.PasteChip && place.Kind != client.ImageChip
+	return hasRightLength && isBoundary(place.Offset) && isBoundary(place.Offset+place.Length)
 }
