@@ -65,10 +65,11 @@ bench: build
 	go build -tags bench,$(APP_TAGS) -o bin/bench-peer ./ui/internal/bench/peer
 	go test -tags bench,$(TEST_TAGS) -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 60m -p 1 ./ui/internal/bench ./session/internal/workspace
 
-# What `make test` does briefly, at full length.
+# What `make test` does briefly, at full length. SEED repeats the choices of an earlier run's random kills.
 soak: tools
 	go test -tags $(TEST_TAGS) -count=1 -timeout 60m -v -run '^TestSoak$$' ./ui -args -turns 5000
 	go test -count=1 -timeout 60m -v -run '^TestKills$$' ./cmd/internal/cli -args -kills 500
+	go test -tags $(TEST_TAGS) -count=1 -timeout 60m -v -run '^TestRandomKills$$' ./ui -args -kills 2000 -seed $(or $(SEED),0)
 
 fuzz:
 	scripts/fuzz.sh

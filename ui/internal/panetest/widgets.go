@@ -122,16 +122,19 @@ func (p Person) Answers(text string, key shell.Key) {
 // Taps waits for an enabled button, and clicks it. An exact label is preferred to one that only starts so.
 func (p Person) Taps(label string) {
 	p.T.Helper()
-	p.Until(label+" to be on offer", func() bool {
-		target := p.tappable(func(text string) bool { return text == label })
-		if target == nil {
-			target = p.tappable(func(text string) bool { return hasStart(text, label) })
-		}
-		if target != nil {
-			test.Tap(target)
-		}
-		return target != nil
-	})
+	p.Until(label+" to be on offer", func() bool { return p.TapsNow(label) })
+}
+
+// TapsNow is Taps with no waiting, and reports whether the button was there.
+func (p Person) TapsNow(label string) bool {
+	target := p.tappable(func(text string) bool { return text == label })
+	if target == nil {
+		target = p.tappable(func(text string) bool { return hasStart(text, label) })
+	}
+	if target != nil {
+		test.Tap(target)
+	}
+	return target != nil
 }
 
 // CanTap reports whether an enabled button whose label starts so is on view now.
