@@ -57,6 +57,9 @@ func (t *turn) ask(agentID string, q agent.Question) error {
 		}
 		return t.announce(control.Status{Type: control.Asked, Question: &shown.Question, Text: shown.Detail})
 	}
+	if q.Form.IsApproval() {
+		t.files.Asked(t.recorder, q)
+	}
 	t.open = append(t.open, openQuestion{agentID: agentID, asked: q, shown: shown})
 	t.alert()
 	return t.announceQuestions()

@@ -24,6 +24,8 @@ type span struct {
 	sure time.Time
 	// subject is the call's command, or whatever else it was given.
 	subject string
+	// doubtful is set for an edit that has failed or never ended. It has most likely written nothing.
+	doubtful bool
 }
 
 func (s span) has(moment time.Time) bool      { return !moment.Before(s.from) && !moment.After(s.sure) }
@@ -87,6 +89,7 @@ func activityOf(calls []store.Call, worksIn, folder string, agentEnded time.Time
 
 func spanOf(call store.Call, agentEnded time.Time) span {
 	s := span{from: call.Began.Add(-reportDelay), to: call.Ended, subject: call.Subject}
+	s.doubtful = call.Action == agent.Editing && (call.Result == "" || call.Result == store.Error)
 	switch {
 	case !call.Ended.IsZero():
 	case call.TurnEnded.IsZero():
@@ -160,6 +163,10 @@ func (a activity) claimOfCommands(path diff.Path, w snapshot.Write) (strongest c
 
 func (s span) claimOn(path diff.Path, w snapshot.Write) claim {
 	switch isNamed := s.names(path); {
+	case s.doubtful && isNamed:
+		return possible
+	case s.doubtful:
+		return none
 	case isNamed && (s.has(w.To) || !w.Exact):
 		return named
 	case s.has(w.To):

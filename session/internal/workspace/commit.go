@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,7 +30,8 @@ type Pending struct {
 // topAbove returns the top of the innermost repository that a file is in, or "".
 func topAbove(file string) string {
 	for folder := filepath.Dir(file); ; folder = filepath.Dir(folder) {
-		if files.Exists(filepath.Join(folder, ".git")) {
+		// A sandbox that is killed may leave an empty folder of that name.
+		if inside, err := os.ReadDir(filepath.Join(folder, ".git")); len(inside) > 0 || err != nil && files.Exists(filepath.Join(folder, ".git")) {
 			return folder
 		}
 		if folder == filepath.Dir(folder) {

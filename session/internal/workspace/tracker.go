@@ -45,6 +45,8 @@ type runningCall struct {
 	position int
 	subject  string
 	began    time.Time
+	// question is the text of the approval that it waits for, if any.
+	question string
 }
 
 // NewTracker returns the Tracker for one turn. The caller must call Close.
@@ -126,7 +128,7 @@ func (t *Tracker) keepLooking() {
 func (t *Tracker) Time(recorder *store.Recorder, event agent.Event, position int, earliest time.Time) {
 	switch i := slices.IndexFunc(t.running, func(c runningCall) bool { return c.position == position }); {
 	case event.Kind == agent.ToolStarted:
-		t.running = append(t.running, runningCall{position, event.Text, earliest})
+		t.running = append(t.running, runningCall{position: position, subject: event.Text, began: earliest})
 		recorder.SetCallTime(position, earliest, time.Time{})
 	case event.Kind == agent.ToolEnded && i >= 0:
 		recorder.SetCallTime(position, t.running[i].began, time.Now())
@@ -134,17 +136,43 @@ func (t *Tracker) Time(recorder *store.Recorder, event agent.Event, position int
 	}
 }
 
-// Approved starts the time of a call anew, since it did nothing while the person was asked. Agents do not say which call a question is about.
+// longestWait is more than any question stays open.
+const longestWait = 100 * 365 * 24 * time.Hour
+
+// Asked puts the time of a call off until it is approved. So one that a kill or a cancel ends first has not run at all.
+func (t *Tracker) Asked(recorder *store.Recorder, q agent.Question) {
+	if call := t.callAbout(q); call != nil {
+		call.question = textOf(q)
+		call.began = time.Now().Add(longestWait)
+		recorder.SetCallTime(call.position, call.began, time.Time{})
+	}
+}
+
+// Approved starts the time of a call anew, since it did nothing while the person was asked.
 func (t *Tracker) Approved(recorder *store.Recorder, q agent.Question) {
+	call := t.callAbout(q)
+	if i := slices.IndexFunc(t.running, func(c runningCall) bool { return c.question == textOf(q) }); i >= 0 {
+		call = &t.running[i]
+	}
+	if call != nil {
+		call.question = ""
+		// With this, not even the allowance for a late report reaches back into the wait.
+		call.began = time.Now().Add(reportDelay - clockGrain)
+		recorder.SetCallTime(call.position, call.began, time.Time{})
+	}
+}
+
+func textOf(q agent.Question) string { return q.Title + "\n" + q.Detail }
+
+// callAbout has to guess, since agents do not say which call a question is about. It returns nil if it cannot.
+func (t *Tracker) callAbout(q agent.Question) *runningCall {
 	for i, call := range slices.Backward(t.running) {
-		isEdit := q.Form == agent.ChangeFiles && strings.Contains(q.Title+"\n"+q.Detail, call.subject)
-		if isEdit || call.subject == q.Detail || len(t.running) == 1 {
-			// With this, not even the allowance for a late report reaches back into the wait.
-			t.running[i].began = time.Now().Add(reportDelay - clockGrain)
-			recorder.SetCallTime(call.position, t.running[i].began, time.Time{})
-			return
+		isEdit := q.Form == agent.ChangeFiles && strings.Contains(textOf(q), call.subject)
+		if call.question == "" && (isEdit || call.subject == q.Detail || len(t.running) == 1) {
+			return &t.running[i]
 		}
 	}
+	return nil
 }
 
 // clockGrain is how far a file's time may be behind ours.
