@@ -26,22 +26,23 @@ type Report struct {
 // No library reads these, since agents leave out headings and line numbers.
 func Reports(subject, diff string) (reports []Report) {
 	diff = strings.TrimSuffix(diff, "\n") + "\n"
-	if len(fileHeadings(diff)) == 0 {
+	if len(FileHeadings(diff)) == 0 {
 		subject = strings.ReplaceAll(subject, "\n", " ")
 		if !strings.HasPrefix(diff, "@@") {
 			diff = "@@\n" + diff
 		}
 		diff = "--- " + subject + "\n+++ " + subject + "\n" + diff
 	}
-	headings := append(fileHeadings(diff), []int{len(diff)})
+	headings := append(FileHeadings(diff), []int{len(diff)})
 	for i, at := range headings[:len(headings)-1] {
 		reports = append(reports, newReport(diff[at[2]:at[3]], diff[at[4]:at[5]], diff[at[0]:headings[i+1][0]]))
 	}
 	return reports
 }
 
-// fileHeadings leaves out what only looks like one: a line of a hunk that started with "-- ", and became one that starts with "++ ".
-func fileHeadings(diff string) [][]int {
+// FileHeadings returns the offsets of each heading in a reported diff, and of its two names.
+// It leaves out what only looks like one: a line of a hunk that started with "-- ", and became one that starts with "++ ".
+func FileHeadings(diff string) [][]int {
 	headings := reportedHeading.FindAllStringSubmatchIndex(diff, -1)
 	for _, hunk := range countedHeading.FindAllStringIndex(diff, -1) {
 		start, end := hunk[1], endOfHunk(diff, hunk[0], hunk[1])

@@ -3,7 +3,6 @@ package chat
 import (
 	"fmt"
 	"image/color"
-	"regexp"
 	"strings"
 	"time"
 
@@ -247,21 +246,16 @@ func cardTitle(q *conversation.Question) string {
 	}
 }
 
-var diffHeader = regexp.MustCompile(`(?m)^--- (.*)\n\+\+\+ (.*)$`)
-
 func filesIn(diff string) string {
-	headers := diffHeader.FindAllStringSubmatch(diff, -1)
-	if len(headers) == 0 {
+	names := transcript.FilesInDiff(diff)
+	switch len(names) {
+	case 0:
 		return "these files"
+	case 1:
+		return client.NameFrom(names[0])
+	default:
+		return client.NameFrom(names[0]) + " and " + words.Plural(len(names)-1, "other file")
 	}
-	name := headers[0][2]
-	if name == "/dev/null" {
-		name = headers[0][1]
-	}
-	if len(headers) > 1 {
-		return client.NameFrom(name) + " and " + words.Plural(len(headers)-1, "other file")
-	}
-	return client.NameFrom(name)
 }
 
 // heightFor lets the card grow to half the window.
