@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/google/shlex"
 )
@@ -71,10 +72,13 @@ func (f File) readAgents(text string, value any) (agents map[string]Agent, err e
 	return agents, err
 }
 
-var agentName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]{0,39}$`)
+// agentName leaves the length to maxAgentName, since a counted repeat of these classes takes megabytes to compile.
+var agentName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]*$`)
+
+const maxAgentName = 40
 
 func readAgent(name string, value any) (a Agent, err error) {
-	if !agentName.MatchString(name) || slices.Contains([]string{"demo", "pi", "codex"}, strings.ToLower(name)) {
+	if !agentName.MatchString(name) || utf8.RuneCountInString(name) > maxAgentName || slices.Contains([]string{"demo", "pi", "codex"}, strings.ToLower(name)) {
 		return a, errors.New("needs another name: up to 40 letters, digits, dots and dashes, and not demo, pi or codex")
 	}
 	table, _ := value.(map[string]any)

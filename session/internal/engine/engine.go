@@ -12,6 +12,7 @@ import (
 
 	"turnview/session/agent"
 	"turnview/session/control"
+	"turnview/session/internal/idle"
 	"turnview/session/internal/workspace"
 	"turnview/session/store"
 )
@@ -192,6 +193,7 @@ func (e *Engine) takeTurns(ctx context.Context) error {
 			return err
 		}
 		e.index(ctx)
+		idle.TrimSoon()
 		if !e.quitBy.IsZero() {
 			return errQuit
 		}

@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"time"
 
+	"turnview/session/internal/idle"
+
 	"github.com/gofrs/flock"
 )
 
@@ -43,6 +45,7 @@ func Main(args []string) int {
 		return cannotRun
 	}
 	closeAll(os.Stdin, os.Stdout)
+	idle.TrimSoon()
 
 	var farewell []byte
 	cut := make(chan struct{})

@@ -15,6 +15,7 @@ import (
 	"turnview/ptyhost/protocol"
 	"turnview/session/control"
 	"turnview/session/internal/engine"
+	"turnview/session/internal/idle"
 	"turnview/session/internal/item"
 	"turnview/session/transcript"
 )
@@ -290,6 +291,7 @@ func (v *Viewer) showQuestion(q engine.Question) error {
 func (v *Viewer) end(end engine.End) error {
 	turn := v.turn
 	v.dropTurn()
+	defer idle.TrimSoon()
 	err := turn.End(transcript.Ending{Outcome: end.Outcome, Duration: end.Duration, Unsent: end.Unsent, Cause: end.Cause})
 	orderly := end.Outcome == control.Completed || end.Outcome == control.Cancelled
 	if orderly && err == nil {

@@ -109,20 +109,22 @@ func BenchmarkTurnOnPi(b *testing.B) {
 		}
 	}
 	newTalk(b, codexHome, "codex").turn("first")
+	time.Sleep(3 * time.Second)
 	for _, c := range []struct {
 		name string
 		home *testkit.Home
 	}{{"Pi", piHome}, {"Codex", codexHome}} {
-		var ours, shared, theirs float64
+		var ours, shared, own, theirs float64
 		for pid, command := range c.home.Processes() {
 			if strings.Contains(command, "turnview-cli ") {
 				ours += memoryOf(pid, "VmRSS")
 				shared += memoryOf(pid, "Pss")
+				own += memoryOf(pid, "RssAnon")
 			} else {
 				theirs += memoryOf(pid, "VmRSS")
 			}
 		}
-		report("memory of the runner, the keeper and the viewer", megabytes(ours)+"; PSS "+megabytes(shared),
+		report("memory of the runner, the keeper and the viewer", megabytes(ours)+"; PSS "+megabytes(shared)+"; not the program's file "+megabytes(own),
 			"20 MB; "+c.name+" itself has "+megabytes(theirs), ours/20e6, atMost(1))
 	}
 }
