@@ -122,7 +122,7 @@ func (w *walk) sort(ctx context.Context, level []place, contents []listing) (nex
 	for i, folder := range level {
 		places, sum := contents[i].places, contents[i].digest
 		repo := w.repositoryIn(ctx, folder, places)
-		isUnchanged := sum != digest{} && sum == w.digestBefore(repo, folder.name)
+		isUnchanged := sum != "" && sum == w.digestBefore(repo, folder.name)
 		if isUnchanged {
 			w.unchanged[folder.name] = true
 		}
@@ -246,7 +246,7 @@ func (s *Snapshot) list(ctx context.Context, previous manifest, needsRepository 
 		},
 		digestBefore: func(repo *repository, folder string) digest {
 			if repo.earlier == nil || previous.repositoryOf(folder+"/").Prefix != repo.Prefix {
-				return digest{}
+				return ""
 			}
 			return previous.Digests[folder]
 		},
@@ -287,8 +287,8 @@ func (s *Snapshot) listAgain(ctx context.Context) (now manifest, unchanged map[s
 	return w.found, w.unchanged, err
 }
 
-// A digest stands for the names and stamps of the files in one folder. The zero digest vouches for nothing.
-type digest [sha256.Size]byte
+// A digest stands for the names and stamps of the files in one folder. The empty digest vouches for nothing.
+type digest string
 
 func digestOf(places []place) digest {
 	data := make([]byte, 0, len(places)*(stampBytes+32))
@@ -297,11 +297,12 @@ func digestOf(places []place) digest {
 			continue
 		}
 		if p.stamp.Fresh {
-			return digest{}
+			return ""
 		}
 		data = append(append(p.stamp.appendTo(data), p.name...), 0)
 	}
-	return sha256.Sum256(data)
+	sum := sha256.Sum256(data)
+	return digest(sum[:])
 }
 
 // folderOf is "" for a file at the top.

@@ -90,8 +90,6 @@ type Shell struct {
 	dock    Dock
 	side    Side
 	keymaps map[Pane]*keymap
-	// isMinimised spares the drawing, of which Fyne would paint every frame all the same.
-	isMinimised bool
 }
 
 // New returns a Shell whose window is empty, and not yet shown.
@@ -239,7 +237,7 @@ func (s *Shell) draw() (linesAdded int) {
 	if title := "Turnview · " + client.Shorten(s.pane.Title(), 48); s.Window.Title() != title {
 		s.Window.SetTitle(title)
 	}
-	if s.isMinimised {
+	if s.Tasks.isMinimised.Load() {
 		return s.pane.LinesAdded()
 	}
 	s.recoverFromPause()
@@ -261,7 +259,7 @@ func (s *Shell) draw() (linesAdded int) {
 
 // SetMinimised stops the drawing of all but the title, or takes it up again.
 func (s *Shell) SetMinimised(minimised bool) {
-	s.isMinimised = minimised
+	s.Tasks.isMinimised.Store(minimised)
 	s.Tasks.RefreshSoon()
 }
 

@@ -44,6 +44,8 @@ type Tasks struct {
 	// streamPending is set while a paced draw waits. Whoever has set it may use streamPace.
 	streamPending atomic.Bool
 	streamPace    pace
+	// isMinimised spares the drawing, of which Fyne would paint every frame all the same.
+	isMinimised atomic.Bool
 }
 
 func newTasks(c *client.Client, update func(), draw func() int) *Tasks {
@@ -130,7 +132,7 @@ func (t *Tasks) DrawSoon() {
 
 // DrawStream is DrawSoon for an agent's output, of which not every word needs a frame.
 func (t *Tasks) DrawStream() {
-	if !t.streamPending.CompareAndSwap(false, true) {
+	if t.isMinimised.Load() || !t.streamPending.CompareAndSwap(false, true) {
 		return
 	}
 	time.AfterFunc(t.streamPace.next(time.Now()), func() {
