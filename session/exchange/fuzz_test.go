@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"turnview/fixtures/testkit"
+	"turnview/session/store"
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
@@ -30,10 +31,12 @@ func FuzzImportAndExport(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Setenv("CODEX_HOME", f.TempDir())
+	inMemory := must(store.InMemory())
+	f.Cleanup(func() { _ = inMemory.Close() })
 	f.Fuzz(func(t *testing.T, text string) {
 		path := filepath.Join(t.TempDir(), "file")
 		testkit.Check(t, os.WriteFile(path, []byte(text), 0o600))
-		if _, _, err := read(t.Context(), path, func(float64) {}); err != nil {
+		if _, _, err := read(t.Context(), inMemory, path, func(float64) {}); err != nil {
 			return // most files end here, before any store is touched, and making one takes most of the time
 		}
 		s := openIn(t, t.TempDir())

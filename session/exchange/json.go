@@ -117,7 +117,7 @@ func WriteJSON(out io.Writer, value any) error {
 func (t turn) stored() (stored store.Turn, unknown []store.Kind, err error) {
 	stored = store.Turn{
 		Prompt: t.Prompt, Status: t.Status, Cause: t.Cause, Delivery: cmp.Or(t.Delivery, store.Received), Fresh: t.Fresh, Model: t.Model,
-		Started: cmp.Or(t.Started, time.UnixMilli(0)), Duration: time.Duration(t.Milliseconds) * time.Millisecond, ByAgent: t.BegunBy == byAgent,
+		Started: cmp.Or(t.Started, time.UnixMilli(0)).UTC(), Duration: time.Duration(t.Milliseconds) * time.Millisecond, ByAgent: t.BegunBy == byAgent,
 	}
 	if t.Undone {
 		stored.Undone = store.Wholly

@@ -71,7 +71,7 @@ func (e *export) read(decoder *json.Decoder, ours bool) error {
 		return fmt.Errorf("the export is damaged: %w", err)
 	case err != nil:
 		return fmt.Errorf("%w (%w)", errUnknownFormat, err)
-	case e.misfit != nil && e.ID != "":
+	case e.misfit != nil && (ours || e.ID != ""):
 		return fmt.Errorf("the field %q cannot be a JSON %s", e.misfit.Field, e.misfit.Value)
 	case e.ID == "" || !e.hasTurns:
 		return errUnknownFormat

@@ -71,8 +71,12 @@ func (s *Store) eraseHidden(ctx context.Context) error {
 			return err
 		}
 	}
+	// No later sweep would know that the log still has to be emptied.
+	if err := s.emptyLog(context.WithoutCancel(ctx)); err != nil {
+		return err
+	}
 	_ = s.index(ctx, len(shards)) // it puts back what other conversations had in those shards, which only makes search quicker
-	return s.emptyLog(ctx)
+	return nil
 }
 
 // removeFiles comes first, since only the conversation's row tells a later sweep of them.

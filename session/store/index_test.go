@@ -123,3 +123,31 @@ func TestADamagedShardIsNamed(t *testing.T) {
 		t.Errorf("search got %v", err)
 	}
 }
+
+// endsWhen is a context that ends once something has come true.
+type endsWhen struct {
+	context.Context
+	isTrue func() bool
+	stop   func()
+}
+
+func (c endsWhen) Err() error {
+	if c.isTrue() {
+		c.stop()
+	}
+	return c.Context.Err()
+}
+
+func TestADeleteThatIsCancelledAtItsEndStillEmptiesTheLog(t *testing.T) {
+	dir := t.TempDir()
+	s, other := openIn(t, dir), openIn(t, dir)
+	importWords(t, s, "kept", 3)
+	doomed := importWords(t, s, "doomed", 3)
+	testkit.Check(t, s.Index(t.Context()))
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	testkit.Check(t, s.Delete(endsWhen{ctx, func() bool { return count(other, "conversations") == 1 }, cancel}, doomed))
+	if log := must(os.ReadFile(s.Path() + "-wal")); ctx.Err() == nil || strings.Contains(string(log), "doomed") {
+		t.Errorf("the log has the text, or the delete was not cancelled (%v)", ctx.Err())
+	}
+}

@@ -3,6 +3,7 @@ package store
 import (
 	"database/sql"
 	"fmt"
+	"math"
 	"strings"
 )
 
@@ -204,7 +205,11 @@ func standIns(version int) []string {
 	if version > 1 {
 		return nil
 	}
-	return []string{"PRAGMA temp_store = memory", strings.ReplaceAll(tablesOfVersion2, "CREATE TABLE", "CREATE TEMP TABLE")}
+	return []string{
+		"PRAGMA temp_store = memory", strings.ReplaceAll(tablesOfVersion2, "CREATE TABLE", "CREATE TEMP TABLE"),
+		// An older Turnview may go on adding items, which search has to read too.
+		fmt.Sprint("UPDATE stale_index SET last_item = ", int64(math.MaxInt64)),
+	}
 }
 
 // migrate is one transaction, so a failure or a crash leaves the old version whole.

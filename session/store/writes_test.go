@@ -185,7 +185,11 @@ func TestAnOlderTurnviewThatIsRunningIsNotMigratedUnder(t *testing.T) {
 	if err := s.Rename(list[0].ID, "new"); len(list) != 2 || err == nil || !strings.Contains(err.Error(), "an older Turnview is using it") {
 		t.Errorf("%d conversations, and a write got %v", len(list), err)
 	}
-	testkit.Check(t, old.Remember("still", "writes"))
+	must(s.Search(t.Context(), "afterthought", 0))
+	must(old.db.Exec("INSERT INTO items SELECT NULL, id, 99, 'tool', '', 'an afterthought', '' FROM turns LIMIT 1; DELETE FROM unindexed"))
+	if hits := must(s.Search(t.Context(), "afterthought", 0)); len(hits) != 1 {
+		t.Errorf("what the older one has added is found in %+v", hits)
+	}
 	leave()
 	testkit.Check(t, openIn(t, dir).Rename(list[0].ID, "new"))
 }

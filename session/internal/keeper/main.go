@@ -8,9 +8,9 @@ import (
 	"os/exec"
 	"time"
 
-	"turnview/session/internal/idle"
-
 	"github.com/gofrs/flock"
+
+	"turnview/session/internal/idle"
 )
 
 // cannotRun is the shell's status for a program that could not be started.

@@ -131,20 +131,24 @@ func (t *Tracker) Time(recorder *store.Recorder, event agent.Event, position int
 		t.running = append(t.running, runningCall{position: position, subject: event.Text, began: earliest})
 		recorder.SetCallTime(position, earliest, time.Time{})
 	case event.Kind == agent.ToolEnded && i >= 0:
-		recorder.SetCallTime(position, t.running[i].began, time.Now())
+		call := t.running[i]
+		// One that ends by itself was running all along, so the question was about something else.
+		if call.question != "" && event.Cause != "" {
+			call.began = putOff()
+		}
+		recorder.SetCallTime(position, call.began, time.Now())
 		t.running = slices.Delete(t.running, i, i+1)
 	}
 }
 
-// longestWait is more than any question stays open.
-const longestWait = 100 * 365 * 24 * time.Hour
+// putOff returns a time that no question stays open until.
+func putOff() time.Time { return time.Now().AddDate(100, 0, 0) }
 
 // Asked puts the time of a call off until it is approved. So one that a kill or a cancel ends first has not run at all.
 func (t *Tracker) Asked(recorder *store.Recorder, q agent.Question) {
 	if call := t.callAbout(q); call != nil {
 		call.question = textOf(q)
-		call.began = time.Now().Add(longestWait)
-		recorder.SetCallTime(call.position, call.began, time.Time{})
+		recorder.SetCallTime(call.position, putOff(), time.Time{})
 	}
 }
 

@@ -57,3 +57,12 @@ func TestAnEmptyGitFolderIsNoRepository(t *testing.T) {
 		t.Errorf("the top is %q", top)
 	}
 }
+
+func TestACallThatEndsWhileSomethingElseIsAskedKeepsItsFiles(t *testing.T) {
+	r := newDesk(t, committed).newTask("").begin()
+	r.emit(agent.Event{Kind: agent.ToolStarted, Item: "make", Tool: "bash", Action: agent.Commanding, Text: "make new"})
+	r.meanwhile("echo made >new")
+	r.tracker.Asked(r.recorder, agent.Question{Form: agent.UseTool, Title: "network"})
+	r.emit(agent.Event{Kind: agent.ToolEnded, Item: "make"})
+	want(t, r.end(), "created|1|0|new|\n")
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 
 	"github.com/gofrs/flock"
@@ -48,9 +49,12 @@ func finishKilledCommit(ctx context.Context, top string) {
 	if free, _ := lock.TryLock(); !free {
 		return
 	}
-	err = catchUpIndex(ctx, git.Quiet(top), string(before))
+	g := git.Quiet(top)
+	// Only on Linux does git end with us. Elsewhere it may still be in a hook, and commit later.
+	mayStillCommit := runtime.GOOS != "linux" && g.Commit(ctx, "HEAD") == string(before)
+	err = catchUpIndex(ctx, g, string(before))
 	_ = lock.Unlock()
-	if err == nil && ctx.Err() == nil { // otherwise the next listing tries again
+	if err == nil && ctx.Err() == nil && !mayStillCommit { // otherwise the next listing tries again
 		_ = os.Remove(path)
 	}
 }
