@@ -49,12 +49,12 @@ linters:
         agent:
           list-mode: lax
           files: ["${base-path}/session/agent/**", "${base-path}/session/internal/adapter/**", "!${base-path}/session/internal/adapter/eventtest/**", "!$test"]
-          allow: [turnview/session/agent$, turnview/session/agent/demo, turnview/session/internal/adapter, turnview/session/internal/files, turnview/session/internal/keeper, turnview/session/internal/lines, turnview/assets, turnview/fixtures$]
+          allow: [turnview/session/agent$, turnview/session/agent/demo, turnview/session/internal/adapter, turnview/session/internal/files, turnview/session/internal/keeper, turnview/session/internal/lines, turnview/session/internal/spool, turnview/assets, turnview/fixtures$]
           deny: [{pkg: turnview}]
         keeper:
           list-mode: lax
           files: ["${base-path}/session/internal/keeper/**", "!$test"]
-          allow: [turnview/session/internal/lines, turnview/ptyhost/job]
+          allow: [turnview/session/internal/idle, turnview/session/internal/lines, turnview/ptyhost/job]
           deny: [{pkg: turnview}]
         # These know files and git, but no conversation.
         files:
@@ -70,7 +70,7 @@ linters:
         store:
           list-mode: lax
           files: ["${base-path}/session/store/**", "!$test"]
-          allow: [turnview/session/agent$, turnview/session/internal/files, turnview/session/internal/item, turnview/session/internal/markdown, turnview/session/internal/rich]
+          allow: [turnview/session/agent$, turnview/session/internal/files, turnview/session/internal/gramindex, turnview/session/internal/item, turnview/session/internal/markdown, turnview/session/internal/rich]
           deny: [{pkg: turnview}]
         text:
           list-mode: lax
@@ -86,7 +86,7 @@ linters:
         engine:
           list-mode: lax
           files: ["${base-path}/session/internal/engine/**", "${base-path}/session/internal/policy/**", "!$test"]
-          allow: [turnview/session/agent$, turnview/session/control, turnview/session/store, turnview/session/transcript$, turnview/session/internal/diff, turnview/session/internal/files, turnview/session/internal/item, turnview/session/internal/picture, turnview/session/internal/policy, turnview/session/internal/workspace]
+          allow: [turnview/session/agent$, turnview/session/control, turnview/session/store, turnview/session/transcript$, turnview/session/internal/diff, turnview/session/internal/files, turnview/session/internal/idle, turnview/session/internal/item, turnview/session/internal/picture, turnview/session/internal/policy, turnview/session/internal/workspace]
           deny: [{pkg: turnview}, {pkg: net}]
         runner:
           list-mode: lax
@@ -96,7 +96,7 @@ linters:
         viewer:
           list-mode: lax
           files: ["${base-path}/session/internal/viewer/**", "!$test"]
-          allow: [turnview/ptyhost/protocol, turnview/session/control, turnview/session/store, turnview/session/transcript$, turnview/session/internal/engine, turnview/session/internal/item, turnview/session/internal/lines]
+          allow: [turnview/ptyhost/protocol, turnview/session/control, turnview/session/store, turnview/session/transcript$, turnview/session/internal/engine, turnview/session/internal/idle, turnview/session/internal/item, turnview/session/internal/lines]
           deny: [{pkg: turnview}]
         registry:
           list-mode: lax

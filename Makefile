@@ -11,6 +11,9 @@ export APP_TAGS := migrated_fynedo,no_animations,no_metadata
 TEST_TAGS := ci,$(APP_TAGS)
 # These property tests use one goroutine, and take ten times as long under the race detector.
 SEQUENTIAL := ptyhost/history session/transcript
+# SQLite's translated C keeps its data outside Go's heap, so watching it finds nothing and makes every query many times slower.
+# Leave no other package out like this: one that uses a generic type of sync's causes false reports elsewhere.
+RACE := -race -gcflags=modernc.org/sqlite/lib=-race=false
 
 .PHONY: build run install uninstall package package-windows test check test-windows live-check lint bench soak fuzz tools clean
 
@@ -40,7 +43,7 @@ package-windows:
 
 test: build lint package
 	go test -count=1 $(addprefix ./,$(SEQUENTIAL))
-	go test -race -tags $(TEST_TAGS) -count=1 -p 1 -parallel 3 -timeout 45m \
+	go test $(RACE) -tags $(TEST_TAGS) -count=1 -p 1 -parallel 3 -timeout 45m \
 		$$(go list -tags $(TEST_TAGS) ./... | grep -vx $(addprefix -e turnview/,$(SEQUENTIAL)))
 
 # Lint, and the tests that need no agent and no display.

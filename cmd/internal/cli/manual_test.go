@@ -33,7 +33,7 @@ func readManual(t *testing.T) (options []string, synopses map[string][]string) {
 	options = manualWord.FindAllString(section("OPTIONS"), -1)
 	synopses = map[string][]string{}
 	for _, entry := range manualEntry.FindAllStringSubmatch(section("COMMANDS"), -1) {
-		words := append(synopses[entry[1]], manualWord.FindAllString(entry[1]+entry[2], -1)...)
+		words := slices.Concat(synopses[entry[1]], manualWord.FindAllString(entry[1]+entry[2], -1))
 		if slices.Contains(words, "OPTIONS") {
 			words = append(words, options...)
 		}
