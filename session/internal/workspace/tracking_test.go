@@ -25,6 +25,8 @@ func median(times int, work func() time.Duration) time.Duration {
 
 // BenchmarkTracking times the snapshot before a turn that edits one file, and the comparison after it, against git status.
 func BenchmarkTracking(b *testing.B) {
+	type times struct{ status, first, later time.Duration }
+	var small, large times
 	for _, count := range []int{5000, 50_000} {
 		b.Run(fmt.Sprint(count, " files"), func(b *testing.B) {
 			d := newDesk(b, "git init -q")
@@ -53,9 +55,17 @@ func BenchmarkTracking(b *testing.B) {
 				Tidy(d.store, true)
 				return track()
 			})
-			b.ReportMetric(status.Seconds()*1000, "status-ms")
-			b.ReportMetric(float64(first)/float64(status), "first/status")
-			b.ReportMetric(float64(median(9, track))/float64(status), "later/status")
+			small, large = large, times{status, first, median(9, track)}
 		})
 	}
+	// These are rows of the table in docs/performance.md.
+	row := func(work string, ours time.Duration, beside string, theirs time.Duration, most float64) {
+		ratio := float64(ours) / float64(theirs)
+		met := map[bool]string{true: "yes", false: "**no**"}[ratio <= most]
+		fmt.Printf("| %s | %d ms | %s, %d ms | %.3g | ≤ %g | %s |\n", work, ours.Milliseconds(), beside, theirs.Milliseconds(), ratio, most, met)
+	}
+	row("tracking a project's first turn among 50,000 files", large.first, "`git status`", large.status, 3)
+	row("the same", large.first, "among 5,000", small.first, 10)
+	row("tracking a later turn", large.later, "`git status`", large.status, 2)
+	row("the same", large.later, "among 5,000", small.later, 10)
 }

@@ -109,22 +109,34 @@ func BenchmarkTurnOnPi(b *testing.B) {
 		}
 	}
 	newTalk(b, codexHome, "codex").turn("first")
-	time.Sleep(3 * time.Second)
-	for _, c := range []struct {
-		name string
-		home *testkit.Home
-	}{{"Pi", piHome}, {"Codex", codexHome}} {
-		var ours, shared, own, theirs float64
-		for pid, command := range c.home.Processes() {
-			if strings.Contains(command, "turnview-cli ") {
-				ours += memoryOf(pid, "VmRSS")
-				shared += memoryOf(pid, "Pss")
-				own += memoryOf(pid, "RssAnon")
-			} else {
-				theirs += memoryOf(pid, "VmRSS")
-			}
-		}
-		report("memory of the runner, the keeper and the viewer", megabytes(ours)+"; PSS "+megabytes(shared)+"; not the program's file "+megabytes(own),
-			"20 MB; "+c.name+" itself has "+megabytes(theirs), ours/20e6, atMost(1))
+	onPi := reportMemory("Pi", piHome)
+	reportMemory("Codex", codexHome)
+	for range 9 * 23 { // it has had 23 turns
+		resident.turn("instant")
 	}
+	later, _ := restingMemory(piHome, "VmRSS")
+	report("the same for Pi, after 230 turns", megabytes(later), "after 23, "+megabytes(onPi), later/onPi, atMost(10))
+}
+
+// restingMemory returns a measure of a Home's memory, for our processes and for the agent's.
+func restingMemory(home *testkit.Home, field string) (ours, theirs float64) {
+	time.Sleep(3 * time.Second)
+	for pid, command := range home.Processes() {
+		if strings.Contains(command, "turnview-cli ") {
+			ours += memoryOf(pid, field)
+		} else {
+			theirs += memoryOf(pid, field)
+		}
+	}
+	return ours, theirs
+}
+
+func reportMemory(agent string, home *testkit.Home) (ours float64) {
+	ours, theirs := restingMemory(home, "VmRSS")
+	shared, _ := restingMemory(home, "Pss")
+	anonymous, _ := restingMemory(home, "RssAnon")
+	report("an idle conversation with "+agent+": the runner, the keeper and the viewer",
+		fmt.Sprintf("RSS %s, of which %s is anonymous; PSS %s", megabytes(ours), megabytes(anonymous), megabytes(shared)),
+		"20 MB; "+agent+" itself has "+megabytes(theirs), ours/20e6, atMost(1))
+	return ours
 }

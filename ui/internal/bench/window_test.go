@@ -30,6 +30,14 @@ func BenchmarkStreamingFrame(b *testing.B) {
 	report("CPU for a streaming frame", spell(times[0]), "TextGrid, "+spell(times[1]), times[0]/times[1], atMost(0.05))
 }
 
+// idleLoad returns the per cent of a core that a process takes once it has settled.
+func idleLoad(pid int) float64 {
+	time.Sleep(3 * time.Second)
+	before := cpuOf(pid)
+	time.Sleep(4 * time.Second)
+	return (cpuOf(pid) - before) / 4 * 100
+}
+
 func BenchmarkStartAndIdle(b *testing.B) {
 	d := newDesktop(b)
 	home := d.newHome()
@@ -45,10 +53,8 @@ func BenchmarkStartAndIdle(b *testing.B) {
 				starts[i] = append(starts[i], seconds)
 			}
 			if time.Sleep(300 * time.Millisecond); round > 4 {
-				time.Sleep(3 * time.Second)
-				before := cpuOf(cmd.Process.Pid)
-				time.Sleep(4 * time.Second)
-				loads[i], sizes[i] = append(loads[i], (cpuOf(cmd.Process.Pid)-before)/4*100), append(sizes[i], memoryOf(cmd.Process.Pid, "VmRSS"))
+				loads[i] = append(loads[i], idleLoad(cmd.Process.Pid))
+				sizes[i] = append(sizes[i], memoryOf(cmd.Process.Pid, "VmRSS"))
 			}
 			stop()
 		}
@@ -56,6 +62,16 @@ func BenchmarkStartAndIdle(b *testing.B) {
 	report("start, until a conversation is painted", spell(median(starts[0])), "one label, "+spell(median(starts[1])), median(starts[0])/median(starts[1]), atMost(1.5))
 	report("idle memory", megabytes(median(sizes[0])), "one label, "+megabytes(median(sizes[1])), median(sizes[0])/median(sizes[1]), allowing(median(sizes[1]), 40e6, "40 MB"))
 	report("idle CPU", figure(median(loads[0]))+" %", "one label, "+figure(median(loads[1]))+" %", median(loads[0])/median(loads[1]), atMost(1))
+
+	for range 99 {
+		seed(b, s, 10)
+	}
+	testkit.Check(b, s.Index(b.Context()))
+	cmd := home.Command("", built(b, "turnview"))
+	_, stop := d.launch(cmd, image.Rect(300, 300, 400, 360))
+	defer stop()
+	load := idleLoad(cmd.Process.Pid)
+	report("the same with 100 conversations", figure(load)+" %", "with one, "+figure(median(loads[0]))+" %", load/median(loads[0]), atMost(2))
 }
 
 // BenchmarkLatency goes from the model through the real Pi, the child and the window to the X server's pixels.
@@ -95,6 +111,8 @@ func BenchmarkLatency(b *testing.B) {
 	}
 	cancel()
 	report("an event to pixels, 99th percentile", spell(percentile(events, 99))+"; median "+spell(median(events)), "two frames", percentile(events, 99)/(2*frameTime), atMost(1))
+	early, late := median(events[25:75]), median(events[450:])
+	report("the same, median after 500 words", spell(late), "after 50, "+spell(early), late/early, atMost(2))
 
 	var keys, cancels [2][]float64
 	for round := range 10 {
