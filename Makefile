@@ -11,6 +11,8 @@ export APP_TAGS := migrated_fynedo,no_animations,no_metadata
 TEST_TAGS := ci,$(APP_TAGS)
 # These property tests use one goroutine, and take ten times as long under the race detector.
 SEQUENTIAL := ptyhost/history session/transcript
+# The real agents keep two cores busy, so this package runs alone. The others mostly wait, and run two at a time, the longest first.
+BUSY := cmd/internal/cli
 # SQLite's translated C keeps its data outside Go's heap, so watching it finds nothing and makes every query many times slower.
 # Leave no other package out like this: one that uses a generic type of sync's causes false reports elsewhere.
 RACE := -race -gcflags=modernc.org/sqlite/lib=-race=false
@@ -43,8 +45,9 @@ package-windows:
 
 test: build lint package
 	go test -count=1 $(addprefix ./,$(SEQUENTIAL))
-	go test $(RACE) -tags $(TEST_TAGS) -count=1 -p 1 -parallel 3 -timeout 45m \
-		$$(go list -tags $(TEST_TAGS) ./... | grep -vx $(addprefix -e turnview/,$(SEQUENTIAL)))
+	go test $(RACE) -tags $(TEST_TAGS) -count=1 -parallel 3 -timeout 45m ./$(BUSY)
+	go test $(RACE) -tags $(TEST_TAGS) -count=1 -p 2 -parallel 3 -timeout 20m ./ui \
+		$$(go list -tags $(TEST_TAGS) ./... | grep -vx $(addprefix -e turnview/,$(SEQUENTIAL) $(BUSY) ui))
 
 # Lint, and the tests that need no agent and no display.
 check: lint
