@@ -16,6 +16,8 @@ BUSY := cmd/internal/cli
 # SQLite's translated C keeps its data outside Go's heap, so watching it finds nothing and makes every query many times slower.
 # Leave no other package out like this: one that uses a generic type of sync's causes false reports elsewhere.
 RACE := -race -gcflags=modernc.org/sqlite/lib=-race=false
+# A program under the race detector would otherwise wait for a second before it exits.
+export GORACE := atexit_sleep_ms=0
 
 .PHONY: build run install uninstall package package-windows test check test-windows live-check lint bench soak fuzz tools clean
 
