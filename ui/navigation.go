@@ -84,21 +84,31 @@ func (w *window) askAgent(subject review.Subject, prompt string) {
 	}
 }
 
-// mostRecent returns the conversation that was used last, apart from one. If there is none, it begins another.
+// mostRecent returns the conversation that was used last, apart from one, or nil.
 func (w *window) mostRecent(except string) *conversation.Conversation {
 	for _, c := range w.sidebar.List() {
 		if !c.Archived && c.ID != except {
 			return w.conversations.Open(c)
 		}
 	}
-	return w.conversations.BeginAnother(except)
+	return nil
 }
 
-// leave shows another conversation in place of one that is being put away.
+// leave shows another conversation in place of one that is being put away. If there is none, it begins one like it.
 func (w *window) leave(id string) {
-	if w.conversations.Current().ID() == id {
-		w.switchTo(w.mostRecent(id))
+	current := w.conversations.Current()
+	if current.ID() != id {
+		return
 	}
+	if recent := w.mostRecent(id); recent != nil {
+		w.switchTo(recent)
+		return
+	}
+	setup, project := current.Setup(), w.chat.Project()
+	if setup.Limits.InMemory {
+		setup, project = client.Setup{}, ""
+	}
+	w.showNew(w.conversations.BeginAnother(id, setup, candidatesLike(setup, project)), setup, project)
 }
 
 func (w *window) closeConversation(id string) <-chan struct{} {
@@ -158,17 +168,24 @@ func (w *window) newConversationIn(project string) {
 	w.beginLike(client.Setup{Options: client.Options{Agent: like.Agent, Model: like.Model, Effort: like.Effort}}, project)
 }
 
-// beginLike has the choices of a Setup, as far as they still hold. Full access is never handed on unless the project has it.
-// After the demo, or with no agent, it looks for one.
 func (w *window) beginLike(setup client.Setup, project string) {
+	w.showNew(w.conversations.Begin(setup, candidatesLike(setup, project), w.complainNotCreated), setup, project)
+}
+
+// candidatesLike has the choices of a Setup, as far as they still hold. Full access is never handed on unless the project has it.
+func candidatesLike(setup client.Setup, project string) []client.Options {
 	same := setup.Options
 	same.Project = project
 	if project != "" || same.Access == string(agent.Full) {
 		same.Access = ""
 	}
-	candidates := []client.Options{same, {Agent: same.Agent, Project: project}, {Agent: same.Agent}, {}}
-	w.makeCurrent(w.conversations.Begin(setup, candidates, w.complainNotCreated))
-	if same.Agent == "" || same.Agent == w.demo {
+	return []client.Options{same, {Agent: same.Agent, Project: project}, {Agent: same.Agent}, {}}
+}
+
+// showNew looks for an agent if the conversation was begun like the demo, or like none.
+func (w *window) showNew(c *conversation.Conversation, like client.Setup, project string) {
+	w.makeCurrent(c)
+	if like.Options.Agent == "" || like.Options.Agent == w.demo {
 		w.chat.FindAgent(project)
 	}
 	w.Show(w.chat)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"fyne.io/fyne/v2"
 
@@ -70,11 +71,11 @@ func (w *window) restore(s start, opening Opening) {
 		if last.Turns == 0 && last.Agent == w.demo { // an agent may have been installed since
 			w.chat.FindAgent("")
 		}
-	case len(s.list) == 0:
+	case slices.ContainsFunc(s.list, func(c client.Conversation) bool { return !c.Archived }):
+		w.makeCurrent(w.mostRecent(""))
+	default:
 		w.makeCurrent(w.begin(s.offers[0]))
 		w.chat.FindAgent("")
-	default:
-		w.makeCurrent(w.mostRecent(""))
 	}
 	if opening.Folder != "" {
 		w.terminals.Open(termtab.Launch{Folder: opening.Folder, Command: opening.Command, Region: opening.Region})

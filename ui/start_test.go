@@ -127,3 +127,16 @@ func TestASearchForAnAgentGoesOnAfterAnotherConversation(t *testing.T) {
 	p.goTo(first)
 	p.Until("the agent", func() bool { return p.options().Agent == "pi" && p.options().Project != "" })
 }
+
+func TestPuttingTheLastConversationAwayKeepsItsAgentAndProject(t *testing.T) {
+	home := testkit.NewHome(t)
+	home.AddPi(testkit.NewPi, echoing(t))
+	home.Write("project/a", "")
+	p := launch(t, home, Opening{Conversation: &client.Options{Project: home.Dir + "/project"}})
+	p.Sends("one")
+	p.Reads("✓ Completed")
+	first := p.id()
+	p.Picks("Archive, or bring back")
+	p.Sees("Work on project with Pi")
+	p.Until("a new conversation", func() bool { return p.id() != "" && p.id() != first })
+}

@@ -136,7 +136,7 @@ func TestATurnThatFailsOutOfSightIsToldOfAndGivesItsPromptBack(t *testing.T) {
 	set.SetCurrent(c)
 	send(c, "never sent")
 	until(func() bool { return c.State().Phase == Busy })
-	set.SetCurrent(set.BeginAnother(c.ID()))
+	set.SetCurrent(set.BeginAnother(c.ID(), client.Setup{}, []client.Options{{}}))
 	set.Update(false)
 	testkit.Eventually(t, "the viewer to go", func() bool {
 		return !slices.ContainsFunc(home.Leftovers(), func(command string) bool { return strings.Contains(command, "--attach") })

@@ -118,9 +118,9 @@ func (s *Set) Begin(setup client.Setup, candidates []client.Options, done func(e
 	return s.create(setup, candidates, "")
 }
 
-// BeginAnother returns a blank conversation with the default options, which is not the one with an id.
-func (s *Set) BeginAnother(id string) *Conversation {
-	return s.create(client.Setup{}, []client.Options{{}}, id)
+// BeginAnother is Begin, but never returns the conversation with an id.
+func (s *Set) BeginAnother(id string, setup client.Setup, candidates []client.Options) *Conversation {
+	return s.create(setup, candidates, id)
 }
 
 func (s *Set) create(setup client.Setup, candidates []client.Options, except string) *Conversation {
