@@ -18,13 +18,11 @@ import (
 const converted = ":(exclude,attr:!filter !ident !working-tree-encoding)"
 
 // borrow marks the files that need no copy: those whose very bytes HEAD has, in a pack.
-func (s *Snapshot) borrow(ctx context.Context, repo *repository, previous manifest) error {
+// It looks only at the wanted ones, which must be the repository's own.
+func (s *Snapshot) borrow(ctx context.Context, repo *repository, wanted []string, previous manifest) error {
 	var names, blobs []string
-	for name, f := range s.Files {
-		isKept := f.Borrowed || f.Hash != "" // as in a folder that has not changed
-		if isKept || !f.Tracked || s.repositoryOf(name) != repo {
-			continue
-		}
+	for _, name := range wanted {
+		f := s.Files[name]
 		if f.Blob = repo.cleanBlob(name, f.Stamp); f.Blob == "" {
 			continue
 		}

@@ -155,8 +155,16 @@ func (c Cache) newSnapshot(name string, taken time.Time) *Snapshot {
 
 // keepContents borrows or copies each file that the previous snapshot does not have as it is.
 func (s *Snapshot) keepContents(ctx context.Context, previous manifest) error {
+	wanted := map[*repository][]string{}
+	for name, f := range s.Files {
+		isKept := f.Borrowed || f.Hash != "" // as in a folder that has not changed
+		if f.Tracked && !isKept {
+			repo := s.repositoryOf(name)
+			wanted[repo] = append(wanted[repo], name)
+		}
+	}
 	for _, repo := range s.Repositories {
-		if err := s.borrow(ctx, repo, previous); err != nil {
+		if err := s.borrow(ctx, repo, wanted[repo], previous); err != nil {
 			return err
 		}
 	}
