@@ -107,6 +107,23 @@ func TestChangesOfACancelledTurnBesideAnother(t *testing.T) {
 	wantIn(t, u.does("export", id), "**Changes:** 1 file · +1 −0\n\n- created second +1 −0")
 }
 
+func TestAllThatACancelledCommandWroteIsUndone(t *testing.T) {
+	onEach(t, gated, func(t *testing.T, s subject) {
+		u, model := s.install(t, byOrder)
+		id := s.inProject(u, "--access", "full")
+		c := u.watches(id)
+		c.send(prompt("run: trap '' TERM INT HUP; while sleep 0.002; do touch file$RANDOM; done"))
+		testkit.Eventually(t, "a file", func() bool { return len(u.files()) > 0 })
+		c.send(cancel)
+		c.ends(control.Cancelled)
+		u.staysSilent(model)
+		u.does("undo", id)
+		if left := u.files(); len(left) > 0 {
+			t.Errorf("undo has left %q", left)
+		}
+	})
+}
+
 func TestWithoutASnapshotTheReportedEditsAreListed(t *testing.T) {
 	onEach(t, append([]subject{overACP}, realAgents...), func(t *testing.T, s subject) {
 		u, _ := s.install(t, threeChanges)

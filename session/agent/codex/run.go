@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	"turnview/session/agent"
@@ -33,6 +34,10 @@ type run struct {
 	limitsRequest string
 	// goalWait, unless it is nil, fires when Codex has had its time to begin a turn towards its goal.
 	goalWait <-chan time.Time
+	// reportWait, unless it is nil, holds a cancel back until Codex has had its time to report a command.
+	reportWait <-chan time.Time
+	// known are the processes that ran when we began to follow the turn.
+	known []int
 
 	// sent is whether Codex has recorded the prompt, and joined whether it was at work of its own before that.
 	sent, joined                    bool
@@ -100,7 +105,7 @@ func (r *run) refusal(reason string) error {
 }
 
 func (r *run) follow(ctx context.Context) error {
-	known := r.runtime.Processes()
+	r.known = r.runtime.Processes()
 	var err error
 	for err == nil && !r.finished() {
 		err = r.step(ctx)
@@ -133,7 +138,7 @@ func (r *run) follow(ctx context.Context) error {
 		for id := range r.turns {
 			r.stoppedTurns[id] = true
 		}
-		r.endCommands(ctx, known)
+		r.endCommands(ctx)
 		return cmp.Or(r.result, agent.ErrCancelled)
 	}
 	r.leaveCommands()
@@ -190,6 +195,11 @@ func (r *run) step(ctx context.Context) error {
 		r.steer(ctx, text)
 	case <-cancel:
 		r.cancelling = true
+		if r.mayRunUnreported() {
+			r.reportWait = time.After(reportPatience)
+		}
+	case <-r.reportWait:
+		r.reportWait = nil
 	case <-r.goalWait:
 		r.goalWait = nil
 	case <-ctx.Done():
@@ -198,9 +208,26 @@ func (r *run) step(ctx context.Context) error {
 	return nil
 }
 
+// reportPatience covers the time for which Codex lets a command run before it reports that.
+// A command that is interrupted sooner is never reported, and its changes would not count as the turn's.
+const reportPatience = 400 * time.Millisecond
+
+// mayRunUnreported reports whether a process has begun in this turn, though no command is known to be running.
+func (r *run) mayRunUnreported() bool {
+	for _, it := range r.items {
+		if it.open && it.Type == "commandExecution" {
+			return false
+		}
+	}
+	return slices.ContainsFunc(r.runtime.Processes(), func(pid int) bool { return !slices.Contains(r.known, pid) })
+}
+
 // interrupt stops whatever can be stopped by now. The goal comes first, or it would begin another turn.
 func (r *run) interrupt(ctx context.Context) {
 	r.pauseGoal(ctx)
+	if r.reportWait != nil {
+		return
+	}
 	stop := func(thread, turn string) {
 		if turn != "" && !r.interrupted[turn] {
 			r.interrupted[turn] = true
@@ -293,7 +320,7 @@ func (r *run) turnCompleted(ended endedTurn) {
 }
 
 // endCommands is needed because an interrupt leaves them running. Those of earlier turns stay, unless they were for the goal that is being stopped.
-func (r *run) endCommands(ctx context.Context, known []int) {
+func (r *run) endCommands(ctx context.Context) {
 	unwanted := maps.Clone(r.items)
 	for id, it := range r.background {
 		if it.forGoal && r.amidGoal {
@@ -312,7 +339,7 @@ func (r *run) endCommands(ctx context.Context, known []int) {
 			return
 		}
 	}
-	r.runtime.KillOrphans(known)
+	r.runtime.KillOrphans(r.known)
 }
 
 // leaveCommands ends the calls of commands that outlast a turn, such as a server. A later turn tells of their ends.

@@ -64,6 +64,7 @@ func (r *run) showCall(it *item) {
 	r.noteWork()
 	call.Parent = r.callOfHelper(it.thread)
 	it.open = true
+	r.reportWait = nil
 	r.turn.Emit(call)
 }
 

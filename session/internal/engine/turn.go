@@ -371,6 +371,7 @@ func (t *turn) cancelled() bool { return t.overdue != nil }
 func (t *turn) startCancel() error {
 	if !t.cancelled() {
 		close(t.cancel)
+		t.files.Cancelled()
 		t.overdue = time.After(t.config.Limits.Grace)
 	}
 	t.replies = nil

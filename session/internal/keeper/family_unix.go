@@ -10,6 +10,8 @@ import (
 	"runtime"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 const lifelineFD = 3
@@ -110,4 +112,9 @@ func (f *family) endWithoutSubreaper() {
 	for _, pid := range descendants {
 		_ = syscall.Kill(pid, syscall.SIGKILL)
 	}
+}
+
+func leadsSession(pid int) bool {
+	session, err := unix.Getsid(pid)
+	return err == nil && session == pid
 }

@@ -104,3 +104,6 @@ func childrenOf(keeper int) map[int][]int {
 	}
 	return children
 }
+
+// leadsSession is false, since Windows has no process sessions, and no signal that a command could ignore.
+func leadsSession(int) bool { return false }

@@ -35,6 +35,37 @@ func (r *Runtime) KillNew(known []int) {
 	})
 }
 
+// tidyingTime is how long a command that has been told to stop may take to clean up after itself.
+const tidyingTime = time.Second
+
+// EndCommands waits for the commands that the agent has told to stop, and kills those that do not.
+// A command is a child of the agent's that is not among known and has a session of its own, which an MCP server has not.
+func (r *Runtime) EndCommands(known []int) {
+	for deadline := time.Now().Add(tidyingTime); len(r.commands(known)) > 0 && time.Now().Before(deadline); {
+		time.Sleep(20 * time.Millisecond)
+	}
+	killAll(func() []int { return r.commands(known) })
+}
+
+func (r *Runtime) commands(known []int) []int {
+	if r.Exited() {
+		return nil
+	}
+	children := childrenOf(r.keeper.Process.Pid)
+	var shells []int
+	for _, parent := range children[r.keeper.Process.Pid] {
+		if !slices.Contains(r.own, parent) {
+			continue
+		}
+		for _, pid := range children[parent] {
+			if !slices.Contains(known, pid) && leadsSession(pid) {
+				shells = append(shells, pid)
+			}
+		}
+	}
+	return withDescendants(children, shells...)
+}
+
 func killAll(list func() []int) {
 	// The keeper reaps them, and each may have started another since it was listed.
 	for range 20 {

@@ -39,6 +39,8 @@ type Tracker struct {
 	stopLooking func()
 	// running has the calls that have not ended, the oldest first.
 	running []runningCall
+	// cancelled is set once the agent has been asked to stop.
+	cancelled bool
 }
 
 type runningCall struct {
@@ -132,14 +134,21 @@ func (t *Tracker) Time(recorder *store.Recorder, event agent.Event, position int
 		recorder.SetCallTime(position, earliest, time.Time{})
 	case event.Kind == agent.ToolEnded && i >= 0:
 		call := t.running[i]
-		// One that ends by itself was running all along, so the question was about something else.
-		if call.question != "" && event.Cause != "" {
-			call.began = putOff()
-		}
-		recorder.SetCallTime(position, call.began, time.Now())
 		t.running = slices.Delete(t.running, i, i+1)
+		switch {
+		// A call that ends by itself was running all along, so the question was about something else.
+		case call.question != "" && event.Cause != "":
+			recorder.SetCallTime(position, putOff(), time.Now())
+		// An agent may report a call as cancelled before its processes have gone, so that call lasts until the turn's end.
+		case t.cancelled && event.Cause == agent.Cancelled:
+		default:
+			recorder.SetCallTime(position, call.began, time.Now())
+		}
 	}
 }
+
+// Cancelled notes that the agent has been asked to stop.
+func (t *Tracker) Cancelled() { t.cancelled = true }
 
 // putOff returns a time that no question stays open until.
 func putOff() time.Time { return time.Now().AddDate(100, 0, 0) }

@@ -66,3 +66,22 @@ func TestACallThatEndsWhileSomethingElseIsAskedKeepsItsFiles(t *testing.T) {
 	r.emit(agent.Event{Kind: agent.ToolEnded, Item: "make"})
 	want(t, r.end(), "created|1|0|new|\n")
 }
+
+func TestACancelledCommandOwnsWhatItWritesAsItDies(t *testing.T) {
+	stopped := agent.Event{Kind: agent.ToolEnded, Item: "1", Failed: true, Cause: agent.Cancelled}
+	r := newDesk(t, committed).newTask("").begin()
+	r.start("make")
+	r.tracker.Cancelled()
+	r.emit(stopped)
+	pause()
+	r.meanwhile("echo late >new")
+	want(t, r.end(), "created|1|0|new|\n")
+
+	// The turn goes on after the model has stopped a command by itself.
+	r = newDesk(t, committed).newTask("").begin()
+	r.start("make")
+	r.emit(stopped)
+	pause()
+	r.meanwhile("echo mine >new")
+	wantIn(t, r.end(), "|meanwhile\n")
+}

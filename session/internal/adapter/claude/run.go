@@ -121,6 +121,7 @@ func (r *run) follow(ctx context.Context) error {
 	if !r.cancelling {
 		return r.failure
 	}
+	r.wire.EndCommands(known)
 	r.wire.KillOrphans(known)
 	return cmp.Or(r.failure, agent.ErrCancelled)
 }
