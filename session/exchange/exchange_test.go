@@ -182,6 +182,19 @@ func TestExportWithOnlyTheBasicFields(t *testing.T) {
 	}
 }
 
+func TestAnAttachmentThatNoTurnHasIsSaidToBeLeftOut(t *testing.T) {
+	s := openIn(t, t.TempDir())
+	used, unused := store.NewAttachment("used", ".png", []byte("1")), store.NewAttachment("unused", ".png", []byte("2"))
+	const format = `{"id":"a","attachments":{%q:"MQ==",%q:"Mg=="},"turns":[{"prompt":"p","status":"completed","items":[{"kind":"image","subject":%[1]q}]}]}`
+	report := must(importText(t, s, fmt.Sprintf(format, used.Name, unused.Name)))
+	if len(report.Skipped) != 1 || !strings.Contains(report.Skipped[0], unused.Name) {
+		t.Errorf("skipped %q", report.Skipped)
+	}
+	if kept := must(s.Attachment(report.ID, used.Name)); string(kept.Data) != "1" {
+		t.Errorf("kept %+v", kept)
+	}
+}
+
 // asReleased is an export without the fields that have been added since the first release.
 func asReleased(s *store.Store, id string) string {
 	return strings.NewReplacer(`      "begun_by": "person",`+"\n", "", `      "undone": false,`+"\n", "").Replace(asJSON(s, id))

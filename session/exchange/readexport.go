@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -24,7 +26,9 @@ type export struct {
 	turns       []spool.Span
 	hasTurns    bool
 	attachments map[string]spool.Span
-	skipped     []string
+	// named holds the attachments that an item names, which are the only ones that a conversation can have.
+	named   map[string]bool
+	skipped []string
 	// misfit is the first value of a wrong type, and badTurn the first turn that cannot be stored.
 	// Reading goes on after them, since the rest tells whether the file is ours at all.
 	misfit  *json.UnmarshalTypeError
@@ -33,7 +37,7 @@ type export struct {
 
 // readExport takes ours as a sign that a file which cannot be read was meant to be an export.
 func readExport(file io.Reader, spoolFolder string, ours bool) (source, []string, error) {
-	e := &export{spooled: spool.File{Folder: spoolFolder}, attachments: map[string]spool.Span{}}
+	e := &export{spooled: spool.File{Folder: spoolFolder}, attachments: map[string]spool.Span{}, named: map[string]bool{}}
 	if err := e.read(json.NewDecoder(file), ours); err != nil {
 		e.spooled.Close()
 		return source{}, nil, err
@@ -48,6 +52,11 @@ func readExport(file io.Reader, spoolFolder string, ours bool) (source, []string
 	if access := agent.Access(e.Access); access == agent.Edit || access == agent.Full {
 		in.Conversation.Access = string(agent.Ask)
 		skipped = append(skipped, fmt.Sprintf("the access level %q; it has \"ask\" until you choose another", e.Access))
+	}
+	for _, name := range slices.Sorted(maps.Keys(e.attachments)) {
+		if !e.named[name] {
+			e.skipped = append(e.skipped, fmt.Sprintf("the attachment %.80q, which no turn has", name))
+		}
 	}
 	return source{Import: in, close: e.spooled.Close}, append(skipped, e.skipped...), nil
 }
@@ -172,6 +181,11 @@ func (e *export) readTurn(decoder *json.Decoder) error {
 	}
 	for _, kind := range left {
 		e.skipped = append(e.skipped, fmt.Sprintf("turn %d: an item of an unknown kind, %.40q", number, kind))
+	}
+	for _, item := range stored.Items {
+		if item.Kind == store.Image || item.Kind == store.Changes {
+			e.named[item.Subject] = true
+		}
 	}
 	e.turns = append(e.turns, e.spooled.Put(stored))
 	return nil

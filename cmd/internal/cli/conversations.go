@@ -99,6 +99,7 @@ func newCommand() *cobra.Command {
 		}),
 	}
 	addOptions(command, &options)
+	command.Flags().Lookup("profile").Usage = "only standard, since a trial conversation is not stored"
 	command.Flags().StringVar(&name, "name", "", "up to 160 characters; the first prompt gives one otherwise")
 	command.Flags().BoolVar(&inWorktree, "worktree", false, "work in a git worktree and branch of its own, which the first prompt makes")
 	command.Flags().StringVar(&base, "base", "", "the branch or commit that the worktree starts from; by default what the project has checked out")

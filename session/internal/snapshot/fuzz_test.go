@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -28,6 +29,32 @@ func FuzzIndexListing(f *testing.F) {
 		got, e, left := cutEntry(one + one)
 		if got != name || left != one || e.blob != "abc" || e.stamp.Changed != whole || e.stamp.Modified != whole+int64(rest) || e.stamp.Size != int64(size) {
 			t.Errorf("%q is read as %q, %+v and %q", one, got, e, left)
+		}
+	})
+}
+
+// FuzzReflog has HEAD move from "start" once for each byte. No commit's subject or branch's name may change what kind of move that is taken for.
+func FuzzReflog(f *testing.F) {
+	f.Add([]byte{0, 1, 2, 3, 4}, "reset: moving to start")
+	f.Add([]byte{3, 0}, "commit (merge)")
+	f.Fuzz(func(t *testing.T, moves []byte, subject string) {
+		reasons := []string{"commit: ", "commit (amend): ", "commit (merge): ", "checkout: moving from main to ", "reset: moving to "}
+		log := []string{"start commit (initial): " + subject}
+		var want []step
+		head := "start"
+		for i, move := range moves {
+			kind, next := int(move)%len(reasons), fmt.Sprint("commit", i)
+			log = slices.Insert(log, 0, next+" "+reasons[kind]+subject)
+			if kind >= 2 {
+				want = append(want, step{from: head, to: next, isReset: kind == 4})
+			}
+			head = next
+		}
+		if got, found := stepsSince("start", log); found != (len(moves) > 0) || !slices.Equal(got, want) {
+			t.Errorf("%q is read as %v, want %v", log, got, want)
+		}
+		if got, found := stepsSince("elsewhere", log); found {
+			t.Errorf("%q leads from a commit that it never had, by %v", log, got)
 		}
 	})
 }

@@ -79,11 +79,24 @@ func (s *Snapshot) movedFiles(ctx context.Context, before, now *repository) map[
 }
 
 // steps returns how HEAD has come from one commit to another, the oldest first.
-func (s *Snapshot) steps(ctx context.Context, g git.Git, from, to string) (steps []step) {
+func (s *Snapshot) steps(ctx context.Context, g git.Git, from, to string) []step {
 	if from == to || to == "" {
 		return nil
 	}
 	log, _ := g.List(ctx, "log", "--walk-reflogs", "--no-show-signature", "-z", "--format=%H %gs", "-n", maxSteps, "HEAD", "--")
+	if steps, found := stepsSince(from, log); found {
+		return steps
+	}
+	// With no reflog to go by, a commit that is new was made here.
+	made, _ := g.Line(ctx, "log", "-1", "--no-show-signature", "--format=%ct", to, "--")
+	if seconds, _ := strconv.ParseInt(made, 10, 64); seconds >= s.taken.Unix() {
+		return nil
+	}
+	return []step{{from, to, true}}
+}
+
+// stepsSince reads a reflog, whose entries are each a commit and a reason, the newest first. It reports false if that never had the commit.
+func stepsSince(from string, log []string) (steps []step, found bool) {
 	if from == "" && len(log) > 0 {
 		log = append(log, "")
 	}
@@ -94,15 +107,10 @@ func (s *Snapshot) steps(ctx context.Context, g git.Git, from, to string) (steps
 			steps = slices.Insert(steps, 0, step{older, newer, strings.HasPrefix(reason, "reset")})
 		}
 		if older == from {
-			return steps
+			return steps, true
 		}
 	}
-	// With no reflog to go by, a commit that is new was made here.
-	made, _ := g.Line(ctx, "log", "-1", "--no-show-signature", "--format=%ct", to, "--")
-	if seconds, _ := strconv.ParseInt(made, 10, 64); seconds >= s.taken.Unix() {
-		return nil
-	}
-	return []step{{from, to, true}}
+	return nil, false
 }
 
 // wasAs reports whether a file was as a blob has it, or was not there if the id is null.
