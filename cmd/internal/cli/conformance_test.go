@@ -14,9 +14,7 @@ import (
 	"turnview/session"
 	"turnview/session/agent/demo"
 	"turnview/session/control"
-	"turnview/session/exchange"
 	"turnview/session/settings"
-	"turnview/session/store"
 )
 
 // Nothing in this file asks which agent it has. The real ones get a model that behaves as the demo does.
@@ -116,15 +114,7 @@ func (tr *trial) wantFork(id, prompt string) {
 // stored waits until the running turn, as the store has it, shows something.
 func (tr *trial) stored(text string) {
 	tr.t.Helper()
-	// Starting a process for each look would take a core from the agents.
-	s, err := store.Open(tr.home.Data())
-	testkit.Check(tr.t, err)
-	defer func() { _ = s.Close() }()
-	testkit.Eventually(tr.t, text+" to be stored", func() bool {
-		time.Sleep(40 * time.Millisecond)
-		var out strings.Builder
-		testkit.Check(tr.t, exchange.ExportJSON(s, tr.id, &out))
-		export := out.String()
+	tr.awaitsExport(tr.id, text, func(export string) bool {
 		return strings.Contains(export[strings.LastIndex(export, `"prompt"`)+1:], text)
 	})
 }

@@ -11,10 +11,13 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"turnview/fixtures/testkit"
 	"turnview/session/agent/demo"
 	"turnview/session/control"
+	"turnview/session/exchange"
+	"turnview/session/store"
 )
 
 // attaches connects as the window does, through a runner.
@@ -43,7 +46,21 @@ func (u user) listed(id string) listed {
 
 func (u user) awaitsStored(id, text string) {
 	u.t.Helper()
-	testkit.Eventually(u.t, text+" to be stored", func() bool { return strings.Contains(u.does("export", id, "--format", "json"), text) })
+	u.awaitsExport(id, text, func(export string) bool { return strings.Contains(export, text) })
+}
+
+// awaitsExport reads the store itself, since starting a process for each look would take a core from the agents.
+func (u user) awaitsExport(id, what string, isThere func(export string) bool) {
+	u.t.Helper()
+	s, err := store.Open(u.home.Data())
+	testkit.Check(u.t, err)
+	defer func() { _ = s.Close() }()
+	testkit.Eventually(u.t, what+" to be stored", func() bool {
+		time.Sleep(40 * time.Millisecond)
+		var export strings.Builder
+		testkit.Check(u.t, exchange.ExportJSON(s, id, &export))
+		return isThere(export.String())
+	})
 }
 
 // wantTurns takes each as "prompt: status".
