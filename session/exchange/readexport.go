@@ -210,7 +210,7 @@ func (*export) Record() io.Reader { return nil }
 func (e *export) Turn(index int) (t store.Turn, attachments []store.Attachment, err error) {
 	e.spooled.Get(e.turns[index], &t)
 	for _, item := range t.Items {
-		if span, isAttached := e.attachments[item.Subject]; isAttached {
+		if span, isAttached := e.attachments[item.Subject]; isAttached && e.named[item.Subject] {
 			attachments = append(attachments, store.Attachment{Name: item.Subject, Data: e.spooled.Bytes(span)})
 		}
 	}

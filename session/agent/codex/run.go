@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"time"
 
 	"turnview/session/agent"
@@ -212,14 +211,14 @@ func (r *run) step(ctx context.Context) error {
 // A command that is interrupted sooner is never reported, and its changes would not count as the turn's.
 const reportPatience = 400 * time.Millisecond
 
-// mayRunUnreported reports whether a process has begun in this turn, though no command is known to be running.
+// mayRunUnreported reports whether a command of this turn is running, though Codex has told of none.
 func (r *run) mayRunUnreported() bool {
 	for _, it := range r.items {
 		if it.open && it.Type == "commandExecution" {
 			return false
 		}
 	}
-	return slices.ContainsFunc(r.runtime.Processes(), func(pid int) bool { return !slices.Contains(r.known, pid) })
+	return r.runtime.HasNewShell(r.known)
 }
 
 // interrupt stops whatever can be stopped by now. The goal comes first, or it would begin another turn.

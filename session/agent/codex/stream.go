@@ -64,7 +64,9 @@ func (r *run) showCall(it *item) {
 	r.noteWork()
 	call.Parent = r.callOfHelper(it.thread)
 	it.open = true
-	r.reportWait = nil
+	if it.Type == "commandExecution" {
+		r.reportWait = nil
+	}
 	r.turn.Emit(call)
 }
 

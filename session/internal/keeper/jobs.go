@@ -38,15 +38,16 @@ func (r *Runtime) KillNew(known []int) {
 // tidyingTime is how long a command that has been told to stop may take to clean up after itself.
 const tidyingTime = time.Second
 
-// EndCommands waits for the commands that the agent has told to stop, and kills those that do not.
-// A command is a child of the agent's that is not among known and has a session of its own, which an MCP server has not.
+// EndCommands is KillOrphans for an agent that only tells its commands to stop. It waits for them to go, and kills those that do not.
 func (r *Runtime) EndCommands(known []int) {
-	for deadline := time.Now().Add(tidyingTime); len(r.commands(known)) > 0 && time.Now().Before(deadline); {
+	left := func() []int { return append(r.commands(known), r.orphans(known)...) }
+	for deadline := time.Now().Add(tidyingTime); len(left()) > 0 && time.Now().Before(deadline); {
 		time.Sleep(20 * time.Millisecond)
 	}
-	killAll(func() []int { return r.commands(known) })
+	killAll(left)
 }
 
+// commands lists the agent's new shells, with their descendants. It leaves what the agent's servers have started, such as a browser.
 func (r *Runtime) commands(known []int) []int {
 	if r.Exited() {
 		return nil
@@ -54,16 +55,24 @@ func (r *Runtime) commands(known []int) []int {
 	children := childrenOf(r.keeper.Process.Pid)
 	var shells []int
 	for _, parent := range children[r.keeper.Process.Pid] {
-		if !slices.Contains(r.own, parent) {
-			continue
-		}
-		for _, pid := range children[parent] {
-			if !slices.Contains(known, pid) && leadsSession(pid) {
-				shells = append(shells, pid)
-			}
+		if slices.Contains(r.own, parent) {
+			shells = append(shells, newShells(children[parent], known)...)
 		}
 	}
 	return withDescendants(children, shells...)
+}
+
+// HasNewShell reports whether some part of the agent has started a command that is not among known.
+func (r *Runtime) HasNewShell(known []int) bool {
+	children := childrenOf(r.keeper.Process.Pid)
+	return slices.ContainsFunc(r.own, func(parent int) bool {
+		return parent != r.keeper.Process.Pid && len(newShells(children[parent], known)) > 0
+	})
+}
+
+// newShells tells a command from an MCP server by the process session of its own that an agent gives it.
+func newShells(pids, known []int) []int {
+	return slices.DeleteFunc(slices.Clone(pids), func(pid int) bool { return slices.Contains(known, pid) || !leadsSession(pid) })
 }
 
 func killAll(list func() []int) {

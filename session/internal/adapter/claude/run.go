@@ -122,7 +122,6 @@ func (r *run) follow(ctx context.Context) error {
 		return r.failure
 	}
 	r.wire.EndCommands(known)
-	r.wire.KillOrphans(known)
 	return cmp.Or(r.failure, agent.ErrCancelled)
 }
 
