@@ -14,6 +14,7 @@ import (
 	"turnview/fixtures/testkit"
 	"turnview/ptyhost/history"
 	"turnview/session/client"
+	"turnview/session/store"
 	"turnview/ui/internal/conversation"
 	"turnview/ui/internal/draft"
 )
@@ -126,6 +127,13 @@ func TestSoak(t *testing.T) {
 	turns := 0
 	for _, c := range stored {
 		turns += c.Turns
+		for number := 1; number <= c.Turns; number++ {
+			turn, err := p.Client.Turn(c.ID, number)
+			testkit.Check(t, err)
+			if turn.Status == store.Failed {
+				t.Errorf("%q has failed with %s: %s", turn.Prompt, c.Agent, turn.Cause)
+			}
+		}
 	}
 	if want := *soakTurns + max(*soakTurns/25, 12); turns != want {
 		t.Errorf("%d turns are stored, of %d", turns, want)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"turnview/fixtures/testkit"
 )
@@ -16,20 +17,38 @@ import (
 // A Pi that is killed while it starts can leave the person's settings locked.
 func TestCancelLetsPiFinishStarting(t *testing.T) {
 	t.Parallel()
-	home, model := piHome(t, testkit.NewPi, byPrompt)
-	home.Write("bin/pi", fmt.Sprintf("#!/bin/sh\necho >>\"$HOME/starts\"\nuntil [ -e \"$HOME/go\" ]; do sleep 0.02; done\nexec %q \"$@\"\n",
-		testkit.PiProgram(t, testkit.NewPi)))
-	c := startPi(t, home)
-	c.send(prompt("never sent"))
-	testkit.Eventually(t, "Pi to be run", func() bool { return syscall.Access(home.Dir+"/starts", 0) == nil })
-	c.say(cancel, "Cancelled before the prompt was sent\n[round 1 aborted]\n[ready 2]")
-	home.Write("go", "")
-	c.say(prompt("next"), "[round 2 completed]")
-	wantPrompts(t, model, "next")
-	if starts, _ := os.ReadFile(home.Dir + "/starts"); len(starts) != 1 {
-		t.Errorf("Pi was started %d times", len(starts))
+	for _, nextPrompt := range []string{"during the start", "after the start"} {
+		t.Run(nextPrompt, func(t *testing.T) {
+			t.Parallel()
+			home, model := piHome(t, testkit.NewPi, byPrompt)
+			home.Write("bin/pi", fmt.Sprintf(heldPi, testkit.PiProgram(t, testkit.NewPi)))
+			c := startPi(t, home)
+			c.send(prompt("never sent"))
+			testkit.Eventually(t, "Pi to be run", func() bool { return syscall.Access(home.Dir+"/starts", 0) == nil })
+			c.say(cancel, "Cancelled before the prompt was sent\n[round 1 aborted]\n[ready 2]")
+			home.Write("go", "")
+			if nextPrompt == "after the start" {
+				testkit.Eventually(t, "Pi to be up", func() bool {
+					output, _ := os.ReadFile(home.Dir + "/output")
+					return strings.Contains(string(output), "turnview-ready")
+				})
+				time.Sleep(thinkingTime) // for that line to be read while no turn runs
+			}
+			c.say(prompt("next"), "[round 2 completed]")
+			wantPrompts(t, model, "next")
+			if starts, _ := os.ReadFile(home.Dir + "/starts"); len(starts) != 1 {
+				t.Errorf("Pi was started %d times", len(starts))
+			}
+		})
 	}
 }
+
+// heldPi counts its starts, waits for the file "go", and keeps a copy of what Pi writes.
+const heldPi = `#!/bin/sh
+echo >>"$HOME/starts"
+until [ -e "$HOME/go" ]; do sleep 0.02; done
+%q "$@" | tee "$HOME/output"
+`
 
 // compactingPi has had two turns that are long enough to compact. Summaries go to summarise.
 func compactingPi(t *testing.T, version string, summarise func(*testkit.Reply)) (*child, *testkit.Model) {

@@ -26,9 +26,6 @@ func (r *rpc) openDialog(ctx context.Context, turn agent.Turn, rec record) {
 	_ = json.Unmarshal(rec.Message, &question.Detail) // most have none
 	switch rec.Method {
 	case "setStatus", "setWidget", "setTitle", "set_editor_text": // these dress Pi's own screen
-		if rec.StatusKey == readyMarker {
-			r.folder = rec.StatusText
-		}
 		return
 	case "notify":
 		turn.Emit(agent.Event{Kind: agent.Asked, Item: rec.ID, Question: &agent.Question{Form: agent.Tell, Detail: question.Detail}})

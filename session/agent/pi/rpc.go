@@ -150,6 +150,7 @@ func (r *rpc) receive(ctx context.Context, turn agent.Turn) (line []byte, rec re
 const recordWait = 10 * time.Second
 
 // sift saves a record that follows other output with no line end between them.
+// It also notes how far Pi has started, since after a cancel that can go on between turns.
 func (r *rpc) sift(line []byte) []byte {
 	if at := bytes.Index(line, []byte(`{"type":`)); at > 0 && line[0] != '{' && json.Valid(line[at:]) {
 		line = line[at:]
@@ -162,6 +163,11 @@ func (r *rpc) sift(line []byte) []byte {
 	case r.noRecord == nil:
 		r.firstStray = line
 		r.noRecord = time.After(recordWait)
+	}
+	if r.folder == "" {
+		if rec := peek(line); rec.StatusKey == readyMarker {
+			r.folder = rec.StatusText
+		}
 	}
 	return line
 }
