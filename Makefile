@@ -9,8 +9,8 @@ export GOFLAGS += -trimpath
 export APP_TAGS := migrated_fynedo,no_animations,no_metadata
 # Fyne's `ci` tag leaves out OpenGL, which saves minutes of compiling.
 TEST_TAGS := ci,$(APP_TAGS)
-# These property tests use one goroutine, and take ten times as long under the race detector.
-SEQUENTIAL := ptyhost/history session/transcript
+# These packages start no goroutine, and their property tests take up to ten times as long under the race detector.
+SEQUENTIAL := ptyhost/history ptyhost/vt session/transcript
 # The real agents keep two cores busy, so this package runs alone. The others mostly wait, and run two at a time, the longest first.
 BUSY := cmd/internal/cli
 # SQLite's translated C keeps its data outside Go's heap, so watching it finds nothing and makes every query many times slower.
@@ -47,7 +47,8 @@ package-windows:
 
 test: build lint package
 	go test -count=1 $(addprefix ./,$(SEQUENTIAL))
-	go test $(RACE) -tags $(TEST_TAGS) -count=1 -parallel 3 -timeout 45m ./$(BUSY)
+	go test -tags $(TEST_TAGS) -c -o bin/cli.test ./$(BUSY)
+	go test $(RACE) -tags $(TEST_TAGS) -count=1 -parallel 3 -timeout 45m ./$(BUSY) -args -plain "$(CURDIR)/bin/cli.test"
 	go test $(RACE) -tags $(TEST_TAGS) -count=1 -p 2 -parallel 3 -timeout 20m ./ui \
 		$$(go list -tags $(TEST_TAGS) ./... | grep -vx $(addprefix -e turnview/,$(SEQUENTIAL) $(BUSY) ui))
 

@@ -3,7 +3,9 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
+	"flag"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -24,8 +26,12 @@ type process struct {
 	stdout, stderr strings.Builder
 }
 
+// The race detector makes a short process cost many times as much, and the tests start thousands.
+// It still watches every conversation on a PTY, and the runners that those start.
+var plainBuild = flag.String("plain", "", "this test binary as built without the race detector, to run a user's subcommands")
+
 func (u user) start(stdin string, args ...string) *process {
-	p := &process{Cmd: exec.Command(self(u.t), args...)}
+	p := &process{Cmd: exec.Command(cmp.Or(*plainBuild, self(u.t)), args...)}
 	p.Env, p.Stdin, p.Stdout, p.Stderr = u.home.Env(), strings.NewReader(stdin), &p.stdout, &p.stderr
 	testkit.Check(u.t, p.Start())
 	u.t.Cleanup(func() { _, _ = p.Process.Kill(), p.Wait() })
