@@ -41,7 +41,9 @@ type run struct {
 	// lastHeard is when the agent last showed that it is at work.
 	lastHeard time.Time
 	// steers are the person's, and reasons are those for denials. Both wait for the next prompt.
-	steers, reasons     []string
+	steers, reasons []string
+	// unanswered holds the words that have followed a cancel, until the model makes something of them.
+	unanswered          string
 	sent, denied, ended bool
 	// last is the kind of the latest thing that the model has made.
 	last    agent.Kind
@@ -74,7 +76,11 @@ func (r *run) prompt(ctx context.Context, blocks ...sdk.ContentBlock) {
 func (r *run) hasMoreToSay() bool { return len(r.steers)+len(r.reasons) > 0 }
 
 func (r *run) sayMore(ctx context.Context) {
-	r.prompt(ctx, sdk.TextBlock(strings.Join(slices.Concat(r.reasons, r.steers), "\n\n")))
+	words := strings.Join(slices.Concat(r.reasons, r.steers), "\n\n")
+	if r.recancel != nil {
+		r.unanswered = words
+	}
+	r.prompt(ctx, sdk.TextBlock(words))
 	r.turn.Emit(agent.Event{Kind: agent.Occupied})
 	r.steers = nil
 	r.reasons = nil
@@ -257,6 +263,7 @@ func (r *run) handle(ctx context.Context, m jsonrpc.Message) error {
 		return r.finishPrompt(ctx, m)
 	case m.Method == sdk.ClientMethodSessionRequestPermission && m.ID != nil:
 		err := r.markSent()
+		r.unanswered = ""
 		r.askPermission(ctx, m)
 		return err
 	case m.Method == "$/cancel_request":
@@ -307,6 +314,11 @@ func (r *run) finishPrompt(ctx context.Context, m jsonrpc.Message) error {
 	case r.hasMoreToSay():
 		r.ended = false
 		r.sayMore(ctx)
+	// The protocol does not say which prompt a cancel is for, and a busy agent may apply it to the next one.
+	case r.unanswered != "" && (end.StopReason == sdk.StopReasonEndTurn || end.StopReason == sdk.StopReasonCancelled):
+		r.ended = false
+		r.prompt(ctx, sdk.TextBlock(r.unanswered))
+		r.unanswered = ""
 	default:
 		r.result = r.explainStop(end.StopReason)
 	}
