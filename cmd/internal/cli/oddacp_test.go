@@ -89,7 +89,7 @@ func TestOddRequestsOfAnACPAgent(t *testing.T) {
 	}
 }
 
-// A busy OpenCode can apply the cancel that makes way for a steer to the steer itself.
+// A busy OpenCode has ended a steer with no answer, most likely because the cancel before it came to apply to the steer.
 func TestASteerThatEndsUnansweredIsSentOnceMore(t *testing.T) {
 	t.Parallel()
 	u := withOddAgent(t, "key", "")

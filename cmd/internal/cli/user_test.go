@@ -26,7 +26,7 @@ type process struct {
 	stdout, stderr strings.Builder
 }
 
-// The race detector makes a short process cost many times as much, and the tests start thousands.
+// The race detector makes a short process cost many times as much, and nearly every test starts several.
 // It still watches every conversation on a PTY, and the runners that those start.
 var plainBuild = flag.String("plain", "", "this test binary as built without the race detector, to run a user's subcommands")
 

@@ -150,7 +150,7 @@ func (r *rpc) receive(ctx context.Context, turn agent.Turn) (line []byte, rec re
 const recordWait = 10 * time.Second
 
 // sift saves a record that follows other output with no line end between them.
-// It also notes how far Pi has started, since after a cancel that can go on between turns.
+// It also notes that Pi has spoken and that our extension has loaded. After a cancel, those lines can come between turns.
 func (r *rpc) sift(line []byte) []byte {
 	if at := bytes.Index(line, []byte(`{"type":`)); at > 0 && line[0] != '{' && json.Valid(line[at:]) {
 		line = line[at:]

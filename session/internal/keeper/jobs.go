@@ -40,26 +40,30 @@ const tidyingTime = time.Second
 
 // EndCommands is KillOrphans for an agent that only tells its commands to stop. It waits for them to go, and kills those that do not.
 func (r *Runtime) EndCommands(known []int) {
-	left := func() []int { return append(r.commands(known), r.orphans(known)...) }
+	left := func() []int { return r.commands(known) }
 	for deadline := time.Now().Add(tidyingTime); len(left()) > 0 && time.Now().Before(deadline); {
 		time.Sleep(20 * time.Millisecond)
 	}
 	killAll(left)
 }
 
-// commands lists the agent's new shells, with their descendants. It leaves what the agent's servers have started, such as a browser.
+// commands lists the new orphans and the agent's new shells, with their descendants.
+// It leaves what the agent's servers have started, such as a browser.
 func (r *Runtime) commands(known []int) []int {
 	if r.Exited() {
 		return nil
 	}
 	children := childrenOf(r.keeper.Process.Pid)
-	var shells []int
-	for _, parent := range children[r.keeper.Process.Pid] {
-		if slices.Contains(r.own, parent) {
-			shells = append(shells, newShells(children[parent], known)...)
+	var roots []int
+	for _, child := range children[r.keeper.Process.Pid] {
+		switch {
+		case !slices.Contains(known, child):
+			roots = append(roots, child)
+		case slices.Contains(r.own, child):
+			roots = append(roots, newShells(children[child], known)...)
 		}
 	}
-	return withDescendants(children, shells...)
+	return withDescendants(children, roots...)
 }
 
 // HasNewShell reports whether some part of the agent has started a command that is not among known.

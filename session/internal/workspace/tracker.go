@@ -136,7 +136,8 @@ func (t *Tracker) Time(recorder *store.Recorder, event agent.Event, position int
 		call := t.running[i]
 		t.running = slices.Delete(t.running, i, i+1)
 		switch {
-		// A call that ends by itself was running all along, so the question was about something else.
+		// A call that is denied or cancelled while it waits for approval has never run.
+		// One that ends by itself was running all along, so the question was about something else.
 		case call.question != "" && event.Cause != "":
 			recorder.SetCallTime(position, putOff(), time.Now())
 		// An agent may report a call as cancelled before its processes have gone, so that call lasts until the turn's end.
