@@ -5,7 +5,6 @@ package cli
 import (
 	"fmt"
 	"os"
-	"strings"
 	"testing"
 
 	"turnview/fixtures/testkit"
@@ -21,7 +20,7 @@ const select = (id, values) => ({id, name: id, type: "select", currentValue: val
 const configOptions = [select("model", ["a", "b"]), select("mode", ["careful", "bold"]), select("speed", ["slow", "fast"])];
 const ask = names => send({id: "q", method: "session/request_permission", params: {sessionId: "s",
 	toolCall: {toolCallId: "c", title: "Deploy"}, options: names.map(name => ({optionId: name, name, kind: "allow_once"}))}});
-let signedIn, running, cancelled, drops = 0, total = 0;
+let signedIn, running, total = 0;
 const finish = text => {
 	say({type: "resource", resource: {uri: "file:///x", text}});
 	send({id: running, result: {stopReason: "end_turn", usage: {totalTokens: total += 10}}});
@@ -36,13 +35,9 @@ require("readline").createInterface({input: process.stdin}).on("line", line => {
 	if (method == "session/load" && fs.existsSync(process.env.HOME + "/broken")) return send({id, error: {code: -32603, message: "Internal error"}});
 	if (method == "session/load") return send({id, result: {configOptions}}), say({type: "text", text: "REPLAYED"});
 	if (method == "session/set_config_option") return configOptions.find(o => o.id == params.configId).currentValue = params.value, send({id, result: {configOptions}});
-	if (method == "session/cancel" && !cancelled) return cancelled = true, send({id: running, result: {stopReason: "cancelled"}});
 	if (method != "session/prompt") return;
 	running = id;
 	const text = params.prompt[0].text;
-	if (text == "hold") return cancelled = false, drops = 0, say({type: "text", text: "Holding."});
-	if (text.startsWith("drop ") && drops++ < Number(text.slice(5))) return send({id, result: {stopReason: "end_turn"}});
-	if (text.startsWith("drop ")) return finish("Heard at try " + drops);
 	if (text == "two ways") return ask(["To staging", "To production"]);
 	if (text == "never mind") return ask(["Yes"]), send({method: "$/cancel_request", params: {requestId: "q"}});
 	if (text == "be bold") update({sessionUpdate: "current_mode_update", currentModeId: "bold"});
@@ -50,9 +45,14 @@ require("readline").createInterface({input: process.stdin}).on("line", line => {
 });`
 
 func withOddAgent(t *testing.T, ways, moreSettings string) user {
+	return withScriptedAgent(t, oddAgent, fmt.Sprintf("env = { WAYS = %q }\n%s", ways, moreSettings))
+}
+
+// withScriptedAgent sets up some JavaScript as the ACP agent "odd".
+func withScriptedAgent(t *testing.T, script, moreSettings string) user {
 	u := user{t, testkit.NewHome(t)}
-	command := fmt.Sprintf("[%q, %q]", testkit.Tool(t, "node/bin/node"), u.home.Write("odd.js", oddAgent))
-	u.home.Write(testkit.SettingsFile, fmt.Sprintf("[agents.odd]\ncommand = %s\nenv = { WAYS = %q }\n%s", command, ways, moreSettings))
+	command := fmt.Sprintf("[%q, %q]", testkit.Tool(t, "node/bin/node"), u.home.Write("odd.js", script))
+	u.home.Write(testkit.SettingsFile, fmt.Sprintf("[agents.odd]\ncommand = %s\n%s", command, moreSettings))
 	return u
 }
 
@@ -86,21 +86,6 @@ func TestOddRequestsOfAnACPAgent(t *testing.T) {
 	wantIn(t, u.does("export", id), "!REPLAYED")
 	if stored, err := u.store().Get(id); err != nil || stored.Usage.Tokens != 40 {
 		t.Errorf("stored %+v, %v", stored.Usage, err)
-	}
-}
-
-// A busy OpenCode has ended a steer with no answer, most likely because the cancel before it came to apply to the steer.
-func TestASteerThatEndsUnansweredIsSentOnceMore(t *testing.T) {
-	t.Parallel()
-	u := withOddAgent(t, "key", "")
-	id := u.does("new", "--agent", "odd")
-	c := u.watches(id)
-	for turn, want := range []string{"Heard at try 1", "Heard at try 2", "!Heard"} {
-		c.send(prompt("hold"))
-		testkit.Eventually(t, "the answer to begin", func() bool { return strings.Count(c.history.Text(), "Holding.") > turn })
-		c.send(steer(fmt.Sprint("drop ", turn)))
-		c.ends(control.Completed)
-		wantIn(t, u.export(id).Turns[turn].Answer, want)
 	}
 }
 

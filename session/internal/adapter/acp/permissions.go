@@ -45,7 +45,7 @@ func (r *run) askPermission(ctx context.Context, m jsonrpc.Message) {
 		r.turn.Notify(r.runtime.Refuse(ctx, m))
 		return
 	}
-	if r.recancel != nil {
+	if r.interrupted {
 		r.runtime.Respond(ctx, m, firstOf(nil))
 		return
 	}

@@ -20,7 +20,7 @@ import (
 const (
 	// receiptTime is how long an agent is silent before it counts as having the prompt, which the protocol does not acknowledge.
 	receiptTime = 3 * time.Second
-	// cancelPeriod repeats a cancel, since one that comes too early is lost.
+	// cancelPeriod is the time between the repeats of a cancel, and the time that the last of them gets to take effect.
 	cancelPeriod = 250 * time.Millisecond
 	// A turn that the agent began has no end in the protocol. It is over after so much silence:
 	// after an answer, after a call or a thought, which the model should follow up, or after a cancel.
@@ -36,14 +36,14 @@ type run struct {
 	promptID string
 	// receipt fires when the agent must have that prompt, and is nil from then on.
 	receipt <-chan time.Time
-	// recancel is nil until the prompt has been cancelled.
+	// atWork is whether the model has made anything of that prompt, and interrupted is whether the prompt has been cancelled.
+	atWork, interrupted bool
+	// recancel fires when a cancel has to be repeated.
 	recancel <-chan time.Time
 	// lastHeard is when the agent last showed that it is at work.
 	lastHeard time.Time
 	// steers are the person's, and reasons are those for denials. Both wait for the next prompt.
-	steers, reasons []string
-	// unanswered holds the words that have followed a cancel, until the model makes something of them.
-	unanswered          string
+	steers, reasons     []string
 	sent, denied, ended bool
 	// last is the kind of the latest thing that the model has made.
 	last    agent.Kind
@@ -67,8 +67,14 @@ func (r *run) sendPrompt(ctx context.Context) {
 }
 
 func (r *run) prompt(ctx context.Context, blocks ...sdk.ContentBlock) {
+	if r.cancelRepeated { // the last repeat may still be on its way through the agent, and would end this prompt
+		time.Sleep(cancelPeriod)
+		r.cancelRepeated = false
+	}
 	r.promptID = r.runtime.Request(ctx, sdk.AgentMethodSessionPrompt, sdk.PromptRequest{SessionId: r.id, Prompt: blocks})
 	r.receipt = time.After(receiptTime)
+	r.atWork = false
+	r.interrupted = false
 	r.recancel = nil
 	r.denied = false
 }
@@ -76,11 +82,7 @@ func (r *run) prompt(ctx context.Context, blocks ...sdk.ContentBlock) {
 func (r *run) hasMoreToSay() bool { return len(r.steers)+len(r.reasons) > 0 }
 
 func (r *run) sayMore(ctx context.Context) {
-	words := strings.Join(slices.Concat(r.reasons, r.steers), "\n\n")
-	if r.recancel != nil {
-		r.unanswered = words
-	}
-	r.prompt(ctx, sdk.TextBlock(words))
+	r.prompt(ctx, sdk.TextBlock(strings.Join(slices.Concat(r.reasons, r.steers), "\n\n")))
 	r.turn.Emit(agent.Event{Kind: agent.Occupied})
 	r.steers = nil
 	r.reasons = nil
@@ -137,7 +139,7 @@ func (r *run) noteWhatIsKept() {
 // passOnWords gets steers and reasons to the agent as soon as that costs no work.
 func (r *run) passOnWords(ctx context.Context) {
 	switch {
-	case !r.hasMoreToSay() || r.recancel != nil || r.receipt != nil || r.inTool():
+	case !r.hasMoreToSay() || r.interrupted || r.receipt != nil || r.inTool():
 	case r.promptID == "":
 		r.sayMore(ctx)
 	case r.profile.AfterCancel != LosesTurn:
@@ -150,7 +152,7 @@ func (r *run) quiet() <-chan time.Time {
 	switch {
 	case r.promptID != "":
 		return nil
-	case r.recancel != nil:
+	case r.interrupted:
 		return time.After(time.Until(r.lastHeard.Add(cancelledQuietTime)))
 	case r.inTool():
 		return nil
@@ -168,7 +170,7 @@ func (r *run) step(ctx context.Context) error {
 	}
 	r.passOnWords(ctx)
 	cancel := r.turn.Cancel
-	if r.recancel != nil {
+	if r.interrupted {
 		cancel = nil
 	}
 	select {
@@ -195,6 +197,7 @@ func (r *run) step(ctx context.Context) error {
 		r.interrupt(ctx)
 		return r.markSent()
 	case <-r.recancel:
+		r.cancelRepeated = true
 		r.interrupt(ctx)
 	case <-r.quiet():
 		r.ended = true
@@ -204,9 +207,15 @@ func (r *run) step(ctx context.Context) error {
 	return nil
 }
 
+// interrupt repeats its cancel only where that may be lost: before the model is at work, and in a turn that the agent began.
+// The protocol does not say which prompt a cancel is for, so one too many can end the next prompt.
 func (r *run) interrupt(ctx context.Context) {
 	r.runtime.Notify(ctx, sdk.AgentMethodSessionCancel, sdk.CancelNotification{SessionId: r.id})
-	r.recancel = time.After(cancelPeriod)
+	r.interrupted = true
+	r.recancel = nil
+	if !r.atWork || r.promptID == "" {
+		r.recancel = time.After(cancelPeriod)
+	}
 	r.withdrawAll(ctx)
 }
 
@@ -263,7 +272,7 @@ func (r *run) handle(ctx context.Context, m jsonrpc.Message) error {
 		return r.finishPrompt(ctx, m)
 	case m.Method == sdk.ClientMethodSessionRequestPermission && m.ID != nil:
 		err := r.markSent()
-		r.unanswered = ""
+		r.atWork = true
 		r.askPermission(ctx, m)
 		return err
 	case m.Method == "$/cancel_request":
@@ -299,7 +308,7 @@ func (r *run) finishPrompt(ctx context.Context, m jsonrpc.Message) error {
 	}
 	var end ending
 	switch {
-	case m.Error != nil && m.Error.Code == requestCancelled && r.recancel != nil:
+	case m.Error != nil && m.Error.Code == requestCancelled && r.interrupted:
 		end.StopReason = sdk.StopReasonCancelled
 	case m.Error != nil:
 		r.result = agent.ModelFailure(m.Error.Error())
@@ -314,11 +323,6 @@ func (r *run) finishPrompt(ctx context.Context, m jsonrpc.Message) error {
 	case r.hasMoreToSay():
 		r.ended = false
 		r.sayMore(ctx)
-	// The protocol does not say which prompt a cancel is for, and a busy agent may apply it to the next one.
-	case r.unanswered != "" && (end.StopReason == sdk.StopReasonEndTurn || end.StopReason == sdk.StopReasonCancelled):
-		r.ended = false
-		r.prompt(ctx, sdk.TextBlock(r.unanswered))
-		r.unanswered = ""
 	default:
 		r.result = r.explainStop(end.StopReason)
 	}

@@ -26,7 +26,7 @@ func (r *run) update(ctx context.Context, u sdk.SessionUpdate) error {
 	if err := r.markSent(); err != nil {
 		return err
 	}
-	r.unanswered = ""
+	r.atWork = true
 	switch {
 	case u.AgentMessageChunk != nil:
 		r.addText(agent.Answer, u.AgentMessageChunk.MessageId, textOf(u.AgentMessageChunk.Content))
