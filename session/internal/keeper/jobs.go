@@ -1,6 +1,8 @@
 package keeper
 
 import (
+	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"time"
@@ -60,10 +62,28 @@ func (r *Runtime) commands(known []int) []int {
 		case !slices.Contains(known, child):
 			roots = append(roots, child)
 		case slices.Contains(r.own, child):
-			roots = append(roots, newShells(children[child], known)...)
+			for _, agent := range r.withLaunched(children, child) {
+				roots = append(roots, newShells(children[agent], known)...)
+			}
 		}
 	}
 	return withDescendants(children, roots...)
+}
+
+// withLaunched lists a process and, if it is only a launcher such as Volta's, the agent behind it.
+// A launcher hands its input on, while an agent gives each of its servers another.
+func (r *Runtime) withLaunched(children map[int][]int, first int) []int {
+	return slices.DeleteFunc(withDescendants(maps.Clone(children), first), func(pid int) bool {
+		isLaunched := slices.Contains(r.own, pid) && shareInput(first, pid)
+		return pid != first && !isLaunched
+	})
+}
+
+// shareInput is false where there is no /proc.
+func shareInput(pid, other int) bool {
+	first, firstErr := os.Stat(fmt.Sprintf("/proc/%d/fd/0", pid))
+	second, secondErr := os.Stat(fmt.Sprintf("/proc/%d/fd/0", other))
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
 // HasNewShell reports whether some part of the agent has started a command that is not among known.
