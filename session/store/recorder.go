@@ -35,6 +35,8 @@ type Recorder struct {
 	// saving keeps writes in order. After err, more would leave a gap in the text.
 	saving sync.Mutex
 	err    error
+	// duration is how long the turn had taken at the last save.
+	duration time.Duration
 
 	changed, urgent, finished, stopped chan struct{}
 	failed                             chan error
@@ -185,6 +187,9 @@ func (r *Recorder) Finish(status Status, cause string, unsent bool) error {
 	return r.save(status, cause)
 }
 
+// Duration returns how long the turn took, as Finish has stored it.
+func (r *Recorder) Duration() time.Duration { return r.duration }
+
 func (r *Recorder) keepSaving() {
 	defer close(r.stopped)
 	for {
@@ -209,6 +214,7 @@ func (r *Recorder) keepSaving() {
 func (r *Recorder) save(status Status, cause string) error {
 	r.saving.Lock()
 	defer r.saving.Unlock()
+	r.duration = time.Since(r.Started).Truncate(time.Millisecond)
 	if r.err != nil {
 		return r.err
 	}
@@ -223,8 +229,7 @@ func (r *Recorder) save(status Status, cause string) error {
 	r.saved = make(chan struct{})
 	r.mu.Unlock()
 
-	duration := time.Since(r.Started)
-	finish := func(tx *sql.Tx) error { return r.writeFacts(tx, facts, status, cause, duration) }
+	finish := func(tx *sql.Tx) error { return r.writeFacts(tx, facts, status, cause) }
 	if status != Running || facts.question != nil || facts.goal != nil {
 		finish = listed(finish)
 	}
@@ -235,7 +240,7 @@ func (r *Recorder) save(status Status, cause string) error {
 	return r.err
 }
 
-func (r *Recorder) writeFacts(tx *sql.Tx, facts turnFacts, status Status, cause string, duration time.Duration) error {
+func (r *Recorder) writeFacts(tx *sql.Tx, facts turnFacts, status Status, cause string) error {
 	conversation := r.writer.id
 	if usage := facts.usage; usage != nil {
 		err := exec(tx, "UPDATE conversations SET tokens = ?, cost = ?, context = ?, context_window = ? WHERE id = ?",
@@ -258,7 +263,7 @@ func (r *Recorder) writeFacts(tx *sql.Tx, facts turnFacts, status Status, cause 
 		}
 	}
 	return exec(tx, "UPDATE turns SET status = ?, cause = ?, delivery = ?, model = ?, mark_record = ?, mark_lines = ?, duration = ? WHERE id = ?",
-		status, cause, facts.delivery, facts.model, facts.mark.Record, facts.mark.Lines, duration.Milliseconds(), r.id)
+		status, cause, facts.delivery, facts.model, facts.mark.Record, facts.mark.Lines, r.duration.Milliseconds(), r.id)
 }
 
 func setQuestion(tx *sql.Tx, conversation, title string) error {

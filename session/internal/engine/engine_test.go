@@ -190,3 +190,15 @@ func TestACancelThatComesLateUsesUpNoQueuedPrompt(t *testing.T) {
 	wantHeld(s, guest)
 	s.wantTurns("one:completed", "two:cancelled")
 }
+
+func TestATurnEndsWithTheDurationThatIsStored(t *testing.T) {
+	s := newStage(t)
+	guest := s.join(Role{})
+	guest.asks(prompt("one"), control.Accepted)
+	s.nextTurn()
+	s.results <- nil
+	end := guest.until(func(u Update) bool { return u.End != nil }).End
+	if stored, err := s.store.Turn(s.id, 1); stored.Duration != end.Duration {
+		t.Errorf("the turn took %v, and the store has %v, %v", end.Duration, stored.Duration, err)
+	}
+}

@@ -204,7 +204,7 @@ func (t *turn) finish(engineCtx context.Context, result error) (End, error) {
 	end := End{
 		Turn:     t.recorder.Number,
 		Outcome:  outcome,
-		Duration: time.Since(t.recorder.Started),
+		Duration: t.recorder.Duration(),
 		Unsent:   t.recorder.Delivery() == store.Unsent,
 		Unsaved:  saveErr != nil,
 	}
