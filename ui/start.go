@@ -13,6 +13,9 @@ import (
 	"turnview/ui/internal/termtab"
 )
 
+// firstSize is the size of the window until the person has chosen another.
+var firstSize = fyne.NewSize(1160, 740)
+
 // The names under which the store remembers how the window was left.
 const (
 	lastConversation = "conversation"
@@ -39,7 +42,7 @@ type start struct {
 }
 
 func readStart(c *client.Client, opening Opening) (start, error) {
-	s := start{size: fyne.NewSize(1160, 740), last: c.Recall(lastConversation), layout: c.Recall(lastLayout), offers: c.Offers("")}
+	s := start{size: firstSize, last: c.Recall(lastConversation), layout: c.Recall(lastLayout), offers: c.Offers("")}
 	_, _ = fmt.Sscan(c.Recall(lastSize), &s.size.Width, &s.size.Height) // at the first start there is none
 	s.list, s.listErr = c.List()
 	if opening.Conversation == nil || namesOnlyProject(*opening.Conversation) {

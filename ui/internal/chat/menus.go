@@ -21,7 +21,7 @@ var modelKey = shell.Control(fyne.KeyM)
 func (p *Pane) Menus(common shell.Common) []shell.Menu {
 	return []shell.Menu{
 		shell.NewMenu("Conversation", p.conversationActions(common), common.AppActions()),
-		shell.NewMenu("Agent", p.agentActions(), p.endActions()),
+		shell.NewMenu("Agent", p.agentActions(common), p.endActions()),
 		shell.NewMenu("Turn", p.turnActions()),
 		shell.NewMenu("Edit", p.editActions()),
 		p.reader.FindMenu(common, false),
@@ -81,7 +81,7 @@ func (p *Pane) endActions() []*shell.Action {
 	}
 }
 
-func (p *Pane) agentActions() []*shell.Action {
+func (p *Pane) agentActions(common shell.Common) []*shell.Action {
 	return slices.Concat([]*shell.Action{
 		shell.Act("Agent…", p.pickAgent).When(p.while(isNew)),
 		shell.Act("Choose a folder…", p.askForFolder, shell.CtrlShift(fyne.KeyP)).When(p.canChooseFolder),
@@ -92,6 +92,7 @@ func (p *Pane) agentActions() []*shell.Action {
 		shell.Act("Effort…", p.pickEffort).When(p.canPickModel),
 		shell.Act("Mode…", p.pickMode).When(p.canPickMode),
 		shell.Act("Access and trust…", p.pickAccess).When(p.canChoose),
+	}, common.SignInActions(), []*shell.Action{
 		shell.Separator(),
 		shell.Act("Compact", p.compact).When(p.canCompact),
 		shell.Act("Reload agent", p.reload, shell.CtrlShift(fyne.KeyR)),
@@ -126,7 +127,7 @@ func (p *Pane) conversationActions(common shell.Common) []*shell.Action {
 }
 
 func (p *Pane) turnActions() []*shell.Action {
-	withTurns, asked := p.while(hasStoredTurns), p.while(awaitsApproval)
+	withTurns := p.while(hasStoredTurns)
 	onLastQueued := func(use func(client.Queued)) func() {
 		return func() {
 			if queue := p.state().Queue; len(queue) > 0 {
@@ -134,7 +135,6 @@ func (p *Pane) turnActions() []*shell.Action {
 			}
 		}
 	}
-	decide := func(decision control.Decision) func() { return func() { p.form.card.decide(decision) } }
 	return []*shell.Action{
 		shell.Act("Send prompt", p.send, shell.Ctrl(fyne.KeyReturn), shell.Ctrl(fyne.KeyEnter)),
 		shell.Act("Send after this turn", p.sendAfterTurn, shell.Alt(fyne.KeyReturn), shell.Alt(fyne.KeyEnter)),
@@ -143,6 +143,7 @@ func (p *Pane) turnActions() []*shell.Action {
 		shell.Act("Send the prompts that wait", p.sendQueue).When(p.canSendQueue),
 		shell.Act("Edit the last prompt that waits…", onLastQueued(p.editQueued)).When(func() bool { return hasQueue(p.state()) && p.state().Stored }),
 		shell.Act("Take back the last prompt that waits", onLastQueued(p.takeBack)).When(p.while(hasQueue)),
+		shell.Submenu("Approve or deny", p.approvalActions()),
 		shell.Separator(),
 		shell.Act("Add an image…", p.pickImage, shell.Ctrl(fyne.KeyI)).When(p.takesImages),
 		shell.Act("Show this turn's changes", func() { p.links.ShowDiff(p.turnOnView(), "") }, shell.Ctrl(fyne.KeyD)).When(withTurns),
@@ -153,16 +154,23 @@ func (p *Pane) turnActions() []*shell.Action {
 		shell.Act("Try this turn again…", func() { p.links.OfferRewind(p.turnOnView(), true) }, shell.Alt(fyne.KeyR)).When(p.while(canGoBack)),
 		shell.Act("Try with…", func() { p.offerTries(0) }).When(p.while(canTry)),
 		shell.Separator(),
+		shell.Act("Continue unfinished turn", p.continueTurn).When(p.canContinue),
+		shell.Act("Resend unfinished turn", p.resendTurn).When(p.canResend),
+	}
+}
+
+func (p *Pane) approvalActions() []*shell.Action {
+	asked := p.while(awaitsApproval)
+	decide := func(decision control.Decision) func() { return func() { p.form.card.decide(decision) } }
+	return []*shell.Action{
 		shell.Act("Allow once", decide(control.Allow), allowKey).When(asked),
 		shell.Act("Allow in this conversation", decide(control.AllowAlways), allowAlwaysKey).When(asked),
 		shell.Act("Allow in this project", decide(control.AllowRuleInProject), inProjectKey).When(p.while(offersRuleInProject)),
 		shell.Act("Change the rule's words", p.form.card.rule.focus).When(func() bool { return asked() && p.form.card.rule.Visible() }),
 		shell.Act("Deny…", decide(control.Deny), denyKey).When(asked),
+		shell.Separator(),
 		shell.Act("Go ahead with the plan", p.form.plan.goAhead).When(p.while(awaitsVerdict)),
 		shell.Act("Ask for changes to the plan", func() { p.services.Focus.Set(p.form.plan.changes) }).When(p.while(awaitsVerdict)),
-		shell.Separator(),
-		shell.Act("Continue unfinished turn", p.continueTurn).When(p.canContinue),
-		shell.Act("Resend unfinished turn", p.resendTurn).When(p.canResend),
 	}
 }
 

@@ -156,13 +156,17 @@ func (p Person) tappable(fits func(label string) bool) fyne.Tappable {
 	return nil
 }
 
-// MenuItem returns one of the menu bar's.
+// MenuItem returns one of the menu bar's, or of its submenus'.
 func (p Person) MenuItem(label string) *fyne.MenuItem {
 	p.T.Helper()
-	for _, menu := range p.Shell.Window.MainMenu().Items {
-		for _, item := range menu.Items {
+	menus := slices.Clone(p.Shell.Window.MainMenu().Items)
+	for i := 0; i < len(menus); i++ {
+		for _, item := range menus[i].Items {
 			if name, _, _ := strings.Cut(item.Label, "\t"); name == label {
 				return item
+			}
+			if item.ChildMenu != nil {
+				menus = append(menus, item.ChildMenu)
 			}
 		}
 	}

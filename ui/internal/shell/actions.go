@@ -19,6 +19,8 @@ type Action struct {
 	keys []Key
 	// applies is nil for an action that always does, and checked for one that has no tick.
 	applies, checked func() bool
+	// inner is the actions of a submenu.
+	inner []*Action
 	// quits keeps Fyne from adding a Quit of its own, which would not ask.
 	quits bool
 	item  *fyne.MenuItem
@@ -33,6 +35,9 @@ func Act(label string, run func(), keys ...Key) *Action {
 
 // Separator returns a line between actions.
 func Separator() *Action { return &Action{} }
+
+// Submenu returns an item of the menu bar that only leads to other actions.
+func Submenu(label string, actions []*Action) *Action { return &Action{label: label, inner: actions} }
 
 // Switch returns an Action that flips a toggle, and has a tick while that is on.
 func Switch(label string, toggle *widgets.Toggle) *Action {
@@ -114,26 +119,36 @@ func (k *Keys) newItem(a *Action) *fyne.MenuItem {
 func (k *Keys) newKeymap(menus []Menu) *keymap {
 	all := &keymap{bar: fyne.NewMainMenu(), byKey: map[Key]*Action{}}
 	for _, menu := range menus {
-		items := fyne.NewMenu(menu.Label)
-		for _, a := range menu.Actions {
-			a.item = k.newItem(a)
-			key, shown := menu.shownKey(a)
-			a.shownKey = key
-			if shown && nativeMenus {
-				a.item.Shortcut = key.shortcut()
-			} else if shown {
-				a.item.Label = menu.labelWithKey(a.label, key)
-			}
-			for _, key := range a.keys {
-				all.byKey[key] = a
-				k.listenFor(key.shortcut())
-			}
-			items.Items = append(items.Items, a.item)
-			all.actions = append(all.actions, a)
-		}
-		all.bar.Items = append(all.bar.Items, items)
+		all.bar.Items = append(all.bar.Items, k.addMenu(all, menu))
 	}
 	return all
+}
+
+// addMenu enters a menu's actions in a keymap, and returns the menu as Fyne shows it.
+func (k *Keys) addMenu(all *keymap, menu Menu) *fyne.Menu {
+	items := fyne.NewMenu(menu.Label)
+	for _, a := range menu.Actions {
+		if a.inner != nil {
+			inner := Menu{Actions: a.inner, ReservedKeysOnly: menu.ReservedKeysOnly}
+			items.Items = append(items.Items, &fyne.MenuItem{Label: a.label, ChildMenu: k.addMenu(all, inner)})
+			continue
+		}
+		a.item = k.newItem(a)
+		key, shown := menu.shownKey(a)
+		a.shownKey = key
+		if shown && nativeMenus {
+			a.item.Shortcut = key.shortcut()
+		} else if shown {
+			a.item.Label = menu.labelWithKey(a.label, key)
+		}
+		for _, key := range a.keys {
+			all.byKey[key] = a
+			k.listenFor(key.shortcut())
+		}
+		items.Items = append(items.Items, a.item)
+		all.actions = append(all.actions, a)
+	}
+	return items
 }
 
 func (k *Keys) use(keys *keymap) {

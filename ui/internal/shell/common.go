@@ -28,14 +28,23 @@ type Labelled struct {
 	Run   func()
 }
 
-// AppActions end the first menu.
-func (c Common) AppActions() (actions []*Action) {
-	for _, signIn := range c.SignIns {
-		actions = append(actions, Act(signIn.Label, signIn.Run))
+// SignInActions is a submenu of the agents that have a sign-in, or nothing if none has.
+func (c Common) SignInActions() []*Action {
+	if len(c.SignIns) == 0 {
+		return nil
 	}
+	var agents []*Action
+	for _, signIn := range c.SignIns {
+		agents = append(agents, Act(signIn.Label, signIn.Run))
+	}
+	return []*Action{Submenu("Sign in", agents)}
+}
+
+// AppActions end the first menu.
+func (c Common) AppActions() []*Action {
 	quit := Act("Quit", c.Quit, Ctrl(fyne.KeyQ), CtrlShift(fyne.KeyQ))
 	quit.quits = true
-	return append(actions, Act("Settings…", c.Settings, Ctrl(fyne.KeyComma)), quit)
+	return []*Action{Act("Settings…", c.Settings, Ctrl(fyne.KeyComma)), quit}
 }
 
 // ListActions go to other conversations.

@@ -21,7 +21,7 @@ func (p *Pane) Menus(common shell.Common) []shell.Menu {
 			shell.Act(regionMode, func() { p.shown.terminal.ToggleRegion() }).When(p.isRunning).TickedWhen(p.hasRegion),
 			shell.Act("Close terminal", func() { p.askToClose(p.shown) }, either(fyne.KeyW)...).When(func() bool { return p.shown != nil }),
 			shell.Separator(),
-		}, common.AppActions()),
+		}, common.SignInActions(), common.AppActions()),
 		shell.NewMenu("Edit", []*shell.Action{
 			shell.Act("Copy", r.CopySelection, either(fyne.KeyC)...).When(r.HasSelection),
 			shell.Act("Paste", p.paste, append(either(fyne.KeyV), shell.Shift(fyne.KeyInsert))...).When(p.isRunning),
