@@ -45,7 +45,7 @@ func (r *run) askPermission(ctx context.Context, m jsonrpc.Message) {
 		r.turn.Notify(r.runtime.Refuse(ctx, m))
 		return
 	}
-	if r.interrupted {
+	if r.recancel != nil {
 		r.runtime.Respond(ctx, m, firstOf(nil))
 		return
 	}

@@ -20,8 +20,10 @@ import (
 const (
 	// receiptTime is how long an agent is silent before it counts as having the prompt, which the protocol does not acknowledge.
 	receiptTime = 3 * time.Second
-	// cancelPeriod is the time between the repeats of a cancel, and the time that the last of them gets to take effect.
-	cancelPeriod = 250 * time.Millisecond
+	// A cancel is repeated after earlyCancelPeriod if it may have come too early and been lost, and otherwise after cancelPeriod.
+	earlyCancelPeriod, cancelPeriod = 250 * time.Millisecond, 2 * time.Second
+	// strayCancelTime is how long a cancel that has ended no prompt may take on its way through the agent.
+	strayCancelTime = 250 * time.Millisecond
 	// A turn that the agent began has no end in the protocol. It is over after so much silence:
 	// after an answer, after a call or a thought, which the model should follow up, or after a cancel.
 	quietTime, busyQuietTime, cancelledQuietTime = 3 * time.Second, time.Minute, 500 * time.Millisecond
@@ -36,10 +38,12 @@ type run struct {
 	promptID string
 	// receipt fires when the agent must have that prompt, and is nil from then on.
 	receipt <-chan time.Time
-	// atWork is whether the model has made anything of that prompt, and interrupted is whether the prompt has been cancelled.
-	atWork, interrupted bool
-	// recancel fires when a cancel has to be repeated.
+	// atWork is whether the model has made anything of that prompt.
+	atWork bool
+	// recancel is nil until the prompt has been cancelled.
 	recancel <-chan time.Time
+	// strayCancels counts the cancels that have been sent, less one that has ended the prompt.
+	strayCancels int
 	// lastHeard is when the agent last showed that it is at work.
 	lastHeard time.Time
 	// steers are the person's, and reasons are those for denials. Both wait for the next prompt.
@@ -67,14 +71,9 @@ func (r *run) sendPrompt(ctx context.Context) {
 }
 
 func (r *run) prompt(ctx context.Context, blocks ...sdk.ContentBlock) {
-	if r.cancelRepeated { // the last repeat may still be on its way through the agent, and would end this prompt
-		time.Sleep(cancelPeriod)
-		r.cancelRepeated = false
-	}
 	r.promptID = r.runtime.Request(ctx, sdk.AgentMethodSessionPrompt, sdk.PromptRequest{SessionId: r.id, Prompt: blocks})
 	r.receipt = time.After(receiptTime)
 	r.atWork = false
-	r.interrupted = false
 	r.recancel = nil
 	r.denied = false
 }
@@ -109,6 +108,7 @@ func (r *run) follow(ctx context.Context) (err error) {
 			r.runtime.KillNew(known)
 		}
 	}
+	r.awaitStrayCancels()
 	r.noteWhatIsKept()
 	return r.result
 }
@@ -139,7 +139,7 @@ func (r *run) noteWhatIsKept() {
 // passOnWords gets steers and reasons to the agent as soon as that costs no work.
 func (r *run) passOnWords(ctx context.Context) {
 	switch {
-	case !r.hasMoreToSay() || r.interrupted || r.receipt != nil || r.inTool():
+	case !r.hasMoreToSay() || r.recancel != nil || r.receipt != nil || r.inTool():
 	case r.promptID == "":
 		r.sayMore(ctx)
 	case r.profile.AfterCancel != LosesTurn:
@@ -152,7 +152,7 @@ func (r *run) quiet() <-chan time.Time {
 	switch {
 	case r.promptID != "":
 		return nil
-	case r.interrupted:
+	case r.recancel != nil:
 		return time.After(time.Until(r.lastHeard.Add(cancelledQuietTime)))
 	case r.inTool():
 		return nil
@@ -170,7 +170,7 @@ func (r *run) step(ctx context.Context) error {
 	}
 	r.passOnWords(ctx)
 	cancel := r.turn.Cancel
-	if r.interrupted {
+	if r.recancel != nil {
 		cancel = nil
 	}
 	select {
@@ -197,7 +197,6 @@ func (r *run) step(ctx context.Context) error {
 		r.interrupt(ctx)
 		return r.markSent()
 	case <-r.recancel:
-		r.cancelRepeated = true
 		r.interrupt(ctx)
 	case <-r.quiet():
 		r.ended = true
@@ -207,16 +206,25 @@ func (r *run) step(ctx context.Context) error {
 	return nil
 }
 
-// interrupt repeats its cancel only where that may be lost: before the model is at work, and in a turn that the agent began.
-// The protocol does not say which prompt a cancel is for, so one too many can end the next prompt.
+// interrupt cancels the prompt. The protocol does not say which prompt a cancel is for, so one too many can end the next.
+// It is repeated soon only where it may be lost: before the model is at work, and in a turn that the agent began.
 func (r *run) interrupt(ctx context.Context) {
 	r.runtime.Notify(ctx, sdk.AgentMethodSessionCancel, sdk.CancelNotification{SessionId: r.id})
-	r.interrupted = true
-	r.recancel = nil
+	r.strayCancels++
+	period := cancelPeriod
 	if !r.atWork || r.promptID == "" {
-		r.recancel = time.After(cancelPeriod)
+		period = earlyCancelPeriod
 	}
+	r.recancel = time.After(period)
 	r.withdrawAll(ctx)
+}
+
+// awaitStrayCancels lets them pass while there is no prompt for them to end.
+func (r *run) awaitStrayCancels() {
+	if r.strayCancels > 0 {
+		time.Sleep(strayCancelTime)
+	}
+	r.strayCancels = 0
 }
 
 func (r *run) markSent() error {
@@ -308,7 +316,7 @@ func (r *run) finishPrompt(ctx context.Context, m jsonrpc.Message) error {
 	}
 	var end ending
 	switch {
-	case m.Error != nil && m.Error.Code == requestCancelled && r.interrupted:
+	case m.Error != nil && m.Error.Code == requestCancelled && r.recancel != nil:
 		end.StopReason = sdk.StopReasonCancelled
 	case m.Error != nil:
 		r.result = agent.ModelFailure(m.Error.Error())
@@ -317,6 +325,12 @@ func (r *run) finishPrompt(ctx context.Context, m jsonrpc.Message) error {
 		if err := jsonrpc.Loosely(m.Result, &end); err != nil {
 			return fmt.Errorf("cannot read the end of the turn from %s: %w", r.title, err)
 		}
+	}
+	if end.StopReason == sdk.StopReasonCancelled {
+		r.strayCancels--
+	}
+	if r.hasMoreToSay() {
+		r.awaitStrayCancels()
 	}
 	switch {
 	case r.turn.Cancelled():

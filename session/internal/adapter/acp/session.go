@@ -48,8 +48,6 @@ type session struct {
 	tokens   tokenCounter
 	// earlierCalls holds the ids of the calls of turns that have ended.
 	earlierCalls map[sdk.ToolCallId]bool
-	// cancelRepeated is whether the agent has been sent more than one cancel since the last prompt.
-	cancelRepeated bool
 }
 
 func (a adapter) newSession(program install.Program, options agent.Options) *session {
