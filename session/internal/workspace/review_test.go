@@ -229,14 +229,16 @@ func TestOwnEditsSinceAMarkAreSaidToBeThere(t *testing.T) {
 	want(t, review.Notes, []string{"Other edits are shown with the conversation's in a."})
 }
 
-func TestAGitThatIsOnlyLookingDoesNotKeepAWorktree(t *testing.T) {
+func TestAProcessThatIsOnlyPassingDoesNotKeepAWorktree(t *testing.T) {
 	k := newDesk(t, committed).inWorktree("task", "main")
 	k.does("echo x >new")
-	looking := k.home.Command(k.get().Folder, "git", "cat-file", "--batch")
-	input, err := looking.StdinPipe()
-	testkit.Check(t, errors.Join(err, looking.Start()))
-	time.AfterFunc(300*time.Millisecond, func() { _ = input.Close() })
-	testkit.Check(t, errors.Join(treeOf(k.store, k.get()).CheckUnused(t.Context()), looking.Wait()))
+	for _, command := range [][]string{{"git", "cat-file", "--batch"}, {"cat"}} {
+		passing := k.home.Command(k.get().Folder, command[0], command[1:]...)
+		input, err := passing.StdinPipe()
+		testkit.Check(t, errors.Join(err, passing.Start()))
+		time.AfterFunc(300*time.Millisecond, func() { _ = input.Close() })
+		testkit.Check(t, errors.Join(treeOf(k.store, k.get()).CheckUnused(t.Context()), passing.Wait()))
+	}
 }
 
 func TestAChangeOfLineEndsIsTheConversationsToCommit(t *testing.T) {

@@ -17,7 +17,16 @@ type process struct {
 	name, folder string
 }
 
-const gitPatience = 5 * time.Second
+// Some processes are in a Tree only for a moment: a git that looks at it for a review, a child that has yet to become
+// that git and still has its parent's name, or an agent that is exiting. So each gets some time to go.
+const patience, gitPatience = 2 * time.Second, 5 * time.Second
+
+func patienceFor(users []process) time.Duration {
+	if slices.ContainsFunc(users, func(p process) bool { return p.name != "git" }) {
+		return patience
+	}
+	return gitPatience
+}
 
 func (t Tree) users(ctx context.Context) []process {
 	return slices.DeleteFunc(workingFolders(ctx), func(p process) bool { return p.id == os.Getpid() || !files.Contains(t.Root, p.folder) })
@@ -29,10 +38,8 @@ func (t Tree) CheckUnused(ctx context.Context) error {
 		return refuse("the worktree is locked; “git worktree unlock %s” lets it go", t.Root)
 	}
 	found := t.users(ctx)
-	// A git that is only looking at the Tree, as for a review, ends by itself in a moment.
-	isOther := func(p process) bool { return p.name != "git" }
-	for began := time.Now(); len(found) > 0 && !slices.ContainsFunc(found, isOther) && time.Since(began) < gitPatience; found = t.users(ctx) {
-		time.Sleep(gitPatience / 100)
+	for began := time.Now(); len(found) > 0 && time.Since(began) < patienceFor(found); found = t.users(ctx) {
+		time.Sleep(50 * time.Millisecond)
 	}
 	var users []string
 	for _, p := range found {
