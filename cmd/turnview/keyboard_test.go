@@ -81,13 +81,18 @@ func TestFcitxInTheFormTheFindBarAndATerminal(t *testing.T) {
 		_, err := fmt.Sscanf(rest, "%d\n Absolute upper-left Y: %d", x, y)
 		return err == nil && strings.Contains(rest, "IsViewable")
 	}
-	testkit.Eventually(t, "candidates beside the caret", func() bool {
+	candidatesShown := func() bool {
 		found, _ := d.command("xdotool", "search", "--name", "Fcitx5 Input Window").Output()
-		shown := geometry(strings.TrimSpace(string(found)), &candidates.x, &candidates.y) && geometry(window, &top.x, &top.y)
+		return geometry(strings.TrimSpace(string(found)), &candidates.x, &candidates.y)
+	}
+	testkit.Eventually(t, "candidates beside the caret", func() bool {
+		shown := candidatesShown() && geometry(window, &top.x, &top.y)
 		x, y := candidates.x-top.x, candidates.y-top.y
 		return shown && x > 370 && x < 450 && y > 600 && y < 700
 	})
 	d.xdotool("key Escape")
+	// A switch that overtook the key would make fcitx5 commit the two letters.
+	testkit.Eventually(t, "the candidates to go", func() bool { return !candidatesShown() })
 
 	d.switchTo("hangul")
 	d.xdotool("key g k s r m f")
