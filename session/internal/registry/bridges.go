@@ -5,6 +5,7 @@ import (
 	"context"
 	"regexp"
 	"strconv"
+	"strings"
 
 	sdk "github.com/coder/acp-go-sdk"
 
@@ -37,6 +38,9 @@ var claudeBridge = &acp.Profile{
 
 var claudeExit = regexp.MustCompile(`(?s)^Exit code (\d+)\n?(.*)`)
 
+// claudeLaunched begins the result of a call that has started a sub-agent in the background.
+const claudeLaunched = "Async agent launched successfully."
+
 func mendClaudeCall(_ context.Context, c *acp.Call) {
 	var meta struct {
 		ClaudeCode struct {
@@ -49,10 +53,11 @@ func mendClaudeCall(_ context.Context, c *acp.Call) {
 	}
 	c.ReadMeta(&meta)
 	c.Parent = cmp.Or(meta.ClaudeCode.ParentToolUseID, c.Parent)
-	// A sub-agent's result is wrapped in words for the model.
+	// A sub-agent's result is wrapped in words for the model. The response comes from a hook, which races the
+	// bridge's other updates, so it may be late or missing.
 	switch response := meta.ClaudeCode.ToolResponse; {
 	case c.Kind != sdk.ToolKindThink:
-	case response.IsAsync:
+	case response.IsAsync, strings.HasPrefix(c.ContentText(), claudeLaunched):
 		c.Output = "It works in the background."
 	case len(response.Content) > 0:
 		c.Output = response.Content[len(response.Content)-1].Text
