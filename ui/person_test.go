@@ -112,7 +112,7 @@ func openProject(t *testing.T, options client.Options) (person, *testkit.Model) 
 
 // seed stores a conversation of the demo's, whose turn N has the prompt "prompt N." and answer(N).
 func seed(t testing.TB, s *store.Store, name string, turns int, answer func(n int) string) string {
-	in := store.Import{Origin: name, Record: []byte(`{"id":"seeded"}`), Conversation: store.Conversation{Name: name, Updated: time.Now()}}
+	in := store.Import{Origin: name, Record: []byte(`{"id":"seeded"}` + "\n"), Conversation: store.Conversation{Name: name, Updated: time.Now()}}
 	for n := 1; n <= turns; n++ {
 		in.Turns = append(in.Turns, store.Turn{
 			Prompt: fmt.Sprintf("prompt %d.", n), Status: store.Completed, Delivery: store.Received, Items: []store.Item{{Kind: store.Answer, Text: answer(n)}},

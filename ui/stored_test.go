@@ -114,6 +114,10 @@ func TestTurnsBeyondTheHistorysLimitComeBack(t *testing.T) {
 	p.Presses(shell.Ctrl(fyne.KeyHome))
 	p.LooksAt("prompt 1.")
 	p.isReadyFor(62)
+	p.current().Sync()
+	if obstacle := p.current().State().Obstacle; obstacle != "" {
+		t.Errorf("the conversation cannot go on: %s", obstacle)
+	}
 	p.Taps("Latest")
 	p.LooksAt("cancel it and go on")
 }

@@ -22,7 +22,7 @@ import (
 )
 
 func importTurns(b *testing.B, s *store.Store, turns int, answer func(n int) string) string {
-	in := store.Import{Origin: store.NewID(), Record: []byte(`{"id":"seeded"}`), Conversation: store.Conversation{Name: "Seeded", Updated: time.Now()}}
+	in := store.Import{Origin: store.NewID(), Record: []byte(`{"id":"seeded"}` + "\n"), Conversation: store.Conversation{Name: "Seeded", Updated: time.Now()}}
 	for n := 1; n <= turns; n++ {
 		in.Turns = append(in.Turns, store.Turn{
 			Prompt: fmt.Sprint("Prompt ", n), Status: store.Completed, Delivery: store.Received, Items: []store.Item{{Kind: store.Answer, Text: answer(n)}},
